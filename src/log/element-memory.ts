@@ -1,0 +1,78 @@
+import { crc32 } from 'node:zlib';
+import type { Json } from './json';
+
+/** A stretch of a line, with the array elements that it parsed to. */
+export interface Stretch {
+  readonly bytes: Buffer;
+  readonly values: readonly Json[];
+  /** How deep it sat. The depth limit was checked for that place only. */
+  readonly depth: number;
+  /** The stretches that have come after this one, latest first. */
+  followers: Stretch[];
+}
+
+const BUDGET_BYTES = 24 * 1024 * 1024;
+const OVERHEAD_BYTES = 400;
+const MAX_FOLLOWERS = 6;
+const SIGHTING_SLOTS = 1 << 18;
+
+/** Stretches of earlier lines, found again by what they followed or by checksum. Bounded in size. */
+export class ElementMemory {
+  private byChecksum = new Map<number, Stretch>();
+  private openings = new Map<number, Stretch[]>();
+  private readonly sightings = new Int32Array(SIGHTING_SLOTS);
+  private size = 0;
+
+  /** Forgetting all at once is cheap, and what is still in use comes back within a line or two. */
+  trim(): void {
+    if (this.size <= BUDGET_BYTES) return;
+    this.byChecksum = new Map();
+    this.openings = new Map();
+    this.size = 0;
+  }
+
+  /** The stretches that have opened the nth array of a line. */
+  openingsOf(place: number): Stretch[] {
+    let openings = this.openings.get(place);
+    if (!openings) this.openings.set(place, (openings = []));
+    return openings;
+  }
+
+  /**
+   * The known stretch with these bytes, or a new one. Unless `likelyToRepeat`, a new one is kept only
+   * from its second sighting, so that a log in which nothing repeats is never copied.
+   */
+  recall(bytes: Buffer, depth: number, likelyToRepeat: boolean, parse: () => Json[]): Stretch | Json[] {
+    const checksum = crc32(bytes) | 0;
+    const known = this.byChecksum.get(checksum);
+    if (known && known.depth >= depth && known.bytes.equals(bytes)) return known;
+
+    const values = parse();
+    const slot = checksum & (SIGHTING_SLOTS - 1);
+    const seenBefore = this.sightings[slot] === checksum;
+    this.sightings[slot] = checksum;
+    if (!seenBefore && !likelyToRepeat) return values;
+
+    const stretch = { bytes: Buffer.from(bytes), values, depth, followers: [] };
+    this.byChecksum.set(checksum, stretch);
+    this.size += bytes.length + OVERHEAD_BYTES;
+    return stretch;
+  }
+}
+
+/** The first of `candidates` that stands at `at`. */
+export function matchAt(candidates: Stretch[], line: Buffer, at: number, depth: number): Stretch | undefined {
+  for (const candidate of candidates) {
+    const { bytes } = candidate;
+    const end = at + bytes.length;
+    if (end > line.length || candidate.depth < depth || line[end - 1] !== bytes[bytes.length - 1]) continue;
+    if (bytes.compare(line, at, end) === 0) return candidate;
+  }
+  return undefined;
+}
+
+export function addFollower(followers: Stretch[], stretch: Stretch): void {
+  const index = followers.indexOf(stretch);
+  if (index >= 0) followers.splice(index, 1);
+  if (followers.unshift(stretch) > MAX_FOLLOWERS) followers.pop();
+}

@@ -1,0 +1,62 @@
+import { FileFault, LineFault, type LineFaultReason, type Problem } from './faults';
+import { isObject, type JsonObject } from './json';
+import { LineFile, type Span } from './line-file';
+import { OPEN_OBJECT, skipSpace } from './scan';
+import { SharingParser } from './sharing-parser';
+
+export interface Entry {
+  span: Span;
+  /** The line's object, or why it has none. */
+  record: JsonObject | LineFaultReason;
+}
+
+/** A JSON Lines file, read from where the last reading stopped. */
+export class RecordFile extends LineFile {
+  /** A last line that does not parse. It is half-written or cut off; only time can tell which. */
+  unfinished: Problem | undefined;
+
+  constructor(
+    path: string,
+    readonly parser = new SharingParser(),
+  ) {
+    super(path);
+  }
+
+  /** With `mustContain`, other lines are passed over unparsed, and show up as undefined. */
+  *entries(mustContain?: string): Generator<Entry | undefined> {
+    this.unfinished = undefined;
+    for (const { bytes, terminated, line, start, length } of this.lines()) {
+      const span = { line, start, length };
+      const passedOver = mustContain !== undefined && !bytes?.includes(mustContain);
+      const record = passedOver ? undefined : this.parse(bytes);
+      if (!terminated && typeof record === 'string') {
+        this.unfinished = { line, reason: record };
+        return;
+      }
+      if (!terminated && record) this.accept(span);
+      yield record && { span, record };
+    }
+  }
+
+  /** A record that was read before. */
+  recordAt({ start, length }: Span): JsonObject {
+    const bytes = this.read(start, length);
+    const record = bytes.length === length ? this.parse(bytes) : undefined;
+    if (!isObject(record)) throw new FileFault('changed');
+    return record;
+  }
+
+  private parse(bytes: Buffer | undefined): Entry['record'] | undefined {
+    if (!bytes) return 'too-long';
+    // Files joined with `cat` have a byte order mark in the middle, too.
+    const start = skipSpace(bytes, bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
+    if (start === bytes.length) return undefined;
+    if (bytes[start] !== OPEN_OBJECT) return 'not-a-record';
+    try {
+      return this.parser.parse(bytes.subarray(start)) as JsonObject;
+    } catch (error) {
+      if (error instanceof LineFault) return error.reason;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,140 @@
+import { addFollower, ElementMemory, matchAt, type Stretch } from './element-memory';
+import { LineFault, MAX_DEPTH } from './faults';
+import { isObject, type Json } from './json';
+import {
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  COLON,
+  COMMA,
+  endOfElement,
+  endOfString,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+  skipSpace,
+} from './scan';
+
+const LONG_STRING_BYTES = 2048;
+/** So many elements that repeat together are joined into one stretch, and then cost one comparison. */
+const JOINED_ELEMENTS = 32;
+/** Arrays past this count in one line share their openings, which keeps that table small. */
+const MAX_PLACE = 16;
+
+/**
+ * Gives what JSON.parse gives, but hands back the same object for an array element whose bytes it
+ * has seen before. Callers must not change what they get.
+ *
+ * The outermost arrays and the long strings are lifted out of the line, and each leaves `[n]` in its
+ * place. What remains, and every new element, goes through JSON.parse, which alone decides validity.
+ */
+export class SharingParser {
+  private readonly memory = new ElementMemory();
+
+  parse(line: Buffer): Json {
+    this.memory.trim();
+    const lifted: Json[] = [];
+    let skeleton = '';
+    let copied = 0;
+    let depth = 0;
+    const lift = (start: number, end: number, value: Json): void => {
+      skeleton += `${line.toString('utf8', copied, start)}[${lifted.push(value) - 1}]`;
+      copied = end;
+    };
+
+    for (let at = 0; at < line.length;) {
+      const start = at;
+      const byte = line[at++];
+      if (byte === QUOTE) {
+        at = endOfString(line, start);
+        if (at - start < LONG_STRING_BYTES || line[skipSpace(line, at)] === COLON) continue;
+        const found = this.recallElement(line.subarray(start, at), depth, false);
+        lift(start, at, (Array.isArray(found) ? found : found.values)[0] as Json);
+      } else if (byte === OPEN_ARRAY) {
+        if (depth >= MAX_DEPTH) throw new LineFault('too-deep');
+        const values: Json[] = [];
+        at = this.readElements(line, at, depth + 1, Math.min(lifted.length, MAX_PLACE), values);
+        lift(start, at, values);
+      } else if (byte === OPEN_OBJECT) {
+        if (++depth > MAX_DEPTH) throw new LineFault('too-deep');
+      } else if (byte === CLOSE_OBJECT) depth--;
+    }
+    if (depth > 0) throw new LineFault('cut-off');
+    return graft(parseText(skeleton + line.toString('utf8', copied)), lifted);
+  }
+
+  /** Fills `values` from just after the opening bracket, and returns the position after the closing one. */
+  private readElements(line: Buffer, at: number, depth: number, place: number, values: Json[]): number {
+    at = skipSpace(line, at);
+    if (line[at] === CLOSE_ARRAY) return at + 1;
+
+    let expected = this.memory.openingsOf(place);
+    let repeats = false;
+    // The run of expected single elements that ends here: where it began, and what led to it.
+    let run = { start: at, index: 0, leads: expected };
+
+    for (;;) {
+      let stretch: Stretch | undefined = matchAt(expected, line, at, depth);
+      let extendsRun = stretch?.values.length === 1;
+      if (stretch) {
+        repeats = true;
+        at += stretch.bytes.length;
+        for (const value of stretch.values) values.push(value);
+      } else {
+        const bytes = line.subarray(at, endOfElement(line, at, depth));
+        const found = isSelfDelimiting(line[at]) ? this.recallElement(bytes, depth, repeats) : parseOne(bytes);
+        at += bytes.length;
+        if (!Array.isArray(found)) addFollower(expected, (stretch = found));
+        values.push((Array.isArray(found) ? found : found.values)[0] as Json);
+      }
+
+      if (stretch && extendsRun && values.length - run.index === JOINED_ELEMENTS) {
+        const joined = this.memory.recall(line.subarray(run.start, at), depth, true, () => values.slice(run.index));
+        if (!Array.isArray(joined)) {
+          addFollower(run.leads, joined);
+          joined.followers = stretch.followers;
+        }
+        extendsRun = false;
+      }
+      expected = stretch?.followers ?? [];
+
+      at = skipSpace(line, at);
+      if (line[at] === CLOSE_ARRAY) return at + 1;
+      if (line[at] !== COMMA) throw new LineFault(at < line.length ? 'garbled' : 'cut-off');
+      at = skipSpace(line, at + 1);
+      if (!extendsRun) run = { start: at, index: values.length, leads: expected };
+    }
+  }
+
+  private recallElement(bytes: Buffer, depth: number, likelyToRepeat: boolean): Stretch | Json[] {
+    return this.memory.recall(bytes, depth, likelyToRepeat, () => parseOne(bytes));
+  }
+}
+
+/** A remembered `12` would match the start of `123`, so numbers and literals are never remembered. */
+function isSelfDelimiting(firstByte: number | undefined): boolean {
+  return firstByte === OPEN_OBJECT || firstByte === QUOTE || firstByte === OPEN_ARRAY;
+}
+
+function parseOne(bytes: Buffer): Json[] {
+  return [parseText(bytes.toString())];
+}
+
+function parseText(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    throw new LineFault('garbled');
+  }
+}
+
+/** Every array in the skeleton is a stand-in, since all real ones were lifted out. */
+function graft(value: Json, lifted: Json[]): Json {
+  if (Array.isArray(value)) return lifted[value[0] as number] as Json;
+  if (isObject(value)) {
+    for (const key in value) {
+      const child = value[key];
+      if (typeof child === 'object' && child !== null) value[key] = graft(child, lifted);
+    }
+  }
+  return value;
+}
