@@ -1,0 +1,91 @@
+import type { JsonObject } from '../log/json';
+import type { Span } from '../log/line-file';
+import type { RecordFile } from '../log/record-file';
+
+export interface Counts {
+  /** Prompt tokens that were neither read from the cache nor written to it. */
+  input: number;
+  cacheWrite: number;
+  cacheRead: number;
+}
+
+export interface Usage extends Counts {
+  /** The part of `cacheWrite` that went into one-hour entries, where the log splits it. */
+  cacheWrite1h?: number;
+  output?: number;
+  source: 'logged' | 'joined' | 'estimated';
+  /** Server tools take several passes over the prompt, and the counts above add them up. */
+  passes?: { first: Counts; last: Counts } | 'not-itemised';
+  /** Dollars, where a gateway says what it charged. */
+  billed?: number;
+  /** Batch, region and fast mode, multiplied. */
+  priceFactor?: number;
+}
+
+/** What came back for a request. */
+export interface Outcome {
+  usage?: Usage;
+  failed?: boolean;
+  /** The prompt's size, from usage that does not say how much of it was cached. */
+  promptTokens?: number;
+  /** Tells the response again when a later request replays it. */
+  replyKey?: string;
+  missReason?: { type: string; tokens?: number };
+  clearedByServer?: boolean;
+}
+
+/** One request and its outcome, without the text. A reader may fill in the outcome later. */
+export interface Exchange extends Outcome {
+  readonly span: Span;
+  /** When the request started, in epoch milliseconds. */
+  time?: number;
+  model?: string;
+  conversationId?: string;
+  conversationName?: string;
+  turnId?: string;
+  /** A summary, title or the like, which the conversation does not go on from. */
+  side?: boolean;
+  /** The producer masks values or leaves parts out: see redaction.ts. */
+  redacted?: boolean;
+  /** The producer's own digests, which stand in for segments that the log leaves out. */
+  digests?: { tools?: string; system?: string };
+  /** For a log with no bodies: the line of the request that this one continues, and what happened since. */
+  history?: { previousLine: number | undefined; compacted: boolean; ask: string | undefined };
+}
+
+export interface Sent {
+  exchange: Exchange;
+  body: JsonObject | undefined;
+}
+
+/** Reads one producer's records in one file. */
+export interface Reader {
+  /** The request that a record starts, if any. Throws LineFault for a record it cannot use. */
+  read(record: JsonObject, span: Span): Sent | undefined;
+  /** The body again, from disk. */
+  bodyAt(span: Span): JsonObject | undefined;
+  /** Catches up with the files beside the log, in small steps. Returns whether an exchange changed. */
+  join?(): Generator<void, boolean>;
+  /** Other logs that belong to this one. */
+  related?(): string[];
+}
+
+export interface Format {
+  readonly name: string;
+  recognises(record: JsonObject): boolean;
+  open(file: RecordFile): Reader;
+}
+
+/** The reader for a format in which each line stands alone. */
+export function lineByLine(
+  read: (record: JsonObject, span: Span, file: RecordFile) => Sent | undefined,
+): Format['open'] {
+  return (file) => ({
+    read: (record, span) => read(record, span, file),
+    bodyAt: (span) => read(file.recordAt(span), span, file)?.body,
+  });
+}
+
+export function promptTokensOf({ input, cacheWrite, cacheRead }: Counts): number {
+  return input + cacheWrite + cacheRead;
+}

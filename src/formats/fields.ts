@@ -1,0 +1,33 @@
+import { parseISO } from 'date-fns/parseISO';
+import * as z from 'zod/mini';
+
+/** A field that counts as absent when it is null or of another type, so that it costs only itself. */
+export function lenient<T extends z.ZodMiniType>(schema: T): z.ZodMiniCatch<z.ZodMiniOptional<T>> {
+  return z.catch(z.optional(schema), undefined);
+}
+
+export const text = lenient(z.string());
+export const flag = lenient(z.boolean());
+export const count = lenient(z.number().check(z.nonnegative()));
+export const id = lenient(z.pipe(z.union([z.string(), z.number()]), z.transform(String)));
+
+/** As seconds this is the year 5138, and as milliseconds 1973. */
+const FIRST_EPOCH_MILLISECOND = 1e11;
+
+function epochMilliseconds(value: string | number): number | undefined {
+  const epoch = typeof value === 'number' || /^\d{9,}(\.\d+)?$/.test(value) ? Number(value) : undefined;
+  const date =
+    epoch === undefined
+      ? parseISO(
+          String(value)
+            .trim()
+            .toUpperCase()
+            .replace(/ ?UTC$/, 'Z')
+            .replace(/ (?=[+-]\d)/, ''),
+        )
+      : new Date(Math.round(epoch < FIRST_EPOCH_MILLISECOND ? epoch * 1000 : epoch));
+  return Number.isNaN(date.getTime()) ? undefined : date.getTime();
+}
+
+/** ISO 8601 in any spelling, or epoch seconds or milliseconds. A time with no zone is local. */
+export const time = lenient(z.pipe(z.union([z.string(), z.number()]), z.transform(epochMilliseconds)));

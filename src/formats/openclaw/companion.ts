@@ -1,0 +1,59 @@
+import { fileFaultOf } from '../../log/faults';
+import type { JsonObject } from '../../log/json';
+import { RecordFile } from '../../log/record-file';
+import type { SharingParser } from '../../log/sharing-parser';
+
+/** A file beside the log. Missing, damaged or rewritten, it costs only what it would have added. */
+export class Companion<Row> {
+  rows: Row[] = [];
+  private file: RecordFile;
+
+  constructor(
+    path: string,
+    parser: SharingParser,
+    private readonly mustContain: string,
+    private readonly toRow: (record: JsonObject) => Row | undefined,
+  ) {
+    this.file = new RecordFile(path, parser);
+  }
+
+  /** Returns whether `rows` changed. */
+  *catchUp(): Generator<void, boolean> {
+    const count = this.rows.length;
+    try {
+      if (!this.file.refresh()) return false;
+      for (const entry of this.file.entries(this.mustContain)) {
+        const row = typeof entry?.record === 'object' ? this.toRow(entry.record) : undefined;
+        if (row) this.rows.push(row);
+        yield;
+      }
+    } catch (error) {
+      if (fileFaultOf(error) === 'changed') {
+        this.file = new RecordFile(this.file.path, this.file.parser);
+        this.rows = [];
+        yield* this.catchUp();
+        return true;
+      }
+      if (!fileFaultOf(error)) throw error;
+    }
+    return this.rows.length > count;
+  }
+}
+
+/** Gives each request the row that it has between itself and its neighbour in time. Both lists are in time order. */
+export function pairByTime<Row extends { time: number }>(
+  requestTimes: readonly number[],
+  rows: readonly Row[],
+  side: 'last-before' | 'first-after',
+): (Row | undefined)[] {
+  let next = 0;
+  return requestTimes.map((time, index) => {
+    const from = next;
+    if (side === 'last-before') {
+      while ((rows[next]?.time ?? Infinity) <= time) next++;
+      return next > from ? rows[next - 1] : undefined;
+    }
+    while ((rows[next]?.time ?? Infinity) < time) next++;
+    return (rows[next]?.time ?? Infinity) <= (requestTimes[index + 1] ?? Number.MAX_VALUE) ? rows[next++] : undefined;
+  });
+}

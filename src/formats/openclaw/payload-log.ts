@@ -1,0 +1,140 @@
+import * as z from 'zod/mini';
+import { LineFault, type LineFaultReason } from '../../log/faults';
+import { asArray, asString, isObject, type JsonObject } from '../../log/json';
+import type { Span } from '../../log/line-file';
+import type { RecordFile } from '../../log/record-file';
+import { isBody, objectIn } from '../body';
+import { type Exchange, type Format, lineByLine, type Outcome, type Reader, type Sent, type Usage } from '../exchange';
+import { id, text, time } from '../fields';
+import { CacheTrace } from './cache-trace';
+import { Transcripts } from './transcripts';
+import { OpenClawUsage, toUsage } from './usage';
+
+const Envelope = z.object({
+  runId: id,
+  sessionId: id,
+  sessionKey: text,
+  modelId: text,
+  ts: time,
+  usage: OpenClawUsage,
+});
+
+class PayloadLogReader implements Reader {
+  private readonly requests: Exchange[] = [];
+  private readonly latestOfRun = new Map<string | undefined, Exchange>();
+  private readonly conversationsWithTools = new Set<string | undefined>();
+  private readonly logged = new Map<Exchange, Outcome>();
+  private readonly transcripts: Transcripts;
+  private readonly trace: CacheTrace;
+  /** Requests that no companion file has answered. Only their sessions are looked at again. */
+  private unanswered = new Set<Exchange>();
+  private grew = false;
+
+  constructor(private readonly file: RecordFile) {
+    this.transcripts = new Transcripts(file);
+    this.trace = new CacheTrace(file);
+  }
+
+  read(record: JsonObject, span: Span): Sent | undefined {
+    const { runId, sessionId, sessionKey, modelId, ts, usage } = Envelope.parse(record);
+    const conversationId = sessionId ?? sessionKey;
+    this.grew = true;
+    if (record.stage === 'usage') {
+      // A usage line copies only the last response of its run.
+      const request = this.latestOfRun.get(runId ?? conversationId);
+      if (request && !this.logged.get(request)?.usage) {
+        const outcome = { usage: toUsage(usage, 'logged'), failed: Boolean(record.error) };
+        this.logged.set(request, outcome);
+        Object.assign(request, outcome);
+      }
+      return undefined;
+    }
+
+    const body = objectIn(record.payload, this.file);
+    if (!isBody(body)) throw new LineFault('no-request');
+    const hasTools = typeof body.tools === 'string' || asArray(body.tools).length > 0;
+    if (hasTools) this.conversationsWithTools.add(conversationId);
+    const followsOthers = this.conversationsWithTools.has(conversationId) || this.latestOfRun.has(runId);
+    const exchange: Exchange = {
+      span,
+      time: ts,
+      model: asString(body.model) ?? modelId,
+      conversationId,
+      conversationName: sessionKey,
+      turnId: runId,
+      side: !hasTools && asArray(body.messages).length === 1 && followsOthers,
+      redacted: true,
+    };
+    this.requests.push(exchange);
+    if (!exchange.side) {
+      this.latestOfRun.set(runId ?? conversationId, exchange);
+      this.unanswered.add(exchange);
+    }
+    return { exchange, body };
+  }
+
+  bodyAt(span: Span): JsonObject | undefined {
+    return objectIn(this.file.recordAt(span).payload, this.file);
+  }
+
+  *join(): Generator<void, boolean> {
+    const { grew } = this;
+    this.grew = false;
+    const sessionIds = new Set([...this.unanswered].map((request) => request.conversationId));
+    const transcriptsGrew = sessionIds.size > 0 && (yield* this.transcripts.catchUp(sessionIds));
+    if (grew || transcriptsGrew) this.assignOutcomes();
+    // The trace is larger than the log itself, so it is read only for what the transcripts leave open.
+    const traceGrew = this.unanswered.size > 0 && (yield* this.trace.catchUp());
+    if (traceGrew) this.assignOutcomes();
+    return transcriptsGrew || traceGrew;
+  }
+
+  private assignOutcomes(): void {
+    const inTimeOrder = this.requests.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0));
+    const fromTranscripts = new Map(this.transcripts.outcomes(inTimeOrder));
+    const fromTrace = new Map(this.trace.outcomes(inTimeOrder));
+    this.unanswered = new Set();
+    for (const request of this.requests) {
+      const logged = this.logged.get(request);
+      const joined = fromTranscripts.get(request) ?? fromTrace.get(request);
+      const answered = joined?.failed !== undefined;
+      if (!answered && !request.side) this.unanswered.add(request);
+      request.usage = answered ? fuller(joined.usage, logged?.usage, joined.failed) : logged?.usage;
+      request.failed = answered ? joined.failed : logged?.failed;
+      request.digests = fromTrace.get(request)?.digests;
+    }
+  }
+}
+
+/** A companion knows each request for sure. The usage line, where it agrees, adds the output count. */
+function fuller(joined: Usage | undefined, logged: Usage | undefined, failed: boolean | undefined): Usage | undefined {
+  if (!joined) return failed ? undefined : logged;
+  return logged?.cacheRead === joined.cacheRead && logged.cacheWrite === joined.cacheWrite ? logged : joined;
+}
+
+export const openClaw: Format = {
+  name: 'OpenClaw',
+  recognises: (record) => (record.stage === 'request' && 'payload' in record) || record.stage === 'usage',
+  open: (file) => new PayloadLogReader(file),
+};
+
+/** A companion file, opened by mistake. */
+function mistaken(reason: LineFaultReason, recognises: Format['recognises']): Format {
+  return {
+    name: 'OpenClaw',
+    recognises,
+    open: lineByLine(() => {
+      throw new LineFault(reason);
+    }),
+  };
+}
+
+export const openClawCacheTrace = mistaken(
+  'openclaw-cache-trace',
+  ({ stage }) => typeof stage === 'string' && /^(session|prompt|stream|cache):/.test(stage),
+);
+
+export const openClawTranscript = mistaken(
+  'openclaw-transcript',
+  (record) => (record.type === 'session' && 'cwd' in record) || ('parentId' in record && isObject(record.message)),
+);

@@ -1,0 +1,70 @@
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod/mini';
+import { groupBy } from '../../log/group-by';
+import type { JsonObject } from '../../log/json';
+import type { RecordFile } from '../../log/record-file';
+import type { Exchange, Outcome } from '../exchange';
+import { text, time } from '../fields';
+import { pathsIn } from '../folders';
+import { Companion, pairByTime } from './companion';
+import { OpenClawUsage, toUsage } from './usage';
+
+const TRANSCRIPT_NAME = /^(.+)\.jsonl(\.(reset|deleted)\..+)?$/;
+/** A reply is stamped just before its request is logged. */
+const MAX_LEAD_MS = 10_000;
+
+const AssistantRow = z.object({
+  type: z.literal('message'),
+  message: z.object({
+    role: z.literal('assistant'),
+    model: text,
+    stopReason: text,
+    timestamp: time,
+    usage: OpenClawUsage,
+  }),
+});
+
+interface Reply extends Outcome {
+  time: number;
+}
+
+function toReply(record: JsonObject): Reply | undefined {
+  const message = AssistantRow.safeParse(record).data?.message;
+  if (message?.timestamp === undefined || message.model === 'gateway-injected') return undefined;
+  return { time: message.timestamp, usage: toUsage(message.usage, 'joined'), failed: message.stopReason === 'error' };
+}
+
+/** Usage per request from `../agents/<agent>/sessions`, which OpenClaw kept up to 2026.7. */
+export class Transcripts {
+  private readonly bySession = new Map<string, Map<string, Companion<Reply>>>();
+
+  constructor(private readonly log: RecordFile) {}
+
+  /** Files are found by listing the folders, so that an id from the log never becomes part of a path. */
+  *catchUp(sessionIds: ReadonlySet<string | undefined>): Generator<void, boolean> {
+    let changed = false;
+    const agents = pathsIn(join(dirname(this.log.path), '..', 'agents'));
+    for (const path of agents.flatMap((agent) => pathsIn(join(agent, 'sessions')))) {
+      const sessionId = TRANSCRIPT_NAME.exec(basename(path))?.[1];
+      if (sessionId === undefined || !sessionIds.has(sessionId)) continue;
+      const files = this.bySession.get(sessionId) ?? new Map<string, Companion<Reply>>();
+      const file = files.get(path) ?? new Companion(path, this.log.parser, '"assistant"', toReply);
+      this.bySession.set(sessionId, files.set(path, file));
+      changed = (yield* file.catchUp()) || changed;
+    }
+    return changed;
+  }
+
+  *outcomes(requests: readonly Exchange[]): Generator<[Exchange, Outcome]> {
+    for (const [sessionId, session] of groupBy(requests, (request) => request.conversationId)) {
+      const files = [...(this.bySession.get(sessionId)?.values() ?? [])];
+      const replies = files.flatMap((file) => file.rows).sort((a, b) => a.time - b.time);
+      const times = session.map((request) => request.time ?? 0);
+      const paired = pairByTime(times, replies, 'last-before');
+      for (const [index, request] of session.entries()) {
+        const reply = paired[index];
+        if (reply && (request.time ?? 0) - reply.time <= MAX_LEAD_MS) yield [request, reply];
+      }
+    }
+  }
+}

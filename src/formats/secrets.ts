@@ -1,0 +1,40 @@
+import { isObject, type Json } from '../log/json';
+
+const NAMES =
+  'api[_-]?key|authorization(?:_token)?|(?:access|auth|refresh|session)[_-]?token|secret(?:_access)?(?:[_-]?key)?|password';
+const SECRET_FIELD = new RegExp(`(?:${NAMES}|headers|cookie)$`, 'i');
+
+/** Keys known by their prefix, and any long value after a telling name. Group 1 is kept. */
+const SECRET_TEXT = [
+  /\b(sk-|gh[pousr]_|github_pat_|xox[abprs]-|AKIA|AIza|eyJ)[\w.-]{16,}/g,
+  new RegExp(`((?:${NAMES})\\\\?["']?\\s?[:=]\\s?\\\\?["']?(?:Bearer |Basic )?|Bearer )[\\w.~+/=-]{12,}`, 'gi'),
+];
+
+const DOT = '•';
+
+/** Covers credentials dot for dot, so that every position in the text still holds. */
+export function withoutSecrets(text: string): string {
+  return SECRET_TEXT.reduce(
+    (rest, pattern) => rest.replace(pattern, (found, kept: string) => kept.padEnd(found.length, DOT)),
+    text,
+  );
+}
+
+export function isSecretField(key: string | number | undefined): boolean {
+  return typeof key === 'string' && SECRET_FIELD.test(key);
+}
+
+/** A schema may describe a parameter called `password`, and that is no secret. */
+const SCHEMA_FIELDS = new Set(['input_schema', 'parameters']);
+
+/** A copy with credentials covered: in any text, and in whatever sits under a telling field name. */
+export function jsonWithoutSecrets(value: Json, place: 'open' | 'secret' | 'schema' = 'open'): Json {
+  if (typeof value === 'string') return place === 'secret' ? DOT.repeat(value.length) : withoutSecrets(value);
+  if (Array.isArray(value)) return value.map((item) => jsonWithoutSecrets(item, place));
+  if (!isObject(value)) return value;
+  const placeOf = (key: string): typeof place =>
+    place !== 'open' ? place : SCHEMA_FIELDS.has(key) ? 'schema' : isSecretField(key) ? 'secret' : 'open';
+  return Object.fromEntries(
+    Object.entries(value).map(([key, child]) => [key, jsonWithoutSecrets(child ?? null, placeOf(key))]),
+  );
+}
