@@ -1,0 +1,79 @@
+import { hash } from 'node:crypto';
+import type { Block } from './block';
+
+const CHUNK = 32;
+
+/** A segment's blocks, in chunks that are shared with other requests. The last may run on past `length`. */
+export interface BlockList {
+  readonly chunks: readonly (readonly Block[])[];
+  readonly length: number;
+  /** Eight hex digits of the MD5 of the blocks' keys. */
+  readonly hash: string;
+  readonly cut: boolean;
+}
+
+/** Makes block lists, so that memory follows what is new in each request and not its whole length. */
+export class BlockLists {
+  private readonly chunksByFirstKey = new Map<number, Block[]>();
+
+  of(blocks: readonly Block[]): BlockList {
+    const keys = new Float64Array(blocks.length);
+    let cut = false;
+    blocks.forEach((block, index) => {
+      keys[index] = block.key;
+      cut ||= block.cut;
+    });
+    const chunks = Array.from({ length: Math.ceil(blocks.length / CHUNK) }, (_, index) =>
+      this.chunkOf(blocks, index * CHUNK),
+    );
+    return { chunks, length: blocks.length, hash: hash('md5', keys).slice(0, 8), cut };
+  }
+
+  private chunkOf(blocks: readonly Block[], start: number): Block[] {
+    const length = Math.min(CHUNK, blocks.length - start);
+    const firstKey = (blocks[start] as Block).key;
+    const known = this.chunksByFirstKey.get(firstKey) ?? [];
+    let same = 0;
+    while (same < length && isSame(known[same], blocks[start + same] as Block)) same++;
+    if (same === length) return known;
+
+    const chunk = same === known.length ? known : known.slice(0, same);
+    for (let index = same; index < length; index++) chunk.push(blocks[start + index] as Block);
+    this.chunksByFirstKey.set(firstKey, chunk);
+    return chunk;
+  }
+}
+
+function isSame(known: Block | undefined, block: Block): boolean {
+  return known === block || (known?.key === block.key && known.cut === block.cut);
+}
+
+export function blockAt(list: BlockList, index: number): Block | undefined {
+  return index < list.length ? list.chunks[Math.floor(index / CHUNK)]?.[index % CHUNK] : undefined;
+}
+
+export function blocksOf(...lists: BlockList[]): Block[] {
+  const blocks: Block[] = [];
+  for (const { chunks, length } of lists) {
+    const end = blocks.length + length;
+    for (const chunk of chunks) {
+      for (let index = 0; index < chunk.length && blocks.length < end; index++) blocks.push(chunk[index] as Block);
+    }
+  }
+  return blocks;
+}
+
+/** How many blocks two lists have in common from their start. */
+export function commonLength(a: BlockList, b: BlockList): number {
+  const limit = Math.min(a.length, b.length);
+  let index = 0;
+  while (index < limit && a.chunks[index / CHUNK] === b.chunks[index / CHUNK]) index += CHUNK;
+  while (index < limit && blockAt(a, index)?.key === blockAt(b, index)?.key) index++;
+  return Math.min(index, limit);
+}
+
+export function sizeOf(blocks: readonly Block[], from = 0, to = blocks.length): number {
+  let size = 0;
+  for (let index = from; index < to; index++) size += blocks[index]?.size ?? 0;
+  return size;
+}
