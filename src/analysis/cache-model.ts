@@ -1,0 +1,152 @@
+import type { Counts, Usage } from '../formats/exchange';
+import { promptTokensOf } from '../formats/exchange';
+import { MINUTE } from '../prompt/cache-rules';
+import type { Breakpoint, Outline } from '../prompt/outline';
+import type { Request } from './model';
+import { cachedLength, Prefixes, sharedLength } from './prefix';
+
+export const HOUR = 60 * MINUTE;
+
+interface Entry {
+  tokens: number;
+  lifetime: number;
+  touched: number | undefined;
+  writer: Request;
+}
+
+/** One request's view of the provider's cache, before its own entries are stored. */
+export class CacheVisit {
+  /** The number of blocks that the rules say it reads. */
+  readonly predictedRead: number;
+  private readonly prefixes: Prefixes;
+
+  constructor(
+    private readonly entries: Map<number | undefined, Entry>,
+    private readonly request: Request,
+    private readonly outline: Outline,
+  ) {
+    this.prefixes = new Prefixes(outline, request.exchange.model);
+    const found = this.prefixes.longestInReach((end) => this.isLive(this.entryAt(end)));
+    this.predictedRead = Math.max(found, this.automaticRead());
+  }
+
+  estimateUsage(): Usage {
+    const { rules, breakpoints } = this.outline;
+    const cachedEnd = cachedLength(this.outline);
+    const wholeRead = this.entryAt(this.predictedRead)?.tokens ?? this.tokensBetween(0, this.predictedRead);
+    const cacheRead = wholeRead - (rules.step > 0 ? wholeRead % rules.step : 0);
+    const unread = wholeRead - cacheRead + this.tokensBetween(this.predictedRead, cachedEnd);
+    const isWritten = rules.reportsWrites && cacheRead + unread >= rules.minimumTokens;
+    const oneHourEnd = breakpoints.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
+    return {
+      input: (isWritten ? 0 : unread) + this.tokensBetween(cachedEnd, this.prefixes.blocks.length),
+      cacheWrite: isWritten ? unread : 0,
+      cacheWrite1h: isWritten ? this.tokensBetween(this.predictedRead, oneHourEnd) : 0,
+      cacheRead,
+      source: 'estimated',
+    };
+  }
+
+  /** The part of a logged write that the markers send to one-hour entries. */
+  oneHourPartOf({ cacheWrite, cacheRead }: Counts): number {
+    const oneHourEnd = this.outline.breakpoints.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
+    if (oneHourEnd > 0 && oneHourEnd === cachedLength(this.outline)) return cacheWrite;
+    const marked = this.entryAt(oneHourEnd)?.tokens ?? this.tokensBetween(0, oneHourEnd);
+    return oneHourEnd <= this.blocksReadBy(cacheRead) ? 0 : Math.min(cacheWrite, Math.max(0, marked - cacheRead));
+  }
+
+  /** The breakpoint, of this request or an earlier one, on which a read of this many tokens most likely ended. */
+  blocksReadBy(tokens: number): number {
+    if (tokens === 0) return 0;
+    if (this.entryAt(this.predictedRead)?.tokens === tokens) return this.predictedRead;
+    const marked = new Set(this.outline.breakpoints.map((breakpoint) => breakpoint.end));
+    let best = { end: 0, miss: Infinity };
+    this.prefixes.longestInReach((end) => {
+      const entry = this.entryAt(end);
+      const miss = Math.abs((entry?.tokens ?? this.tokensBetween(0, end)) - tokens);
+      if ((entry || marked.has(end) || this.outline.rules.automatic) && miss < best.miss) best = { end, miss };
+      return false;
+    });
+    return best.end;
+  }
+
+  /** Refreshes the entry that was read, and writes one at each breakpoint. Returns the last one's key and lifetime. */
+  store(blocksRead: number, cachedTokens: number, lifetime: number): { key: number | undefined; lifetime: number } {
+    const { request, outline } = this;
+    const touched = request.exchange.time;
+    const read = this.entryAt(blocksRead);
+    if (read) {
+      read.touched = touched;
+      read.writer.reused = true;
+    }
+    let last = { key: undefined as number | undefined, lifetime };
+    for (const breakpoint of cachedTokens > 0 ? outline.breakpoints : []) {
+      const known = this.entryAt(breakpoint.end);
+      const isLast = breakpoint.end === cachedLength(outline);
+      const tokens = isLast
+        ? cachedTokens
+        : Math.min(cachedTokens, known?.tokens ?? this.tokensBetween(0, breakpoint.end));
+      if (!isLast && tokens < outline.rules.minimumTokens) continue;
+      // A five-minute read does not shorten a one-hour entry.
+      const kept = known && (known === read || this.isLive(known)) ? known.lifetime : 0;
+      last = { key: this.prefixes.keyAt(breakpoint.end), lifetime: Math.max(kept, this.lifetimeOf(breakpoint)) };
+      this.entries.set(last.key, { tokens, lifetime: last.lifetime, touched, writer: request });
+    }
+    return last;
+  }
+
+  tokensBetween(from: number, to: number): number {
+    return Math.max(
+      0,
+      Math.round((this.prefixes.sizeAt(to) - this.prefixes.sizeAt(from)) * this.request.tokensPerByte),
+    );
+  }
+
+  private lifetimeOf({ ttl }: Breakpoint): number {
+    return ttl === '1h' ? HOUR : this.outline.rules.lifetime;
+  }
+
+  /** An automatic cache gives back any shared start, whether or not a request ended there. */
+  private automaticRead(): number {
+    const { previous, exchange } = this.request;
+    if (!this.outline.rules.automatic || !previous?.outline || previous.exchange.model !== exchange.model) return 0;
+    const shared = sharedLength(previous.outline, this.outline);
+    const usable = this.isLive(this.entries.get(previous.cached?.key));
+    return usable && this.tokensBetween(0, shared) >= this.outline.rules.minimumTokens ? shared : 0;
+  }
+
+  private entryAt(end: number): Entry | undefined {
+    return end > 0 ? this.entries.get(this.prefixes.keyAt(end)) : undefined;
+  }
+
+  private isLive(entry: Entry | undefined): boolean {
+    const { time } = this.request.exchange;
+    if (!entry || time === undefined || entry.touched === undefined) return entry !== undefined;
+    // An automatic entry often outlives its promise, so its loss is predicted only after an hour.
+    return time - entry.touched <= (this.outline.rules.automatic ? HOUR : entry.lifetime);
+  }
+}
+
+/** The provider's cache, as far as this log shows it. */
+export class CacheModel {
+  private readonly entries = new Map<number | undefined, Entry>();
+
+  visit(request: Request): CacheVisit | undefined {
+    const { outline } = request;
+    return outline && !outline.cut ? new CacheVisit(this.entries, request, outline) : undefined;
+  }
+
+  /** When the entry that a request left was last written or read. */
+  lastTouched({ cached, exchange }: Request): number | undefined {
+    return this.entries.get(cached?.key)?.touched ?? exchange.time;
+  }
+}
+
+/** The size of the entry that a request leaves, by its usage. Undefined where server tools have blurred it. */
+export function cachedTokensBy(usage: Usage, outline: Outline | undefined): number | undefined {
+  if (usage.passes === 'not-itemised') return undefined;
+  const counts = usage.passes?.last ?? usage;
+  if (outline?.rules.reportsWrites !== false) return counts.cacheRead + counts.cacheWrite;
+  const prompt = promptTokensOf(counts);
+  return prompt >= outline.rules.minimumTokens ? prompt : 0;
+}

@@ -1,0 +1,97 @@
+import { blocksOf } from '../../prompt/block-list';
+import type { Comparer } from '../compare/comparer';
+import type { Cause, Circumstance, Divergence, Request } from '../model';
+import { allBlocksOf, cachedLength, LOOKBACK, positionsBetween } from '../prefix';
+
+export interface Miss {
+  request: Request;
+  previous: Request;
+  divergences: Divergence[];
+  /** Since the predecessor's entry was last written or read. */
+  idle: number | undefined;
+  /** An earlier request has hit the cache although its billing block had changed. */
+  billingIsIgnored: boolean;
+  comparer: Comparer;
+}
+
+export interface Explanation {
+  cause: Cause;
+  circumstance?: Circumstance;
+  divergences?: Divergence[];
+}
+
+/** What explains a miss, in order of precedence. */
+const RULES: ((miss: Miss) => Explanation | false | undefined)[] = [
+  expired,
+  ({ divergences: [first] }) => first && { cause: first.cause },
+  outOfReach,
+  ({ request }) => request.exchange.clearedByServer === true && because('compaction', 'server-cleared'),
+  ({ request }) => request.exchange.history?.compacted === true && because('history-dropped', 'compacted'),
+  thinkingDropped,
+  toggled('hasCitations', 'citations-toggled'),
+  toggled('hasMedia', 'media-toggled'),
+  billingBlock,
+  notVisible,
+];
+
+export function explain(miss: Miss): Explanation {
+  for (const rule of RULES) {
+    const explanation = rule(miss);
+    if (explanation) return explanation;
+  }
+  return { cause: 'unexplained' };
+}
+
+function because(cause: Cause, kind: Exclude<Circumstance['kind'], 'expired' | 'lookback'>): Explanation {
+  return { cause, circumstance: { kind } };
+}
+
+function expired({ idle, previous: { cached } }: Miss): Explanation | undefined {
+  if (idle === undefined || !cached || idle <= cached.lifetime) return undefined;
+  return { cause: 'expired', circumstance: { kind: 'expired', idle, lifetime: cached.lifetime } };
+}
+
+function outOfReach({ request: { outline }, previous }: Miss): Explanation | undefined {
+  if (!outline || !previous.outline || outline.rules.automatic || outline.cut || previous.outline.cut) return undefined;
+  const entryEnd = cachedLength(previous.outline);
+  const nearest = outline.breakpoints.find((breakpoint) => breakpoint.end >= entryEnd);
+  if (!nearest) return because('out-of-reach', outline.breakpoints.length === 0 ? 'markers-gone' : 'marker-moved-back');
+  const positions = positionsBetween(allBlocksOf(outline), entryEnd, nearest.end);
+  return positions >= LOOKBACK ? { cause: 'out-of-reach', circumstance: { kind: 'lookback', positions } } : undefined;
+}
+
+function thinkingDropped({ request, previous }: Miss): Explanation | false {
+  const startsTurn = request.outline?.rules.dropsThinking === true && request.outline.ask !== undefined;
+  if (!startsTurn || !previous.outline) return false;
+  const turnStart = previous.turnOpener.outline?.messages.length ?? 0;
+  const thought = blocksOf(previous.outline.messages).some(
+    (block, index) => index >= turnStart && block.kind === 'thinking',
+  );
+  return thought && because('history-edited', 'thinking-dropped');
+}
+
+function toggled(feature: 'hasMedia' | 'hasCitations', kind: 'media-toggled' | 'citations-toggled') {
+  return ({ request: { outline }, previous }: Miss): Explanation | false => {
+    const comparable = outline?.cut === false && previous.outline?.cut === false && !outline.rules.automatic;
+    return comparable && outline[feature] !== previous.outline?.[feature] && because('params-changed', kind);
+  };
+}
+
+function billingBlock({ request, previous, billingIsIgnored, comparer }: Miss): Explanation | undefined {
+  const { outline, blocksRead = 0 } = request;
+  // A read that went past the block shows that it was not counted.
+  if (!outline || billingIsIgnored || blocksRead > outline.tools.length) return undefined;
+  const divergence =
+    outline.billingKey === previous.outline?.billingKey ? undefined : comparer.billingDivergence(previous, request);
+  return divergence && { cause: divergence.cause, divergences: [divergence] };
+}
+
+function notVisible({ request, previous, comparer }: Miss): Explanation | false {
+  if (!request.outline || !previous.outline) return because('not-visible', 'no-bodies');
+  if ([request.outline, previous.outline].some((outline) => outline.cut || outline.settingsKey === undefined)) {
+    return because('not-visible', 'cut');
+  }
+  return (
+    request.exchange.redacted === true && comparer.eitherIsMasked(previous, request) && because('not-visible', 'masked')
+  );
+}

@@ -1,0 +1,40 @@
+import { shorten } from '../../formats/ask';
+import { jsonWithoutSecrets, withoutSecrets } from '../../formats/secrets';
+import { asString, dig, type Json } from '../../log/json';
+import { withMediaDigests } from '../../prompt/media';
+import type { Divergence } from '../model';
+import type { TextChange } from './text-change';
+
+const LEAD = 24;
+const LENGTH = 60;
+/** Enough on both sides to recognise a credential that the excerpt cuts through. */
+const MARGIN = 400;
+
+export type Excerpt = Pick<Divergence, 'lead' | 'before' | 'after'>;
+
+function around(text: string, index: number): [lead: string, rest: string] {
+  const from = Math.max(0, index - MARGIN);
+  const safe = withoutSecrets(text.slice(from, index + MARGIN));
+  const line = Array.from(
+    safe
+      .slice(0, index - from)
+      .split('\n')
+      .at(-1) ?? '',
+  );
+  return [(line.length > LEAD ? '…' : '') + line.slice(-LEAD).join(''), shorten(safe.slice(index - from), LENGTH)];
+}
+
+export function textExcerpt({ before, after, indexes }: TextChange): Excerpt {
+  const [lead, rest] = around(after, indexes[1]);
+  return { lead, before: around(before, indexes[0])[1], after: rest };
+}
+
+export function valueExcerpt(before: Json | undefined, after: Json | undefined): Excerpt {
+  return { lead: '', before: glimpse(before), after: glimpse(after) };
+}
+
+export function glimpse(value: Json | undefined): string {
+  if (value === undefined) return '';
+  const safe = jsonWithoutSecrets(withMediaDigests(value));
+  return shorten(asString(safe) ?? asString(dig(safe, 'text')) ?? JSON.stringify(safe), LENGTH);
+}

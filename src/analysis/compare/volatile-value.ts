@@ -1,0 +1,63 @@
+import type { TextChange } from './text-change';
+
+const DAYS = '(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?';
+const MONTHS =
+  'Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?';
+
+/** An id, counter, hash, time or date. */
+const VALUE = new RegExp(
+  [
+    // Whatever follows a name that ends in "id" and the like.
+    String.raw`(?<=(?:[\W_][iI][dD]|[a-z]I[dD]|uuid|hash|nonce|cch)["']?(?:: ?|=)["']?)[\w-]+(?:[:.][\w-]+)*`,
+    String.raw`(?<![\w-])(?=(?:[A-Za-z_]|-(?=\w))*\d)\w+(?:[-:./+,]\w+)*`,
+    String.raw`(?<=-)\d\w*`,
+    String.raw`\b(?:[a-f]{7,}|${DAYS}|${MONTHS}|[AP]M)\b`,
+    '(?:星期|周)[一二三四五六日天]|[上下]午',
+  ].join('|'),
+  'g',
+);
+
+const CONTEXT = 160;
+/** So much of the text after a value must be unchanged, apart from other values. */
+const SETTLED = 24;
+
+export interface VolatileValue {
+  /** The name in front of it, as in `message_id: 7`. */
+  name: string | undefined;
+  values: [string, string];
+}
+
+export function withoutValues(text: string): string {
+  return text.replace(VALUE, '#');
+}
+
+function valueAt(text: string, index: number): { value: string; lead: string; rest: string } | undefined {
+  const from = Math.max(0, index - CONTEXT);
+  const window = text.slice(from, index + CONTEXT);
+  const at = index - from;
+  const found = [...window.matchAll(VALUE)].find((match) => match.index <= at && at <= match.index + match[0].length);
+  if (!found) return undefined;
+  const rest = window.slice(found.index + found[0].length).split('\n', 1)[0] ?? '';
+  return { value: found[0], lead: window.slice(0, found.index), rest: withoutValues(rest).slice(0, SETTLED) };
+}
+
+function lineAt(text: string, index: number): string {
+  const end = text.indexOf('\n', index);
+  return text.slice(text.lastIndexOf('\n', index - 1) + 1, end < 0 ? text.length : end);
+}
+
+/** The value that changed, if the first difference is one value giving way to another in the same words. */
+export function volatileValueIn({ before, after, indexes, middles }: TextChange): VolatileValue | undefined {
+  const [old, fresh] = [valueAt(before, indexes[0]), valueAt(after, indexes[1])];
+  if (!old || !fresh || old.value === fresh.value || old.rest !== fresh.rest) return undefined;
+
+  // In a list of like lines, one that is added or removed only looks like a changed number.
+  const lineCount = (text: string): number => text.split('\n').length;
+  const shifted = (): boolean =>
+    before.includes(`\n${lineAt(after, indexes[1])}\n`, indexes[0]) ||
+    after.includes(`\n${lineAt(before, indexes[0])}\n`, indexes[1]);
+  if (lineCount(middles[0]) !== lineCount(middles[1]) && shifted()) return undefined;
+
+  const name = /([\p{L}_][\p{L}\w.-]*(?: \p{L}+){0,2})["']?\s?[:=：]\s?["']?$/u.exec(fresh.lead.slice(-48))?.[1];
+  return { name, values: [old.value, fresh.value] };
+}

@@ -1,0 +1,31 @@
+import { groupBy } from '../../log/group-by';
+import { sumKnown } from '../../pricing/cost';
+import { type Broken, type Finding, isBroken, type Request } from '../model';
+
+/** Breaks that one fix would cure have the same place. In the history that is any message. */
+function placeOf({ break: { cause, circumstance, divergences } }: Broken): string {
+  const [first] = divergences;
+  if (circumstance || !first) return `${cause} ${circumstance?.kind}`;
+  const path = first.segment === 'messages' || first.change !== 'edited' ? first.segment : first.path;
+  return `${cause} ${path} ${first.name}`;
+}
+
+export function findingsOfBreaks(requests: readonly Request[]): Finding[] {
+  const laterTurns = groupBy(requests, (request) =>
+    request.turnOpener === request && request.previous ? request.opener : undefined,
+  );
+
+  return [...groupBy(requests.filter(isBroken), placeOf).values()].map((broken) => {
+    const openers = [...new Set(broken.map((request) => request.opener))];
+    const turns = new Set(broken.map((request) => request.turnOpener).filter((opener) => opener.previous));
+    return {
+      cause: broken[0].break.cause,
+      requests: broken,
+      lostTokens: sumKnown(broken, (request) => request.break.lostTokens),
+      wasted: sumKnown(broken, (request) => request.break.wasted),
+      saving: sumKnown(broken, (request) => request.break.saving),
+      estimated: broken.some((request) => request.break.estimated),
+      turns: { broken: turns.size, of: sumKnown(openers, (opener) => laterTurns.get(opener)?.length) ?? 0 },
+    };
+  });
+}

@@ -1,0 +1,39 @@
+import { sizeOf } from '../../prompt/block-list';
+import type { Finding, Request } from '../model';
+import { isOutlined } from '../overlap-index';
+import { allBlocksOf, cachedLength, sharedLength } from '../prefix';
+import { habitFinding, isSoonAfter, type Repeat } from './habit';
+
+/** Prompts that repeat a long prefix which no marker covers. */
+export function findingsOfMarkers(requests: readonly Request[]): Finding[] {
+  const unmarked: Repeat[] = [];
+  const stalled: Repeat[] = [];
+  const latestByHead = new Map<string, Request>();
+
+  for (const request of requests.filter(isOutlined)) {
+    const { outline, usage, exchange, previous } = request;
+    if (!usage || request.failed || outline.cut || outline.rules.automatic) continue;
+    const marked = cachedLength(outline);
+    const isUnmarked = marked === 0 && usage.cacheRead + usage.cacheWrite === 0;
+    const head = isUnmarked ? `${exchange.model} ${outline.tools.hash} ${outline.system.hash}` : '';
+    const earlier = previous ?? latestByHead.get(head);
+    if (isUnmarked) latestByHead.set(head, request);
+    if (
+      !earlier?.outline ||
+      earlier.exchange.model !== exchange.model ||
+      request.break ||
+      !isSoonAfter(request, earlier)
+    )
+      continue;
+
+    const hasStalled =
+      marked > 0 && marked === cachedLength(earlier.outline) && usage.input > (earlier.usage?.input ?? 0);
+    if (!isUnmarked && !hasStalled) continue;
+    const blocks = allBlocksOf(outline);
+    const shared = sharedLength(earlier.outline, outline);
+    const tokensFrom = (start: number): number => Math.round(sizeOf(blocks, start, shared) * request.tokensPerByte);
+    if (tokensFrom(0) < outline.rules.minimumTokens) continue;
+    (isUnmarked ? unmarked : stalled).push({ request, earlier, tokens: Math.min(usage.input, tokensFrom(marked)) });
+  }
+  return [...habitFinding('no-breakpoints', unmarked), ...habitFinding('stalled-breakpoint', stalled)];
+}

@@ -1,0 +1,67 @@
+import type { Comparer } from '../compare/comparer';
+import type { Finding, Request } from '../model';
+import { isOutlined } from '../overlap-index';
+import { cachedLength } from '../prefix';
+import { habitFinding, isSoonAfter, type Repeat } from './habit';
+
+/** Of what a call wrote, this much must be like an earlier call's. */
+const MIN_ALIKE_PART = 0.5;
+const OPEN_FAMILIES = 8;
+/** Comparing needs the text. A family that has this many members takes others of its shape on trust. */
+const PROVEN_REPEATS = 8;
+const MAX_COMPARISONS = 400;
+
+interface Family {
+  shape: string;
+  latest: Request;
+  alikeSize: number;
+  repeats: Repeat[];
+}
+
+/** Calls that keep writing nearly the same prefix, which none of them reads. */
+export function findingsOfUnreadWrites(requests: readonly Request[], comparer: Comparer): Finding[] {
+  const families: Family[] = [];
+  let comparisons = 0;
+
+  for (const request of requests.filter(isOutlined)) {
+    const { outline, usage, exchange, tokensPerByte } = request;
+    if (request.previous || request.reused || request.failed || outline.cut || !usage) continue;
+    if (usage.cacheWrite < outline.rules.minimumTokens) continue;
+
+    const { tools, system } = outline;
+    const shape = `${exchange.model} ${tools.length} ${system.length}`;
+    const tokensAlike = (size: number): number =>
+      Math.min(usage.cacheWrite, Math.round(size * tokensPerByte) - usage.cacheRead);
+    const isLike = (family: Family): boolean => {
+      if (family.shape !== shape) return false;
+      const isProven = family.repeats.length >= PROVEN_REPEATS;
+      const sameSize =
+        Math.abs(outline.size - (family.latest.outline?.size ?? 0)) < outline.size * (1 - MIN_ALIKE_PART) ** 2;
+      if (isProven ? !sameSize : comparisons++ >= MAX_COMPARISONS) return false;
+      const size = isProven ? family.alikeSize : comparer.alikeSize(family.latest, request, cachedLength(outline));
+      if (tokensAlike(size) < Math.max(outline.rules.minimumTokens, usage.cacheWrite * MIN_ALIKE_PART)) return false;
+      family.alikeSize = size;
+      return true;
+    };
+
+    const family = families.slice(-OPEN_FAMILIES).findLast(isLike);
+    if (!family) families.push({ shape, latest: request, alikeSize: 0, repeats: [] });
+    else {
+      family.repeats.push({ request, earlier: family.latest, tokens: tokensAlike(family.alikeSize) });
+      family.latest = request;
+    }
+  }
+  return families.flatMap(({ repeats }) => toFindings(repeats, comparer));
+}
+
+function toFindings(repeats: Repeat[], comparer: Comparer): Finding[] {
+  // Calls further apart than an entry lives could not have shared one, however alike.
+  const close = repeats.filter(({ request, earlier }) => isSoonAfter(request, earlier));
+  const [first] = close;
+  if (!first?.earlier.outline) return [];
+  const end = cachedLength(first.earlier.outline);
+  return habitFinding('never-read', close).map((finding) => ({
+    ...finding,
+    divergence: comparer.divergences(first.earlier, first.request, end)[0],
+  }));
+}

@@ -1,0 +1,175 @@
+import type { Exchange, Usage } from '../formats/exchange';
+import type { JsonPath } from '../log/json';
+import type { Rates } from '../pricing/rates';
+import type { Segment } from '../prompt/dialect';
+import type { Outline } from '../prompt/outline';
+import type { Prompt } from '../prompt/prompt';
+
+/** A request as it was read. It has no outline if the log has no bodies. */
+export interface Logged {
+  readonly exchange: Exchange;
+  readonly outline: Outline | undefined;
+}
+
+export type PromptSource = (logged: Logged) => Prompt;
+
+export type Verdict = 'failed' | 'break' | 'uncached' | 'first' | 'hit' | 'unknown';
+
+export type Cause =
+  | 'model-changed'
+  | 'params-changed'
+  | 'tools-changed'
+  | 'tools-reordered'
+  | 'key-order'
+  | 'volatile-value'
+  | 'whitespace'
+  | 'system-changed'
+  | 'compaction'
+  | 'history-dropped'
+  | 'history-edited'
+  | 'expired'
+  | 'out-of-reach'
+  | 'not-visible'
+  | 'unexplained';
+
+export type Habit = 'no-breakpoints' | 'stalled-breakpoint' | 'never-read';
+
+/** A character in a prompt: the block within its segment, the path within the block, and a UTF-16 index. */
+export interface Position {
+  segment: Segment | 'model' | 'settings' | 'billing';
+  block: number;
+  inner: JsonPath;
+  index: number;
+}
+
+/** As an index: the key that `inner` ends in, not a character of its value. */
+export const AT_KEY = -1;
+
+/** The particulars that a sentence about a divergence needs. */
+export interface Particulars {
+  change: 'edited' | 'removed' | 'added' | 'reordered' | 'digest';
+  /** The tool that changed, or the name in front of a volatile value. */
+  name?: string;
+  values?: [before: string, after: string];
+  removedTools?: string[];
+  addedTools?: string[];
+  removedMessages?: number;
+  addedMessages?: number;
+}
+
+export interface Divergence extends Particulars {
+  segment: Segment | 'model' | 'settings';
+  cause: Cause;
+  path: string;
+  /** In code points, within the string at `path`. */
+  offset: number | undefined;
+  /** The text that both sides have just before it, and what each has from there. */
+  lead: string;
+  before: string;
+  after: string;
+  /** Undefined where the log shows that a segment changed, but not where. */
+  positions: { before: Position; after: Position } | undefined;
+  /** The predecessor's blocks, through all segments, that come before it. */
+  blocksBefore: number;
+  /** The same for a further change in this segment, which would still break the cache. */
+  blocksBeforeNext?: number;
+}
+
+/** Why a request missed, where the prompts alone do not say. */
+export type Circumstance =
+  | { kind: 'expired'; idle: number; lifetime: number }
+  | { kind: 'lookback'; positions: number }
+  | { kind: 'markers-gone' | 'marker-moved-back' }
+  | { kind: 'server-cleared' | 'thinking-dropped' | 'compacted' }
+  | { kind: 'media-toggled' | 'citations-toggled' }
+  | { kind: 'cut' | 'masked' | 'no-bodies' };
+
+export interface Payback {
+  freedTokens: number;
+  /** Requests after this one until the smaller prompt has made up for the rewrite. */
+  requestsNeeded: number | undefined;
+  requestsFollowed: number;
+}
+
+export interface Break {
+  cause: Cause;
+  circumstance: Circumstance | undefined;
+  evidence: 'confirmed' | 'predicted';
+  /** Whether `lostTokens` rests on an estimate for this request or its predecessor. */
+  estimated: boolean;
+  lostTokens: number | undefined;
+  wasted: number | undefined;
+  /** The part of the loss that fixing the cause alone would win back. */
+  recoverableTokens: number | undefined;
+  saving: number | undefined;
+  divergences: Divergence[];
+  /** The path of the block on which the read ended, if it read anything. */
+  readEndedAt: string | undefined;
+  payback?: Payback;
+}
+
+export interface Request extends Logged {
+  /** From 1, in order of start time. */
+  readonly number: number;
+  readonly line: number;
+  previous: Request | undefined;
+  /** The request that opens its conversation, and its turn. */
+  opener: Request;
+  turnOpener: Request;
+  failed: boolean;
+  /** Turns block sizes into tokens. */
+  tokensPerByte: number;
+  usage: Usage | undefined;
+  /** What it left in the cache for its successor. */
+  cached: { tokens: number; measured: boolean; key: number | undefined; lifetime: number } | undefined;
+  /** The number of blocks that it read from the cache, where that can be told. */
+  blocksRead: number | undefined;
+  /** Whether a later request read its last entry or went on from it. */
+  reused: boolean;
+  rates: Rates | undefined;
+  cost: number | undefined;
+  verdict: Verdict;
+  break: Break | undefined;
+}
+
+export type Broken = Request & { break: Break; previous: Request };
+
+export function isBroken(request: Request): request is Broken {
+  return request.break !== undefined;
+}
+
+export interface Finding {
+  cause: Cause | Habit;
+  requests: [Request, ...Request[]];
+  lostTokens: number | undefined;
+  wasted: number | undefined;
+  saving: number | undefined;
+  estimated: boolean;
+  /** For breaks: the turns that they fell in, and the turns of those conversations that could have had one. */
+  turns?: { broken: number; of: number };
+  /** For `never-read`: where the second request differs from the first. */
+  divergence?: Divergence;
+}
+
+export interface Totals {
+  requests: number;
+  breaks: number;
+  cost: number | undefined;
+  wasted: number | undefined;
+  lostTokens: number | undefined;
+  input: number | undefined;
+  cacheWrite: number | undefined;
+  cacheRead: number | undefined;
+  /** Requests that were answered, but whose usage is estimated, unknown, or has no price. */
+  estimated: number;
+  unknown: number;
+  unpriced: number;
+}
+
+export interface Analysis {
+  requests: Request[];
+  findings: Finding[];
+  totals: Totals;
+  /** The log's cost as it is and with one-hour entries, where a five-minute entry expired. */
+  oneHour: { now: number; then: number } | undefined;
+}

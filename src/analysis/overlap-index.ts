@@ -1,0 +1,126 @@
+import type { Block } from '../prompt/block';
+import { blocksOf, commonLength } from '../prompt/block-list';
+import type { Outline } from '../prompt/outline';
+import type { Request } from './model';
+import { PrefixHash } from './prefix-hash';
+
+const REQUESTS_PER_BLOCK = 6;
+const INDEXED_ASSISTANT_BLOCKS = 4;
+const MAX_CANDIDATES = 16;
+/** A stock phrase such as "Done." is no sign of kinship, unless it is this much of the shorter history. */
+const MIN_SHARED_PART = 0.25;
+
+type Outlined = Request & { outline: Outline };
+
+export function isOutlined(request: Request): request is Outlined {
+  return request.outline !== undefined;
+}
+
+/** The message blocks up to a request's last breakpoint, or all of them if it has none there. */
+export function markedLength({ tools, system, messages, breakpoints }: Outline): number {
+  const marked = (breakpoints.at(-1)?.end ?? 0) - tools.length - system.length;
+  return marked > 0 ? marked : messages.length;
+}
+
+/** Whether a request is the earlier one's messages, one reply, and what is new. */
+export function plainlyContinues(request: Outline, earlier: Outline): boolean {
+  return (
+    (request.stem ?? 0) <= earlier.messages.length &&
+    commonLength(earlier.messages, request.messages) >= markedLength(earlier)
+  );
+}
+
+/** Finds the earlier request whose messages a request shares most, without looking at them all. */
+export class OverlapIndex {
+  private readonly byHistory = new Map<number, Outlined>();
+  private readonly byBlock = new Map<number, Outlined[]>();
+
+  add(request: Outlined): void {
+    const { outline } = request;
+    const blocks = blocksOf(outline.messages);
+    for (const key of historyKeys(outline, blocks, blocks.length)) this.byHistory.set(key, request);
+
+    const handles: Block[] = [];
+    if (outline.stem === undefined) handles.push(...blocks.slice(0, markedLength(outline)).slice(-1));
+    for (let index = blocks.length - 1; index >= 0 && handles.length < INDEXED_ASSISTANT_BLOCKS; index--) {
+      if (blocks[index]?.assistant) handles.push(blocks[index] as Block);
+    }
+    for (const { key } of handles) {
+      const holders = this.byBlock.get(key);
+      if (!holders) this.byBlock.set(key, [request]);
+      else if (holders.push(request) > REQUESTS_PER_BLOCK) holders.shift();
+    }
+  }
+
+  bestFor(outline: Outline): Outlined | undefined {
+    if (outline.stem === undefined) return undefined;
+    const stem = blocksOf(outline.messages).slice(0, outline.stem);
+    // A request whose messages are exactly the stem shares the most and has none unmatched.
+    for (const key of historyKeys(outline, stem, stem.length)) {
+      const exact = this.byHistory.get(key);
+      if (exact) return exact;
+    }
+
+    const candidates = new Set<Outlined>();
+    for (let index = stem.length - 1; index >= 0 && candidates.size < MAX_CANDIDATES; index--) {
+      for (const holder of this.byBlock.get((stem[index] as Block).key) ?? []) candidates.add(holder);
+    }
+    const counts = new Map<number, number>();
+    for (const { key } of stem) counts.set(key, (counts.get(key) ?? 0) + 1);
+    const scored = [...candidates]
+      .map((candidate) => score(candidate, outline, counts))
+      .filter(({ related }) => related);
+    scored.sort(
+      (a, b) =>
+        b.shared - a.shared ||
+        b.sameLength - a.sameLength ||
+        a.unmatched - b.unmatched ||
+        b.sameHead - a.sameHead ||
+        b.candidate.number - a.candidate.number,
+    );
+    return scored[0]?.candidate;
+  }
+}
+
+/** The key of these messages with the request's tools and system prompt, then of the messages alone. */
+function historyKeys(outline: Outline, blocks: readonly Block[], length: number): [number, number] {
+  const hash = new PrefixHash();
+  for (let index = 0; index < length; index++) hash.add((blocks[index] as Block).key);
+  const alone = hash.value();
+  hash.add(parseInt(outline.tools.hash, 16));
+  hash.add(parseInt(outline.system.hash, 16));
+  return [hash.value(), alone];
+}
+
+interface Score {
+  candidate: Outlined;
+  related: boolean;
+  shared: number;
+  /** Edited blocks match nothing, but they still take their places. */
+  sameLength: number;
+  unmatched: number;
+  sameHead: number;
+}
+
+function score(candidate: Outlined, outline: Outline, stemCounts: ReadonlyMap<number, number>): Score {
+  const { messages, tools, system, stem } = candidate.outline;
+  const used = new Map<number, number>();
+  let shared = 0;
+  let sharesCall = false;
+  for (const { key, kind } of blocksOf(messages)) {
+    const times = used.get(key) ?? 0;
+    if (times >= (stemCounts.get(key) ?? 0)) continue;
+    used.set(key, times + 1);
+    shared++;
+    sharesCall ||= kind === 'tool_use';
+  }
+  return {
+    candidate,
+    related:
+      stem === undefined || sharesCall || shared >= MIN_SHARED_PART * Math.min(messages.length, outline.stem ?? 0),
+    shared,
+    sameLength: Number(messages.length === outline.stem),
+    unmatched: messages.length - shared,
+    sameHead: Number(tools.hash === outline.tools.hash && system.hash === outline.system.hash),
+  };
+}

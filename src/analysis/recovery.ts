@@ -1,0 +1,21 @@
+import { sizeOf } from '../prompt/block-list';
+import type { Break, Request } from './model';
+import { allBlocksOf } from './prefix';
+
+/**
+ * The lost tokens that fixing the cause alone would win back. The read would go on only to the last
+ * breakpoint before the next divergence.
+ */
+export function recoverableTokens(request: Request, previous: Request, broke: Break, lostTokens: number): number {
+  const [first, second] = broke.divergences;
+  const obstacle = broke.cause === 'expired' ? first?.blocksBefore : (first?.blocksBeforeNext ?? second?.blocksBefore);
+  const { outline } = previous;
+  if (obstacle === undefined) return lostTokens;
+  if (!outline || outline.cut || broke.cause === 'expired') return 0;
+
+  const reached = outline.rules.automatic
+    ? obstacle
+    : (outline.breakpoints.findLast(({ end }) => end <= obstacle)?.end ?? 0);
+  const gained = sizeOf(allBlocksOf(outline), request.blocksRead ?? 0, reached) * previous.tokensPerByte;
+  return Math.min(lostTokens, Math.round(gained));
+}

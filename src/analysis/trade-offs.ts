@@ -1,0 +1,57 @@
+import { dollars, listCost, sumKnown } from '../pricing/cost';
+import { blocksOf, sizeOf } from '../prompt/block-list';
+import { HOUR } from './cache-model';
+import { type Analysis, type Broken, isBroken, type Request } from './model';
+
+/** Sets each compaction's tokens freed against its rewrite, and the requests that followed against those it needs. */
+export function weighCompactions(requests: readonly Request[]): void {
+  const followers = new Map<Request, number>();
+  for (const request of requests.toReversed()) {
+    const requestsFollowed = followers.get(request) ?? 0;
+    const { previous, failed, rates } = request;
+    if (previous && !failed) followers.set(previous, (followers.get(previous) ?? 0) + requestsFollowed + 1);
+    if (!isBroken(request) || (request.break.cause !== 'compaction' && request.break.cause !== 'history-dropped'))
+      continue;
+
+    const freedTokens = freedBy(request);
+    if (freedTokens === undefined) continue;
+    const { wasted } = request.break;
+    const savedEachTime = rates && dollars(freedTokens, rates.cacheRead);
+    // The compacted request is itself the first to read less.
+    const requestsNeeded =
+      savedEachTime && wasted !== undefined ? Math.max(0, Math.ceil(wasted / savedEachTime) - 1) : undefined;
+    request.break.payback = { freedTokens, requestsNeeded, requestsFollowed };
+  }
+}
+
+function freedBy({ outline, previous, break: broke }: Broken): number | undefined {
+  if (!outline || !previous.outline || outline.cut || previous.outline.cut || broke.divergences.length === 0)
+    return undefined;
+  const kept = sizeOf(blocksOf(outline.messages), 0, outline.stem);
+  return Math.max(0, Math.round((sizeOf(blocksOf(previous.outline.messages)) - kept) * previous.tokensPerByte));
+}
+
+/** Whether a one-hour entry would have been alive for this break. */
+function isWithinTheHour({ break: broke }: Request): boolean {
+  return broke?.circumstance?.kind === 'expired' && broke.circumstance.idle <= HOUR;
+}
+
+/** The log's cost had every entry lasted an hour: dearer writes, and reads where five minutes ran out. */
+export function weighOneHourEntries(requests: readonly Request[]): Analysis['oneHour'] {
+  const priced = requests.filter((request) => request.usage && request.rates);
+  if (!priced.some((request) => request.break?.cause === 'expired' && !request.outline?.rules.automatic))
+    return undefined;
+  const now = sumKnown(priced, ({ usage, rates }) => usage && rates && listCost(usage, rates));
+  const then = sumKnown(priced, (request) => {
+    const { usage, rates } = request;
+    if (!usage || !rates || request.outline?.rules.automatic) return usage && rates && listCost(usage, rates);
+    const regained = isWithinTheHour(request) ? (request.break?.recoverableTokens ?? 0) : 0;
+    const cacheWrite = Math.max(0, usage.cacheWrite - regained);
+    const input = usage.input - Math.max(0, regained - usage.cacheWrite);
+    return listCost(
+      { ...usage, input, cacheWrite, cacheWrite1h: cacheWrite, cacheRead: usage.cacheRead + regained },
+      rates,
+    );
+  });
+  return now === undefined || then === undefined ? undefined : { now, then };
+}
