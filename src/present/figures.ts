@@ -1,0 +1,68 @@
+import { t } from '@vscode/l10n';
+
+/** What the log does not say. Never shown as zero. */
+export const UNKNOWN = '?';
+
+const grouped = new Intl.NumberFormat('en-US');
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const cents = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const rates = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 4 });
+
+const tilde = (estimated: boolean): string => (estimated ? '~' : '');
+
+export function count(value: number | undefined, estimated = false): string {
+  return value === undefined ? UNKNOWN : tilde(estimated) + grouped.format(value);
+}
+
+export function roughCount(value: number, estimated = false): string {
+  return tilde(estimated) + compact.format(value).replace('K', 'k');
+}
+
+/** Cents, or a digit more where that would hide most of the amount. */
+export function money(value: number | undefined, estimated = false, digits?: number): string {
+  if (value === undefined) return UNKNOWN;
+  const places = digits ?? (value > 0 && value < 0.0995 ? 3 : 2);
+  if (value > 0 && value < 0.5 / 10 ** places) return `<$${(1 / 10 ** places).toFixed(places)}`;
+  return `${tilde(estimated)}$${places === 2 ? cents.format(value) : value.toFixed(places)}`;
+}
+
+export function rate(dollarsPerMillion: number): string {
+  return `$${rates.format(dollarsPerMillion)}/M`;
+}
+
+/** Dollars where the model has a price, else tokens. */
+export function loss(wasted: number | undefined, tokens: number | undefined, estimated: boolean): string {
+  if (wasted !== undefined || tokens === undefined) return money(wasted, estimated);
+  return t('{0} tokens', roughCount(tokens, estimated));
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  const parts: [number, (amount: number) => string][] = [
+    [Math.floor(seconds / 86400), (amount) => t('{0} d', amount)],
+    [Math.floor(seconds / 3600) % 24, (amount) => t('{0} h', amount)],
+    [Math.floor(seconds / 60) % 60, (amount) => t('{0} min', amount)],
+    [seconds % 60, (amount) => t('{0} s', amount)],
+  ];
+  const first = parts.findIndex(([amount]) => amount > 0);
+  if (first < 0) return t('{0} s', 0);
+  return parts
+    .slice(first, first + 2)
+    .flatMap(([amount, spell]) => (amount > 0 ? [spell(amount)] : []))
+    .join(' ');
+}
+
+export function fileSize(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${['B', 'kB', 'MB', 'GB'][power]}`;
+}
+
+/** The local time of day. */
+export function clock(time: number | undefined): string {
+  return time === undefined ? '' : new Date(time).toTimeString().slice(0, 8);
+}
+
+export function dateAndClock(time: number | undefined): string {
+  // Swedish dates are ISO dates, in the local zone.
+  return time === undefined ? '' : `${new Date(time).toLocaleDateString('sv')} ${clock(time)}`;
+}

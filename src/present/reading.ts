@@ -1,0 +1,13 @@
+import type { Analysis } from '../analysis/model';
+import type { FileFaultReason, Problem } from '../log/faults';
+
+/** The analysis of a log, with what reading it turned up. */
+export interface Reading extends Analysis {
+  formats: string[];
+  /** The first of the bad lines. */
+  problems: Problem[];
+  problemCount: number;
+  wrongKind: FileFaultReason | undefined;
+  /** The paths of its sub-agents' logs. */
+  related: string[];
+}

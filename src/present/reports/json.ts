@@ -1,0 +1,98 @@
+import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
+import { SEGMENTS } from '../../prompt/dialect';
+import { conversationIdOf, turnIdOf } from '../grouping';
+import { hashOf } from '../hashes';
+import type { Reading } from '../reading';
+import { breakClause, sentence } from '../words/breaks';
+import { LINE_FAULTS } from '../words/faults';
+import { findingWords } from '../words/findings';
+import { noticesOf } from '../words/overview';
+
+/** Fields may be added here, but none removed or changed: see docs/command-line.md. What is unknown is null. */
+export function jsonReport(reading: Reading): string {
+  const { requests, findings, problems, problemCount, totals, oneHour } = reading;
+  const report = {
+    version: 1,
+    requests: requests.map(requestFields),
+    findings: findings.map((finding) => {
+      const { summary, remarks, advice } = findingWords(finding, reading);
+      return {
+        cause: finding.cause,
+        lines: finding.requests.map((request) => request.line),
+        lostTokens: finding.lostTokens ?? null,
+        wasted: finding.wasted ?? null,
+        saving: finding.saving ?? null,
+        estimated: finding.estimated,
+        summary: [summary, ...remarks].join(' '),
+        advice,
+        divergence: finding.divergence && divergenceFields(finding.divergence),
+      };
+    }),
+    problems: problems.map(({ line, reason }) => ({ line, message: LINE_FAULTS[reason]() })),
+    notices: noticesOf(reading),
+    oneHourEntries: oneHour ? { cost: oneHour.then, costNow: oneHour.now } : null,
+    totals: {
+      requests: totals.requests,
+      breaks: totals.breaks,
+      cost: totals.cost ?? null,
+      wasted: totals.wasted ?? null,
+      lostTokens: totals.lostTokens ?? null,
+      estimatedRequests: totals.estimated,
+      unknownRequests: totals.unknown,
+      unpricedRequests: totals.unpriced,
+      problems: problemCount,
+    },
+  };
+  // JSON.stringify leaves these as they are, and a terminal would act on them.
+  return JSON.stringify(report, null, 2).replace(
+    /[\x7f-\x9f\u2028\u2029\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+function requestFields(request: Request): object {
+  const { exchange, usage, outline } = request;
+  return {
+    line: request.line,
+    time: exchange.time === undefined ? null : new Date(exchange.time).toISOString(),
+    model: exchange.model ?? null,
+    conversation: conversationIdOf(request),
+    turn: turnIdOf(request),
+    previousLine: request.previous?.line ?? null,
+    hashes: Object.fromEntries(SEGMENTS.map((segment) => [segment, hashOf(request, segment) ?? null])),
+    messageCount: outline?.messageCount ?? null,
+    usage: usage
+      ? {
+          input: usage.input,
+          cacheWrite: usage.cacheWrite,
+          cacheRead: usage.cacheRead,
+          output: usage.output ?? null,
+          source: usage.source,
+        }
+      : null,
+    cost: request.cost ?? null,
+    verdict: request.verdict,
+    serverMissReason: exchange.missReason,
+    break: isBroken(request) ? breakFields(request) : undefined,
+  };
+}
+
+function breakFields({ break: broke }: Broken): object {
+  const { payback } = broke;
+  return {
+    cause: broke.cause,
+    evidence: broke.evidence,
+    summary: sentence(breakClause(broke)),
+    lostTokens: broke.lostTokens ?? null,
+    wasted: broke.wasted ?? null,
+    saving: broke.saving ?? null,
+    estimated: broke.estimated,
+    readEndedAt: broke.readEndedAt ?? null,
+    payback: payback && { ...payback, requestsNeeded: payback.requestsNeeded ?? null },
+    divergences: broke.divergences.map(divergenceFields),
+  };
+}
+
+function divergenceFields({ segment, cause, path, offset, lead, before, after }: Divergence): object {
+  return { segment, cause, path, offset: offset ?? null, before: lead + before, after: lead + after };
+}

@@ -1,0 +1,89 @@
+import { t } from '@vscode/l10n';
+import { type Broken, type Divergence, type Finding, isBroken } from '../../analysis/model';
+import { VERBATIM_FIELDS } from '../../prompt/canonical';
+import type { Reading } from '../reading';
+import { quoted } from '../visible-text';
+import { breakClause, labelOf, lossOf, remarksOn, sentence } from '../words/breaks';
+import { CAUSES } from '../words/causes';
+import * as counted from '../words/counts';
+import { placeOf } from '../words/divergences';
+import { LINE_FAULTS } from '../words/faults';
+import { findingWords } from '../words/findings';
+import { cleanBillOf, headlinesOf, noticesOf } from '../words/overview';
+import { cellsOf, columnTitles, isRightAligned } from './cells';
+
+/** The keys inside a schema or a tool's input are prompt text too. */
+const INSIDE_VERBATIM = new RegExp(`(?<=\\.(?:${[...VERBATIM_FIELDS].join('|')}))[.[].*`, 's');
+
+/** Keeps code spans, and makes all else plain text. */
+function plain(text: string): string {
+  const escaped = (prose: string): string => prose.replace(/[\\*_[\]<>&|~$#!@]|:(?=\/)|(?<=www)\./g, '\\$&');
+  return text
+    .split('`')
+    .map((piece, index) => (index % 2 === 0 ? escaped(piece) : piece))
+    .join('`');
+}
+
+/** Without `excerpts` the report holds places and figures, and no text of any prompt. */
+export function markdownReport(reading: Reading, excerpts: boolean): string {
+  const headline = headlinesOf(reading).map(({ figure, label }) => `**${plain(figure)}** ${label}`);
+  const broken = reading.requests.filter(isBroken);
+  const sections = [
+    `# ${t('Prompt cache report')}`,
+    headline.join(' · '),
+    ...noticesOf(reading).map((notice) => `> ${plain(notice)}`),
+    `## ${t('What to fix')}`,
+    cleanBillOf(reading) ??
+      reading.findings.map((finding, index) => `${index + 1}. ${findingText(finding, reading, excerpts)}`).join('\n'),
+    ...(broken.length > 0
+      ? [`## ${t('Divergences')}`, broken.map((request) => breakText(request, excerpts)).join('\n')]
+      : []),
+    `## ${t('Requests')}`,
+    t('A hash in bold differs from that of the request before it in the same conversation.'),
+    table(reading),
+    ...(reading.problemCount > 0 ? [`## ${counted.badLines(reading.problemCount)}`, problemList(reading)] : []),
+  ];
+  return sections.join('\n\n');
+}
+
+function placeText(divergence: Divergence, excerpts: boolean): string {
+  const path = excerpts ? divergence.path : divergence.path.replace(INSIDE_VERBATIM, '');
+  return quoted(placeOf({ ...divergence, path, offset: path === divergence.path ? divergence.offset : undefined }));
+}
+
+function findingText(finding: Finding, reading: Reading, excerpts: boolean): string {
+  const { loss, summary, remarks, advice } = findingWords(finding, reading);
+  const broke = finding.turns && finding.requests[0].break;
+  const divergence = broke?.circumstance ? undefined : (finding.divergence ?? broke?.divergences[0]);
+  const what = excerpts || !divergence ? summary : t('First at {0}.', placeText(divergence, false));
+  const title = `${CAUSES[finding.cause].label()}: ${plain(loss)}, ${counted.requests(finding.requests.length)}`;
+  return `**${title}.** ${plain([what, ...remarks, advice].join(' '))}`;
+}
+
+function breakText(request: Broken, excerpts: boolean): string {
+  const broke = request.break;
+  const title = t('Request {0} after {1}', request.number, request.previous.number);
+  const quotesPrompt = !broke.circumstance && broke.divergences.length > 0;
+  const sentences = [...(excerpts || !quotesPrompt ? [sentence(breakClause(broke))] : []), ...remarksOn(request)];
+  const divergences = broke.divergences.map((divergence) => {
+    const { lead, before, after, positions } = divergence;
+    const change = excerpts && positions ? `: ${quoted(lead + before)} → ${quoted(lead + after)}` : '';
+    return `\n  - ${placeText(divergence, excerpts)}${change}`;
+  });
+  return `- **${title}.** ${plain(`${labelOf(broke)}, ${t('{0} lost', lossOf(broke))}. ${sentences.join(' ')}`)}${divergences.join('')}`;
+}
+
+function table({ requests }: Reading): string {
+  const titles = columnTitles();
+  const rows = requests.map((request) =>
+    cellsOf(request, (hash, changed) => (changed ? `**\`${hash}\`**` : `\`${hash}\``)).map((cell) =>
+      cell.includes('`') ? cell : plain(cell),
+    ),
+  );
+  const rule = titles.map((_, column) => (isRightAligned(column) ? '--:' : '---'));
+  return [titles.map(plain), rule, ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+}
+
+function problemList({ problems }: Reading): string {
+  return problems.map(({ line, reason }) => `- ${plain(t('Line {0}: {1}', line, LINE_FAULTS[reason]()))}`).join('\n');
+}

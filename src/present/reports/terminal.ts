@@ -1,0 +1,114 @@
+import { t } from '@vscode/l10n';
+import { type Divergence, isBroken, type Request } from '../../analysis/model';
+import { totalsOf } from '../../analysis/totals';
+import { money } from '../figures';
+import { type Group, groupRequests } from '../grouping';
+import type { Reading } from '../reading';
+import { revealedLine, tame } from '../visible-text';
+import { breakClause, labelOf, lossOf, remarksOn, sentence } from '../words/breaks';
+import * as counted from '../words/counts';
+import { placeOf } from '../words/divergences';
+import { LINE_FAULTS } from '../words/faults';
+import { findingWords } from '../words/findings';
+import { cleanBillOf, headlinesOf, noticesOf } from '../words/overview';
+import { cellsOf, columnTitles, isRightAligned } from './cells';
+
+export type Style = (format: 'bold' | 'dim' | 'yellow', text: string) => string;
+
+const INDENT = ' '.repeat(6);
+
+export function terminalReport(reading: Reading, style: Style): string {
+  const headline = headlinesOf(reading).map(
+    ({ figure, label, tone }) => `${style(tone === 'loss' ? 'yellow' : 'bold', figure)} ${label}`,
+  );
+  const sections = [
+    [headline.join('   '), ...noticesOf(reading).map((notice) => style('dim', notice))],
+    findingLines(reading, style),
+    tableLines(reading.requests, style),
+    problemLines(reading, style),
+    reading.related.map((path) => t('Sub-agent log: {0}', tame(path))),
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n');
+}
+
+function findingLines(reading: Reading, style: Style): string[] {
+  const cleanBill = cleanBillOf(reading);
+  if (cleanBill) return [cleanBill];
+  const findings = reading.findings.map((finding) => ({
+    ...findingWords(finding, reading),
+    times: `${finding.requests.length}×`,
+  }));
+  const [lossWidth, timesWidth] = [
+    widest(findings.map(({ loss }) => loss)),
+    widest(findings.map(({ times }) => times)),
+  ];
+  const indent = ' '.repeat(lossWidth + timesWidth + 6);
+  return [
+    style('bold', t('What to fix')),
+    ...findings.flatMap(({ loss, times, summary, remarks, advice }) => [
+      `  ${style('yellow', loss.padStart(lossWidth))}  ${times.padStart(timesWidth)}  ${summary}`,
+      ...remarks.map((remark) => indent + remark),
+      indent + style('dim', advice),
+    ]),
+  ];
+}
+
+function widest(texts: readonly string[]): number {
+  return texts.reduce((width, text) => Math.max(width, text.length), 0);
+}
+
+function tableLines(requests: readonly Request[], style: Style): string[] {
+  const titles = columnTitles().map((title, column) => (column >= 3 && column <= 5 ? ` ${title}` : title));
+  const cells = new Map(
+    requests.map((request) => [request, cellsOf(request, (hash, changed) => (changed ? `[${hash}]` : ` ${hash} `))]),
+  );
+  const widths = titles.map((title, column) =>
+    widest([title, ...Array.from(cells.values(), (row) => row[column] ?? '')]),
+  );
+  const layOut = (row: readonly string[]): string =>
+    `  ${row.map((cell, column) => (isRightAligned(column) ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0))).join('  ')}`.trimEnd();
+  const heading = ({ title, text }: Group): string => `${style('bold', title)}  ${text}`.trimEnd();
+
+  const lines = [style('dim', layOut(titles))];
+  const { conversations, sideCalls } = groupRequests(requests);
+  for (const conversation of conversations) {
+    if (conversations.length > 1) lines.push('', `== ${style('bold', conversation.title)}`);
+    for (const turn of conversation.turns) {
+      lines.push(heading(turn));
+      for (const request of turn.requests) {
+        const row = layOut(cells.get(request) ?? []);
+        lines.push(request.break ? style('yellow', row) : row, ...breakLines(request, style));
+      }
+    }
+  }
+  if (sideCalls) {
+    const { requests: amount, cost, estimated } = totalsOf(sideCalls.requests);
+    lines.push('', `${heading(sideCalls)}: ${counted.requests(amount)}, ${money(cost, estimated > 0)}`);
+  }
+  return lines;
+}
+
+function breakLines(request: Request, style: Style): string[] {
+  if (!isBroken(request)) return [];
+  const broke = request.break;
+  return [
+    `${labelOf(broke)}, ${t('{0} lost', lossOf(broke))}. ${sentence(breakClause(broke))}`,
+    ...broke.divergences.map(divergenceLine),
+    ...remarksOn(request).map((remark) => style('dim', remark)),
+  ].map((line) => INDENT + line);
+}
+
+function divergenceLine(divergence: Divergence): string {
+  const { lead, before, after, positions } = divergence;
+  const change = positions ? `  "${revealedLine(lead + before)}" → "${revealedLine(lead + after)}"` : '';
+  return `↳ ${placeOf(divergence)}${change}`;
+}
+
+function problemLines({ problems, problemCount }: Reading, style: Style): string[] {
+  if (problemCount === 0) return [];
+  return [
+    style('bold', counted.badLines(problemCount)),
+    ...problems.map(({ line, reason }) => `  ${t('Line {0}: {1}', line, LINE_FAULTS[reason]())}`),
+    ...(problemCount > problems.length ? [`  ${t('…and {0} more.', problemCount - problems.length)}`] : []),
+  ];
+}

@@ -1,0 +1,122 @@
+import { t } from '@vscode/l10n';
+import type { Break, Broken, Circumstance, Payback, Request } from '../../analysis/model';
+import { count, duration, loss, roughCount } from '../figures';
+import { quoted } from '../visible-text';
+import { CAUSES } from './causes';
+import * as counted from './counts';
+import { divergenceClause, itemOf } from './divergences';
+
+function circumstanceClause(circumstance: Circumstance): string {
+  switch (circumstance.kind) {
+    case 'expired':
+      return t('Idle {0}, and the entry lived {1}', duration(circumstance.idle), duration(circumstance.lifetime));
+    case 'lookback':
+      return t(
+        'The nearest marker is {0} positions past the cached entry, and a marker looks back only 20',
+        circumstance.positions,
+      );
+    case 'markers-gone':
+      return t('The request has no marker, so it could not read the entry');
+    case 'marker-moved-back':
+      return t('The last marker moved back, to before the end of the cached entry');
+    case 'server-cleared':
+      return t('The server cleared old content, as `context_management` asked');
+    case 'thinking-dropped':
+      return t('A new turn began, and this model then drops the thinking of the turn before');
+    case 'compacted':
+      return t('The conversation was replaced by a summary');
+    case 'media-toggled':
+      return t('One of the two requests has images and the other has none');
+    case 'citations-toggled':
+      return t('Citations were switched on or off');
+    case 'cut':
+      return t('The cache missed, and the log leaves out the part of the prompt that would say why');
+    case 'masked':
+      return t('The cache missed, and the prompts could differ only where the log masks them');
+    case 'no-bodies':
+      return t('The cache missed, and this log holds no prompts to compare');
+  }
+}
+
+/** The cause of a break as it was in this log, with no full stop. */
+export function breakClause({ circumstance, divergences: [first] }: Break): string {
+  if (circumstance) return circumstanceClause(circumstance);
+  return first
+    ? divergenceClause(first)
+    : t('The cache missed although the prefix was the same and its entry had time left');
+}
+
+/** What would still break the cache once the cause is fixed. */
+export function obstacleOf({ cause, divergences }: Break): string | undefined {
+  const [first, second] = divergences;
+  if (cause === 'expired') return first && t('{0} changed too', itemOf(first));
+  if (first?.blocksBeforeNext !== undefined) return t('{0} changes again further on', first.segment);
+  return second && t('{0} changed too', itemOf(second));
+}
+
+export function savingSentence(obstacle: string, saving: number | undefined, tokens: number | undefined): string {
+  return tokens === 0
+    ? t('Fixing this alone saves nothing: {0}.', obstacle)
+    : t('Fixing this alone saves {0}: {1}.', loss(saving, tokens, true), obstacle);
+}
+
+export function paybackSentence(
+  { freedTokens, requestsNeeded, requestsFollowed }: Payback,
+  rewritten: number | undefined,
+): string {
+  const trade = t(
+    'Freed {0} tokens, rewrote {1}.',
+    roughCount(freedTokens, true),
+    rewritten === undefined ? count(undefined) : roughCount(rewritten),
+  );
+  if (freedTokens === 0) return `${trade} ${t('It never pays for itself.')}`;
+  if (requestsNeeded === undefined) return trade;
+  return `${trade} ${t('It pays for itself after {0} more; {1} followed.', counted.requests(requestsNeeded), count(requestsFollowed))}`;
+}
+
+export function serverVerdictOf({ exchange: { missReason } }: Request): string | undefined {
+  if (!missReason) return undefined;
+  const { type, tokens } = missReason;
+  return tokens === undefined
+    ? t('The server says: {0}.', quoted(type))
+    : t('The server says: {0}, {1} tokens missed.', quoted(type), count(tokens));
+}
+
+/** A read ends on a breakpoint, which is often far before the divergence. */
+function fallbackSentence({ usage, break: { readEndedAt } }: Broken): string | undefined {
+  if (usage?.cacheRead === 0) return t('Nothing was read from the cache.');
+  return (
+    readEndedAt &&
+    t(
+      'The read fell back to {0}, after {1} tokens.',
+      readEndedAt,
+      count(usage?.cacheRead, usage?.source === 'estimated'),
+    )
+  );
+}
+
+export function lossOf({ wasted, lostTokens, estimated }: Break): string {
+  return loss(wasted, lostTokens, estimated);
+}
+
+export function labelOf({ cause, evidence }: Break): string {
+  const label = CAUSES[cause].label();
+  return evidence === 'predicted' ? t('{0} (predicted)', label) : label;
+}
+
+/** What else there is to say about a break, after its cause. */
+export function remarksOn(request: Broken): string[] {
+  const { payback, lostTokens, saving, recoverableTokens } = request.break;
+  const obstacle = obstacleOf(request.break);
+  const isHeldBack = obstacle !== undefined && recoverableTokens !== undefined && recoverableTokens !== lostTokens;
+  return [
+    fallbackSentence(request),
+    isHeldBack ? savingSentence(obstacle, saving, recoverableTokens) : undefined,
+    payback && paybackSentence(payback, lostTokens),
+    serverVerdictOf(request),
+  ].filter((remark) => remark !== undefined);
+}
+
+export function sentence(clause: string): string {
+  return t('{0}.', clause);
+}

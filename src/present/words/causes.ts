@@ -1,0 +1,120 @@
+import { t } from '@vscode/l10n';
+import type { Cause, Habit, Verdict } from '../../analysis/model';
+
+interface Wording {
+  label: () => string;
+  advice: () => string;
+}
+
+/** None of these holds text from the log. */
+export const CAUSES: Record<Cause | Habit, Wording> = {
+  'model-changed': {
+    label: () => t('Model changed'),
+    advice: () =>
+      t('Each model has its own cache. Stay on one model within a conversation, and give side jobs to a sub-agent.'),
+  },
+  'params-changed': {
+    label: () => t('Setting changed'),
+    advice: () => t('This setting is part of the cache key. Choose it when the conversation starts, and keep it.'),
+  },
+  'tools-changed': {
+    label: () => t('Tools changed'),
+    advice: () =>
+      t(
+        'Tools come first, so any change loses everything. Send the same tools every time, and say in the newest message which ones apply.',
+      ),
+  },
+  'tools-reordered': {
+    label: () => t('Tools reordered'),
+    advice: () => t('Sort the tools by name before sending them.'),
+  },
+  'key-order': {
+    label: () => t('Key order changed'),
+    advice: () =>
+      t(
+        'The cache compares JSON as written. Serialise schemas with sorted keys, and replay tool inputs exactly as they came.',
+      ),
+  },
+  'volatile-value': {
+    label: () => t('Volatile value'),
+    advice: () =>
+      t(
+        'Put the value in the newest message, and leave it there unchanged. At the end of the system prompt it would still lose the whole history.',
+      ),
+  },
+  whitespace: {
+    label: () => t('White space changed'),
+    advice: () => t('Normalise line endings and trim the text once, before it is first sent, and never afterwards.'),
+  },
+  'system-changed': {
+    label: () => t('System prompt changed'),
+    advice: () => t('Build the system prompt once for a conversation. Announce what changes in the newest message.'),
+  },
+  compaction: {
+    label: () => t('Old results compacted'),
+    advice: () =>
+      t(
+        'Each compaction rewrites all that follows it. Compact rarely and in large steps, or shorten a result before it is first sent.',
+      ),
+  },
+  'history-dropped': {
+    label: () => t('History dropped'),
+    advice: () =>
+      t(
+        'Dropping the oldest messages rewrites all the rest. Drop or summarise rarely and in large steps, not a little every turn.',
+      ),
+  },
+  'history-edited': {
+    label: () => t('History edited'),
+    advice: () => t('Replay earlier messages exactly as they were sent, with their ids, reminders and thinking.'),
+  },
+  expired: {
+    label: () => t('Entry expired'),
+    advice: () => t('The pause outlasted the entry. Only a request before it runs out keeps an entry alive.'),
+  },
+  'out-of-reach': {
+    label: () => t('Entry out of reach'),
+    advice: () =>
+      t(
+        'Mark the last block of every request. When many blocks are added at once, also keep a marker where the previous request had its last.',
+      ),
+  },
+  'not-visible': {
+    label: () => t('Not visible in this log'),
+    advice: () => t('Record whole requests with claude-tap or claude-trace, and open that log.'),
+  },
+  unexplained: {
+    label: () => t('Unexplained miss'),
+    advice: () =>
+      t(
+        'Nothing in the prompt needs fixing. If it keeps happening, check that all requests use one workspace and one route to the provider.',
+      ),
+  },
+  'no-breakpoints': {
+    label: () => t('No breakpoints'),
+    advice: () =>
+      t(
+        'Add `cache_control` to the end of the system prompt and, in a conversation, to the last block of the newest message.',
+      ),
+  },
+  'stalled-breakpoint': {
+    label: () => t('Stalled breakpoint'),
+    advice: () =>
+      t(
+        'Move the last marker to the newest message on every request, or set `cache_control` at the top level of the body.',
+      ),
+  },
+  'never-read': {
+    label: () => t('Written, never read'),
+    advice: () => t('Put what differs after what the calls share, and mark the end of the shared part only.'),
+  },
+};
+
+export const VERDICTS: Record<Verdict, () => string> = {
+  failed: () => t('failed'),
+  break: () => t('break'),
+  uncached: () => t('uncached'),
+  first: () => t('first'),
+  hit: () => t('hit'),
+  unknown: () => t('unknown'),
+};

@@ -1,0 +1,62 @@
+import { t } from '@vscode/l10n';
+import { type FileFaultReason, type LineFaultReason, MAX_DEPTH, MAX_LINE_BYTES } from '../../log/faults';
+import { groupBy } from '../../log/group-by';
+import type { Reading } from '../reading';
+
+const unreadApi = (name: string): string =>
+  t(
+    'This is a request to {0}, which Prefixbreak does not read. It reads Anthropic Messages and OpenAI Chat Completions.',
+    name,
+  );
+
+export const LINE_FAULTS: Record<LineFaultReason, () => string> = {
+  'too-long': () => t('The line is over {0} MiB, which no API request is.', MAX_LINE_BYTES / 2 ** 20),
+  'too-deep': () => t('The JSON is nested deeper than {0} levels.', MAX_DEPTH),
+  'cut-off': () => t('The line is cut off: its JSON never closes.'),
+  garbled: () => t('The line is not valid JSON.'),
+  'not-a-record': () => t('The line is not a JSON object: stray text, or the end of a cut record.'),
+  'no-request': () => t('The record holds no request body with `messages`.'),
+  'openai-responses': () => unreadApi('OpenAI Responses'),
+  gemini: () => unreadApi('Gemini'),
+  'bedrock-converse': () => unreadApi('Bedrock Converse'),
+  'openclaw-cache-trace': () =>
+    t(
+      "This is OpenClaw's cache trace. Open the payload log, `anthropic-payload.jsonl` in the same folder; `OPENCLAW_ANTHROPIC_PAYLOAD_LOG=1` turns it on.",
+    ),
+  'openclaw-transcript': () =>
+    t(
+      'This is an OpenClaw transcript. Open the payload log, `logs/anthropic-payload.jsonl` beside the `agents` folder; `OPENCLAW_ANTHROPIC_PAYLOAD_LOG=1` turns it on.',
+    ),
+};
+
+export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
+  missing: () => t('The file does not exist, or has been deleted. Check its path.'),
+  folder: () => t('This is a folder. Open one of the `.jsonl` logs in it.'),
+  forbidden: () => t('You have no permission to read this file. Get read access, or open a copy.'),
+  'not-a-file': () =>
+    t('This is a pipe or a device, and a log has to be read more than once. Save it to a file first.'),
+  empty: () => t('The file is empty. Check that logging is on, and let the agent send a request.'),
+  gzip: () => t('The file is compressed with gzip. Unpack it first, for example with `gunzip -k`.'),
+  'utf-16': () => t('The file is UTF-16. Save it as UTF-8.'),
+  'pretty-printed': () =>
+    t('The file is pretty-printed JSON, and a log has one record a line. Convert it with `jq -c .`'),
+  array: () => t('The file is one JSON array, and a log has one record a line. Convert it with `jq -c ".[]"`'),
+  changed: () => t('The log was truncated or replaced while it was being read. Open it again.'),
+};
+
+/** Why there is nothing to report, or undefined if there is something. */
+export function whyNoRequests({ requests, wrongKind, problems }: Reading): string | undefined {
+  if (requests.length > 0) return undefined;
+  if (wrongKind) return FILE_FAULTS[wrongKind]();
+  const expected = t(
+    'Expected one JSON object a line, from OpenClaw, Claude Code, claude-trace or claude-tap, or holding a request body with `messages`.',
+  );
+  const [commonest] = [...groupBy(problems, (problem) => problem.reason).values()].sort((a, b) => b.length - a.length);
+  if (!commonest) return `${t('The log has records, but no model request among them.')} ${expected}`;
+
+  const { line, reason } = commonest[0];
+  const namesTheFile = /^(openclaw|openai|gemini|bedrock)/.test(reason);
+  return namesTheFile
+    ? LINE_FAULTS[reason]()
+    : `${t('No requests found. Line {0}: {1}', line, LINE_FAULTS[reason]())} ${expected}`;
+}

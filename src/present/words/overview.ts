@@ -1,0 +1,128 @@
+import { t } from '@vscode/l10n';
+import type { Request } from '../../analysis/model';
+import { count, loss, money } from '../figures';
+import type { Reading } from '../reading';
+import { quoted } from '../visible-text';
+import * as counted from './counts';
+
+export interface Headline {
+  figure: string;
+  label: string;
+  tone: 'plain' | 'loss';
+}
+
+const MAX_MODELS = 3;
+
+export function headlinesOf({ totals, requests }: Reading): Headline[] {
+  const estimated = totals.estimated > 0;
+  const headlines: Headline[] = [
+    { figure: count(totals.requests), label: totals.requests === 1 ? t('request') : t('requests'), tone: 'plain' },
+  ];
+  if (totals.cost !== undefined) {
+    const isPartial = totals.unknown + totals.unpriced > 0 || requests.some(lacksOutput);
+    headlines.push({
+      figure: money(totals.cost, estimated) + (isPartial ? '+' : ''),
+      label: t('spent'),
+      tone: 'plain',
+    });
+  }
+  if (totals.breaks > 0) {
+    const broken = requests.flatMap((request) => request.break ?? []);
+    const figure = loss(
+      totals.wasted,
+      totals.lostTokens,
+      broken.some((broke) => broke.estimated),
+    );
+    const isPartial = totals.wasted !== undefined && broken.some((broke) => broke.wasted === undefined);
+    headlines.push({
+      figure: figure + (isPartial ? '+' : ''),
+      label: t('lost to {0}', counted.breaks(totals.breaks)),
+      tone: 'loss',
+    });
+  }
+  const prompt = (totals.input ?? 0) + (totals.cacheWrite ?? 0) + (totals.cacheRead ?? 0);
+  if (prompt > 0) {
+    const figure = `${estimated ? '~' : ''}${Math.round((100 * (totals.cacheRead ?? 0)) / prompt)}%`;
+    headlines.push({ figure, label: t('of prompt tokens read from cache'), tone: 'plain' });
+  }
+  return headlines;
+}
+
+function lacksOutput({ usage, failed }: Request): boolean {
+  return usage !== undefined && usage.output === undefined && usage.billed === undefined && !failed;
+}
+
+/** For a log with nothing to fix. It claims no more than the log can show. */
+export function cleanBillOf({ findings, requests, totals }: Reading): string | undefined {
+  if (findings.length > 0) return undefined;
+  if (!requests.some((request) => request.verdict === 'hit'))
+    return t('No breaks, but no request here is known to have read what an earlier one cached.');
+  if (totals.unknown > 0) return t('No breaks among the requests that this log shows enough of.');
+  return totals.estimated > 0
+    ? t('No breaks predicted: every cached prefix is sent again unchanged.')
+    : t('Healthy: every request read what the one before it had cached.');
+}
+
+/** What the log lacks, said once. */
+export function noticesOf({ requests, totals, formats }: Reading): string[] {
+  const notices: string[] = [];
+  const cut = requests.filter((request) => request.outline?.cut).length;
+  const isOpenClaw = formats.includes('OpenClaw');
+  if (cut > 0) {
+    notices.push(
+      isOpenClaw
+        ? t(
+            'OpenClaw cut {0} short in this log, so only what is visible was compared. A capture by claude-tap or claude-trace holds whole requests.',
+            counted.requests(cut),
+          )
+        : t(
+            'This file lacks earlier rows that {0} refer to, so only what is visible was compared. Open the whole transcript.',
+            counted.requests(cut),
+          ),
+    );
+  }
+  if (requests.some((request) => !request.outline)) {
+    notices.push(
+      t(
+        'This transcript has usage without the requests, so it shows that the cache broke but rarely why. A current Claude Code records them.',
+      ),
+    );
+  }
+  if (totals.estimated > 0) {
+    notices.push(
+      t(
+        'No usage was logged for {0}. Figures with ~ are estimates, without output tokens.',
+        counted.requests(totals.estimated),
+      ),
+    );
+  }
+  if (totals.unknown > 0)
+    notices.push(t('Usage is unknown for {0}, which the totals leave out.', counted.requests(totals.unknown)));
+  if (isOpenClaw && totals.estimated + totals.unknown > 1) {
+    notices.push(
+      t(
+        'OpenClaw keeps usage per request beside the log: in `../agents`, or in `cache-trace.jsonl` with `OPENCLAW_CACHE_TRACE=1`.',
+      ),
+    );
+  }
+  const withoutOutput = requests.filter((request) => request.exchange.usage && lacksOutput(request)).length;
+  if (withoutOutput > 0)
+    notices.push(
+      t('The log has no output count for {0}, so costs leave that output out.', counted.requests(withoutOutput)),
+    );
+  if (totals.unpriced > 0) {
+    const models = new Set(
+      requests.filter(({ usage, cost }) => usage && cost === undefined).map(({ exchange }) => exchange.model),
+    );
+    const names = [...models]
+      .slice(0, MAX_MODELS)
+      .map((model) => (model === undefined ? t('an unnamed model') : quoted(model)));
+    notices.push(
+      t(
+        'No price is known for {0}. Give its rates in the `prefixbreak.prices` setting, or with `--prices` on the command line.',
+        names.join(', '),
+      ),
+    );
+  }
+  return notices;
+}

@@ -1,0 +1,108 @@
+import { analyse } from '../analysis/analyse';
+import { Comparer } from '../analysis/compare/comparer';
+import type { Analysis, Logged } from '../analysis/model';
+import { FORMATS } from '../formats';
+import type { Exchange, Format, Reader } from '../formats/exchange';
+import { FileFault, type FileFaultReason, LineFault, type LineFaultReason, type Problem } from '../log/faults';
+import { wrongKindOf } from '../log/file-kind';
+import { type Entry, RecordFile } from '../log/record-file';
+import type { Reading } from '../present/reading';
+import type { PriceList } from '../pricing/rates';
+import { SEGMENTS } from '../prompt/dialect';
+import { Outliner } from '../prompt/outline';
+import { Prompt } from '../prompt/prompt';
+
+/** Further bad lines are only counted. */
+const MAX_LISTED_PROBLEMS = 100;
+
+/** One log on disk, and all that has been read from it. */
+export class Log {
+  readonly file: RecordFile;
+  readonly comparer = new Comparer((logged) => this.promptOf(logged));
+  private readonly logged: Logged[] = [];
+  private readonly readers = new Map<Format, Reader>();
+  private readonly readerOf = new Map<Exchange, Reader>();
+  private readonly formatNames = new Set<string>();
+  private readonly outliner = new Outliner();
+  private readonly problems: Problem[] = [];
+  private problemCount = 0;
+  private wrongKind: FileFaultReason | undefined;
+
+  constructor(path: string) {
+    this.file = new RecordFile(path);
+  }
+
+  /**
+   * Reads what is new, in the log and beside it, a line a step. Returns whether anything changed.
+   * Throws FileFault('changed') if the file is no longer the one that was read.
+   */
+  *catchUp(): Generator<void, boolean> {
+    let changed = this.file.refresh();
+    if (changed && this.logged.length === 0) this.wrongKind = wrongKindOf(this.file);
+    if (changed && !this.wrongKind) {
+      for (const entry of this.file.entries()) {
+        if (entry) this.take(entry);
+        yield;
+      }
+    }
+    for (const reader of this.readers.values()) if (reader.join && (yield* reader.join())) changed = true;
+    return changed;
+  }
+
+  /** With `stillWritten`, a last line that does not parse is left to wait. */
+  reading(prices: PriceList, stillWritten: boolean): Reading {
+    const analysis: Analysis = analyse(this.logged, prices, this.comparer);
+    const last = stillWritten || !this.file.unfinished ? [] : [this.file.unfinished];
+    return {
+      ...analysis,
+      formats: [...this.formatNames],
+      problems: [...this.problems, ...last].slice(0, MAX_LISTED_PROBLEMS),
+      problemCount: this.problemCount + last.length,
+      wrongKind: this.wrongKind,
+      related: [...this.readers.values()].flatMap((reader) => reader.related?.() ?? []),
+    };
+  }
+
+  /** Reads a prompt back from disk. Its hashes prove that the bytes there are still the ones that were read. */
+  promptOf({ exchange, outline }: Logged): Prompt {
+    let body;
+    try {
+      body = this.readerOf.get(exchange)?.bodyAt(exchange.span);
+    } catch (error) {
+      if (!(error instanceof LineFault)) throw error;
+    }
+    const again = body && this.outliner.outline(body, exchange);
+    if (!body || SEGMENTS.some((segment) => again?.[segment].hash !== outline?.[segment].hash))
+      throw new FileFault('changed');
+    return new Prompt(body, exchange.model);
+  }
+
+  private take({ span, record }: Entry): void {
+    if (typeof record === 'string') return this.addProblem(span.line, record);
+    const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
+    const reader = this.readers.get(format) ?? format.open(this.file);
+    this.readers.set(format, reader);
+    try {
+      const sent = reader.read(record, span);
+      if (!sent) return;
+      const { exchange, body } = sent;
+      this.logged.push({ exchange, outline: body && this.outliner.outline(body, exchange) });
+      this.readerOf.set(exchange, reader);
+      this.formatNames.add(format.name);
+    } catch (error) {
+      if (!(error instanceof LineFault)) throw error;
+      this.addProblem(span.line, error.reason);
+    }
+  }
+
+  private addProblem(line: number, reason: LineFaultReason): void {
+    if (this.problemCount++ < MAX_LISTED_PROBLEMS) this.problems.push({ line, reason });
+  }
+}
+
+/** Reads a log to its end. */
+export function readLog(path: string): Log {
+  const log = new Log(path);
+  for (const steps = log.catchUp(); !steps.next().done;);
+  return log;
+}
