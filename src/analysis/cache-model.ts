@@ -63,7 +63,9 @@ export class CacheVisit {
     let best = { end: 0, miss: Infinity };
     this.prefixes.longestInReach((end) => {
       const entry = this.entryAt(end);
-      const miss = Math.abs((entry?.tokens ?? this.tokensBetween(0, end)) - tokens);
+      // Estimates err by a factor, and the place that the rules predict is the likelier one.
+      const factor = Math.abs(Math.log((entry?.tokens ?? this.tokensBetween(0, end)) / tokens));
+      const miss = end === this.predictedRead ? factor / 2 : factor;
       if ((entry || marked.has(end) || this.outline.rules.automatic) && miss < best.miss) best = { end, miss };
       return false;
     });

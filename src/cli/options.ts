@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { tryParse } from '../log/json';
-import { CustomPrices } from '../pricing/rates';
+import { CustomPrices } from '../pricing/custom-prices';
 
 export const USAGE = `Usage: prefixbreak report LOG [options]
 

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import type { Request, Totals } from '../analysis/model';
 
 /** What the log does not say. Never shown as zero. */
 export const UNKNOWN = '?';
@@ -15,7 +16,7 @@ export function count(value: number | undefined, estimated = false): string {
 }
 
 export function roughCount(value: number, estimated = false): string {
-  return tilde(estimated) + compact.format(value).replace('K', 'k');
+  return tilde(estimated) + compact.format(Math.round(value)).replace('K', 'k');
 }
 
 /** Cents, or a digit more where that would hide most of the amount. */
@@ -24,6 +25,16 @@ export function money(value: number | undefined, estimated = false, digits?: num
   const places = digits ?? (value > 0 && value < 0.0995 ? 3 : 2);
   if (value > 0 && value < 0.5 / 10 ** places) return `<$${(1 / 10 ** places).toFixed(places)}`;
   return `${tilde(estimated)}$${places === 2 ? cents.format(value) : value.toFixed(places)}`;
+}
+
+export function costOfRequest({ cost, usage }: Request): string {
+  return usage && cost === undefined ? t('unpriced') : money(cost, usage?.source === 'estimated');
+}
+
+/** A plus says that the sum leaves something out. */
+export function costOfAll({ cost, estimated, unknown, unpriced }: Totals, digits?: number): string {
+  if (cost === undefined) return unpriced > 0 ? t('unpriced') : UNKNOWN;
+  return money(cost, estimated > 0, digits) + (unknown + unpriced > 0 ? '+' : '');
 }
 
 export function rate(dollarsPerMillion: number): string {

@@ -2,7 +2,8 @@ import { t } from '@vscode/l10n';
 import type { Request } from '../analysis/model';
 import { promptTokensOf } from '../formats/exchange';
 import { groupBy } from '../log/group-by';
-import { tame } from './visible-text';
+import { SIDE_CALLS } from './view/state';
+import { nameFromLog, tame } from './visible-text';
 
 export interface Group {
   id: string;
@@ -15,8 +16,6 @@ export interface Group {
 export interface Conversation extends Group {
   turns: Group[];
 }
-
-export const SIDE_CALLS = 'side';
 
 export const conversationIdOf = (request: Request): string => `c${request.opener.line}`;
 export const turnIdOf = (request: Request): string => `t${request.turnOpener.line}`;
@@ -53,7 +52,7 @@ export function groupRequests(requests: readonly Request[]): {
     }));
     return {
       id: conversationIdOf(first),
-      title: name === undefined ? t('Conversation {0}', index + 1) : tame(name),
+      title: name === undefined ? t('Conversation {0}', index + 1) : nameFromLog(name),
       text: name === undefined ? (askOf(first) ?? '') : '',
       requests: members,
       turns,

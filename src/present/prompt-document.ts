@@ -5,7 +5,10 @@ import { canonical } from '../prompt/canonical';
 import { SEGMENTS } from '../prompt/dialect';
 import { withMediaDigests } from '../prompt/media';
 import { type Part, type Prompt, toolNameOf } from '../prompt/prompt';
-import { revealed, tame } from './visible-text';
+import { nameFromLog, revealed, tame } from './visible-text';
+
+/** Prompts are full of Markdown, so a heading must not look like one of its. */
+const RULE = '━━ ';
 
 /** A prompt in cache order, for reading and for the diff editor. It has only `\n` for line breaks. */
 export interface PromptDocument {
@@ -58,8 +61,8 @@ class Writer {
   section(heading: string, value: Json, target: Position | undefined): number {
     if (this.text) this.text += '\n';
     const isWholeBlock = target?.inner.length === 0 && isObject(value);
-    if (isWholeBlock) this.markHere('## '.length);
-    this.text += `## ${tame(String(jsonWithoutSecrets(heading)))}`;
+    if (isWholeBlock) this.markHere(RULE.length);
+    this.text += RULE + nameFromLog(heading);
     const headingEnd = this.text.length;
     this.text += '\n';
     const shown = jsonWithoutSecrets(withMediaDigests(value));

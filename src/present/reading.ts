@@ -1,4 +1,5 @@
 import type { Analysis } from '../analysis/model';
+import { totalsOf } from '../analysis/totals';
 import type { FileFaultReason, Problem } from '../log/faults';
 
 /** The analysis of a log, with what reading it turned up. */
@@ -11,3 +12,15 @@ export interface Reading extends Analysis {
   /** The paths of its sub-agents' logs. */
   related: string[];
 }
+
+export const EMPTY_READING: Reading = {
+  requests: [],
+  findings: [],
+  totals: totalsOf([]),
+  oneHour: undefined,
+  formats: [],
+  problems: [],
+  problemCount: 0,
+  wrongKind: undefined,
+  related: [],
+};

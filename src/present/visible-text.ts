@@ -1,3 +1,8 @@
+import { shorten } from '../formats/ask';
+import { withoutSecrets } from '../formats/secrets';
+
+const MAX_NAME_LENGTH = 120;
+
 /** Characters that an editor would hide, change or act on. Tabs and line feeds are not among them. */
 const UNSEEN =
   /[^\t\n\P{Cc}]|[\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\u00a0\u2000-\u200a\u202f\u205f]/gu;
@@ -20,11 +25,16 @@ export function tame(text: string): string {
   return text.replace(HARMFUL, escape);
 }
 
+/** For a model, tool or conversation, whose name a log may spell any way it likes. */
+export function nameFromLog(name: string): string {
+  return tame(shorten(withoutSecrets(name), MAX_NAME_LENGTH));
+}
+
 export function revealedLine(text: string): string {
   return tame(revealed(text));
 }
 
 /** Log text within a sentence. Views set what is between backticks as code, so the text must hold none. */
 export function quoted(text: string): string {
-  return `\`${revealedLine(text).replaceAll('`', "'") || ' '}\``;
+  return `\`${revealedLine(nameFromLog(text)).replaceAll('`', "'") || ' '}\``;
 }

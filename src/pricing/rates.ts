@@ -1,5 +1,5 @@
 import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
-import * as z from 'zod/mini';
+import type { CustomPrices } from './custom-prices';
 
 /** Dollars a million tokens. */
 export interface Rates {
@@ -9,21 +9,6 @@ export interface Rates {
   cacheRead: number;
   output: number;
 }
-
-const rate = z.number().check(z.nonnegative());
-
-/** The `prefixbreak.prices` setting: rates by model id. */
-export const CustomPrices = z.record(
-  z.string(),
-  z.strictObject({
-    input: rate,
-    output: rate,
-    cacheRead: rate,
-    cacheWrite5m: z.optional(rate),
-    cacheWrite1h: z.optional(rate),
-  }),
-);
-export type CustomPrices = z.output<typeof CustomPrices>;
 
 const WRITE_5M_FACTOR = 1.25;
 const WRITE_1H_FACTOR = 2;

@@ -1,13 +1,9 @@
+import { t } from '@vscode/l10n';
 import type { Request } from '../../analysis/model';
 import { SEGMENTS } from '../../prompt/dialect';
-import { clock, count, money, UNKNOWN } from '../figures';
+import { clock, costOfRequest, count, UNKNOWN } from '../figures';
 import { hasChanged, hashOf } from '../hashes';
-import { t } from '@vscode/l10n';
 import { VERDICTS } from '../words/causes';
-
-export function costCell({ cost, usage }: Request): string {
-  return usage && cost === undefined ? t('unpriced') : money(cost, usage?.source === 'estimated');
-}
 
 /** The columns of the request table, in the terminal and in Markdown. */
 export function columnTitles(): string[] {
@@ -29,7 +25,7 @@ export function cellsOf(request: Request, highlight: (hash: string, changed: boo
     count(outline?.messageCount),
     count(usage?.cacheWrite, estimated),
     count(usage?.cacheRead, estimated),
-    costCell(request),
+    costOfRequest(request),
     VERDICTS[verdict](),
   ];
 }

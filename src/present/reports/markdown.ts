@@ -3,10 +3,11 @@ import { type Broken, type Divergence, type Finding, isBroken } from '../../anal
 import { VERBATIM_FIELDS } from '../../prompt/canonical';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
-import { breakClause, labelOf, lossOf, remarksOn, sentence } from '../words/breaks';
+import { explanationOf, sentence } from '../words/breaks';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { placeOf } from '../words/divergences';
+import { shownChange, sidesOf } from '../words/excerpts';
 import { LINE_FAULTS } from '../words/faults';
 import { findingWords } from '../words/findings';
 import { cleanBillOf, headlinesOf, noticesOf } from '../words/overview';
@@ -33,7 +34,7 @@ export function markdownReport(reading: Reading, excerpts: boolean): string {
     headline.join(' · '),
     ...noticesOf(reading).map((notice) => `> ${plain(notice)}`),
     `## ${t('What to fix')}`,
-    cleanBillOf(reading) ??
+    cleanBillOf(reading)?.text ??
       reading.findings.map((finding, index) => `${index + 1}. ${findingText(finding, reading, excerpts)}`).join('\n'),
     ...(broken.length > 0
       ? [`## ${t('Divergences')}`, broken.map((request) => breakText(request, excerpts)).join('\n')]
@@ -61,16 +62,16 @@ function findingText(finding: Finding, reading: Reading, excerpts: boolean): str
 }
 
 function breakText(request: Broken, excerpts: boolean): string {
-  const broke = request.break;
+  const { circumstance, divergences } = request.break;
   const title = t('Request {0} after {1}', request.number, request.previous.number);
-  const quotesPrompt = !broke.circumstance && broke.divergences.length > 0;
-  const sentences = [...(excerpts || !quotesPrompt ? [sentence(breakClause(broke))] : []), ...remarksOn(request)];
-  const divergences = broke.divergences.map((divergence) => {
-    const { lead, before, after, positions } = divergence;
-    const change = excerpts && positions ? `: ${quoted(lead + before)} → ${quoted(lead + after)}` : '';
-    return `\n  - ${placeText(divergence, excerpts)}${change}`;
+  const { heading, sentences } = explanationOf(request);
+  const quotesPrompt = !circumstance && divergences.length > 0;
+  const story = [sentence(heading), ...sentences.slice(quotesPrompt && !excerpts ? 1 : 0)];
+  const places = divergences.map((divergence) => {
+    const change = excerpts && shownChange(divergence);
+    return `\n  - ${placeText(divergence, excerpts)}${change ? `: ${sidesOf(change).map(quoted).join(' → ')}` : ''}`;
   });
-  return `- **${title}.** ${plain(`${labelOf(broke)}, ${t('{0} lost', lossOf(broke))}. ${sentences.join(' ')}`)}${divergences.join('')}`;
+  return `- **${sentence(title)}** ${plain(story.join(' '))}${places.join('')}`;
 }
 
 function table({ requests }: Reading): string {

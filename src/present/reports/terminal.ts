@@ -1,13 +1,14 @@
 import { t } from '@vscode/l10n';
 import { type Divergence, isBroken, type Request } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
-import { money } from '../figures';
+import { costOfAll } from '../figures';
 import { type Group, groupRequests } from '../grouping';
 import type { Reading } from '../reading';
-import { revealedLine, tame } from '../visible-text';
-import { breakClause, labelOf, lossOf, remarksOn, sentence } from '../words/breaks';
+import { tame } from '../visible-text';
+import { explanationOf, sentence } from '../words/breaks';
 import * as counted from '../words/counts';
 import { placeOf } from '../words/divergences';
+import { shownChange, sidesOf } from '../words/excerpts';
 import { LINE_FAULTS } from '../words/faults';
 import { findingWords } from '../words/findings';
 import { cleanBillOf, headlinesOf, noticesOf } from '../words/overview';
@@ -33,7 +34,7 @@ export function terminalReport(reading: Reading, style: Style): string {
 
 function findingLines(reading: Reading, style: Style): string[] {
   const cleanBill = cleanBillOf(reading);
-  if (cleanBill) return [cleanBill];
+  if (cleanBill) return [cleanBill.text];
   const findings = reading.findings.map((finding) => ({
     ...findingWords(finding, reading),
     times: `${finding.requests.length}×`,
@@ -82,26 +83,25 @@ function tableLines(requests: readonly Request[], style: Style): string[] {
     }
   }
   if (sideCalls) {
-    const { requests: amount, cost, estimated } = totalsOf(sideCalls.requests);
-    lines.push('', `${heading(sideCalls)}: ${counted.requests(amount)}, ${money(cost, estimated > 0)}`);
+    const totals = totalsOf(sideCalls.requests);
+    lines.push('', `${heading(sideCalls)}: ${counted.requests(totals.requests)}, ${costOfAll(totals)}`);
   }
   return lines;
 }
 
 function breakLines(request: Request, style: Style): string[] {
   if (!isBroken(request)) return [];
-  const broke = request.break;
+  const { heading, sentences } = explanationOf(request);
   return [
-    `${labelOf(broke)}, ${t('{0} lost', lossOf(broke))}. ${sentence(breakClause(broke))}`,
-    ...broke.divergences.map(divergenceLine),
-    ...remarksOn(request).map((remark) => style('dim', remark)),
+    `${sentence(heading)} ${sentences[0]}`,
+    ...request.break.divergences.map(divergenceLine),
+    ...sentences.slice(1).map((remark) => style('dim', remark)),
   ].map((line) => INDENT + line);
 }
 
 function divergenceLine(divergence: Divergence): string {
-  const { lead, before, after, positions } = divergence;
-  const change = positions ? `  "${revealedLine(lead + before)}" → "${revealedLine(lead + after)}"` : '';
-  return `↳ ${placeOf(divergence)}${change}`;
+  const change = shownChange(divergence);
+  return `↳ ${placeOf(divergence)}${change ? `:  ${sidesOf(change).join('  →  ')}` : ''}`;
 }
 
 function problemLines({ problems, problemCount }: Reading, style: Style): string[] {

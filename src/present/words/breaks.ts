@@ -3,8 +3,9 @@ import type { Break, Broken, Circumstance, Payback, Request } from '../../analys
 import { count, duration, loss, roughCount } from '../figures';
 import { quoted } from '../visible-text';
 import { CAUSES } from './causes';
-import * as counted from './counts';
 import { divergenceClause, itemOf } from './divergences';
+
+const NEARLY_ALL = 0.99;
 
 function circumstanceClause(circumstance: Circumstance): string {
   switch (circumstance.kind) {
@@ -54,6 +55,11 @@ export function obstacleOf({ cause, divergences }: Break): string | undefined {
   return second && t('{0} changed too', itemOf(second));
 }
 
+/** Whether a later divergence takes away enough of the saving to be worth a sentence. */
+export function isHeldBack({ recoverableTokens, lostTokens = 0 }: Break): boolean {
+  return recoverableTokens !== undefined && recoverableTokens < lostTokens * NEARLY_ALL;
+}
+
 export function savingSentence(obstacle: string, saving: number | undefined, tokens: number | undefined): string {
   return tokens === 0
     ? t('Fixing this alone saves nothing: {0}.', obstacle)
@@ -71,7 +77,7 @@ export function paybackSentence(
   );
   if (freedTokens === 0) return `${trade} ${t('It never pays for itself.')}`;
   if (requestsNeeded === undefined) return trade;
-  return `${trade} ${t('It pays for itself after {0} more; {1} followed.', counted.requests(requestsNeeded), count(requestsFollowed))}`;
+  return `${trade} ${t('Further requests needed to pay for it: {0}. Requests that followed: {1}.', count(requestsNeeded, true), count(requestsFollowed))}`;
 }
 
 export function serverVerdictOf({ exchange: { missReason } }: Request): string | undefined {
@@ -108,13 +114,20 @@ export function labelOf({ cause, evidence }: Break): string {
 export function remarksOn(request: Broken): string[] {
   const { payback, lostTokens, saving, recoverableTokens } = request.break;
   const obstacle = obstacleOf(request.break);
-  const isHeldBack = obstacle !== undefined && recoverableTokens !== undefined && recoverableTokens !== lostTokens;
   return [
     fallbackSentence(request),
-    isHeldBack ? savingSentence(obstacle, saving, recoverableTokens) : undefined,
+    obstacle && isHeldBack(request.break) ? savingSentence(obstacle, saving, recoverableTokens) : undefined,
     payback && paybackSentence(payback, lostTokens),
     serverVerdictOf(request),
   ].filter((remark) => remark !== undefined);
+}
+
+/** The cause and the loss in a few words, then the whole story but for the advice. */
+export function explanationOf(request: Broken): { heading: string; sentences: string[] } {
+  return {
+    heading: t('{0}, {1} lost', labelOf(request.break), lossOf(request.break)),
+    sentences: [sentence(breakClause(request.break)), ...remarksOn(request)],
+  };
 }
 
 export function sentence(clause: string): string {

@@ -45,7 +45,10 @@ function toolsChanged(divergence: Divergence): string {
 function edited(divergence: Divergence): string {
   if (divergence.change === 'removed') return t('{0} was removed', pathOf(divergence));
   if (divergence.change === 'added') return t('{0} was inserted', pathOf(divergence));
-  return t('{0} changed', placeOf(divergence));
+  const { offset } = divergence;
+  return offset === undefined
+    ? t('{0} changed', pathOf(divergence))
+    : t('{0} differs from character {1} on', pathOf(divergence), count(offset));
 }
 
 function historyDropped({ removedMessages = 0, addedMessages = 0 }: Divergence): string {

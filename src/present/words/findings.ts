@@ -3,7 +3,7 @@ import { type Analysis, type Broken, type Finding, isBroken, type Request } from
 import { sumKnown } from '../../pricing/cost';
 import { count, loss, roughCount } from '../figures';
 import { adviceFor } from './advice';
-import { breakClause, obstacleOf, paybackSentence, savingSentence, sentence } from './breaks';
+import { breakClause, isHeldBack, obstacleOf, paybackSentence, savingSentence, sentence } from './breaks';
 import { CAUSES } from './causes';
 import * as counted from './counts';
 import { divergenceClause, placeOf } from './divergences';
@@ -41,7 +41,7 @@ function breakSummary({ requests, turns }: Finding, first: Broken): string {
   if (requests.length === 1) return sentence(clause);
   return turns && turns.broken === requests.length
     ? t('{0}, as on {1} of {2} turns.', clause, count(turns.broken), count(turns.of))
-    : t('{0}, and the like in {1} more.', clause, counted.requests(requests.length - 1));
+    : t('{0}, the first of {1} such breaks.', clause, count(requests.length));
 }
 
 function habitSummary({ cause, requests, lostTokens = 0, divergence }: Finding): string {
@@ -61,7 +61,7 @@ function habitSummary({ cause, requests, lostTokens = 0, divergence }: Finding):
 }
 
 function heldBackRemark({ saving }: Finding, broken: Broken[]): string[] {
-  const heldBack = broken.find(({ break: broke }) => (broke.recoverableTokens ?? Infinity) < (broke.lostTokens ?? 0));
+  const heldBack = costliestOf(broken.filter((request) => isHeldBack(request.break)));
   const obstacle = heldBack && obstacleOf(heldBack.break);
   return obstacle
     ? [

@@ -53,14 +53,15 @@ function lacksOutput({ usage, failed }: Request): boolean {
 }
 
 /** For a log with nothing to fix. It claims no more than the log can show. */
-export function cleanBillOf({ findings, requests, totals }: Reading): string | undefined {
+export function cleanBillOf({ findings, requests, totals }: Reading): { text: string; isHealthy: boolean } | undefined {
   if (findings.length > 0) return undefined;
-  if (!requests.some((request) => request.verdict === 'hit'))
-    return t('No breaks, but no request here is known to have read what an earlier one cached.');
-  if (totals.unknown > 0) return t('No breaks among the requests that this log shows enough of.');
-  return totals.estimated > 0
-    ? t('No breaks predicted: every cached prefix is sent again unchanged.')
-    : t('Healthy: every request read what the one before it had cached.');
+  const unproven = (text: string): { text: string; isHealthy: boolean } => ({ text, isHealthy: false });
+  if (!requests.some((request) => request.verdict === 'hit')) {
+    return unproven(t('No breaks, but no request here is known to have read what an earlier one cached.'));
+  }
+  if (totals.unknown > 0) return unproven(t('No breaks among the requests that this log shows enough of.'));
+  if (totals.estimated > 0) return unproven(t('No breaks predicted: every cached prefix is sent again unchanged.'));
+  return { text: t('Healthy: every request read what the one before it had cached.'), isHealthy: true };
 }
 
 /** What the log lacks, said once. */

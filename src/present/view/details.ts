@@ -1,0 +1,39 @@
+import { t } from '@vscode/l10n';
+import { isBroken, type PromptSource, type Request } from '../../analysis/model';
+import { dateAndClock } from '../figures';
+import type { Reading } from '../reading';
+import { adviceFor } from '../words/advice';
+import { explanationOf, serverVerdictOf } from '../words/breaks';
+import { titleOf, verdictSentence } from '../words/requests';
+import { type PromptMap, promptMapOf } from './prompt-map';
+
+export interface Details {
+  line: number;
+  number: number;
+  title: string;
+  subtitle: string;
+  /** For a break: its cause and its loss. */
+  heading: string | undefined;
+  sentences: string[];
+  advice: string | undefined;
+  map: PromptMap | undefined;
+}
+
+export function detailsOf(request: Request, reading: Reading, promptOf: PromptSource): Details {
+  const { line, number, outline, exchange } = request;
+  const explanation = isBroken(request) ? explanationOf(request) : undefined;
+  const isWhole = outline !== undefined && !outline.cut;
+  return {
+    line,
+    number,
+    title: titleOf(request),
+    subtitle: [dateAndClock(exchange.time), t('line {0}', line)].filter(Boolean).join(' · '),
+    heading: explanation?.heading,
+    sentences: [
+      ...(explanation?.sentences ?? [verdictSentence(request), serverVerdictOf(request)]),
+      isWhole ? undefined : t('The log lacks part of this prompt, so there is no map of it.'),
+    ].filter((sentence) => sentence !== undefined),
+    advice: isBroken(request) ? adviceFor(request, reading) : undefined,
+    map: isWhole ? promptMapOf(request, outline, promptOf(request)) : undefined,
+  };
+}

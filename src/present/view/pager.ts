@@ -1,0 +1,33 @@
+import type { Catalogue } from './catalogue';
+import type { Page, PageQuery } from './protocol';
+import { rowOf } from './rows';
+import { layOutTree } from './tree';
+
+/** Rows beyond each edge of the screen, so that scrolling a little shows no gap. */
+const MARGIN = 20;
+
+/** Serves the tree a screen at a time. */
+export class Pager {
+  private laidOut: ({ shape: string } & ReturnType<typeof layOutTree>) | undefined;
+
+  constructor(private readonly catalogue: Catalogue) {}
+
+  page(query: PageQuery): Page {
+    const shape = JSON.stringify(query.shape);
+    if (this.laidOut?.shape !== shape) this.laidOut = { shape, ...layOutTree(this.catalogue, query.shape) };
+    const { nodes, matches } = this.laidOut;
+    const indexOf = (id: string): number => (id ? nodes.findIndex((node) => node.id === id) : -1);
+
+    const anchorIndex = indexOf(query.anchor);
+    const selectedIndex = indexOf(query.selected);
+    let first = anchorIndex >= 0 ? anchorIndex : Math.min(query.first, Math.max(0, nodes.length - 1));
+    // A request's break is on the rows below it, and should be on screen with it.
+    const isOffScreen = selectedIndex < first || selectedIndex + 2 >= first + query.count - 1;
+    if (query.bringSelectedIntoView && selectedIndex >= 0 && isOffScreen) {
+      first = Math.max(0, selectedIndex - Math.floor(query.count / 3));
+    }
+    const start = Math.max(0, first - MARGIN);
+    const rows = nodes.slice(start, first + query.count + MARGIN).map(rowOf);
+    return { total: nodes.length, matches, first, start, rows, selectedIndex };
+  }
+}

@@ -1,0 +1,104 @@
+import { t } from '@vscode/l10n';
+import { type Broken, isBroken, type Request } from '../../analysis/model';
+import { SEGMENTS } from '../../prompt/dialect';
+import { clock, costOfRequest } from '../figures';
+import { turnIdOf } from '../grouping';
+import { hashOf } from '../hashes';
+import { breakClause, labelOf, lossOf } from '../words/breaks';
+import { CAUSES } from '../words/causes';
+import { divergenceClause, placeOf } from '../words/divergences';
+import { standingOf, titleOf } from '../words/requests';
+import type { Catalogue } from './catalogue';
+import { matcherFor } from './filter';
+import { rowId } from './row-id';
+import { NO_FILTER } from './state';
+import { partsOf } from './tree';
+
+/** A longer list would hold up the extension host. Typing searches all of the log. */
+const MAX_PICKS = 500;
+
+/** An entry of a quick pick. */
+export interface Pick {
+  value: string;
+  label: string;
+  description: string;
+  detail?: string;
+}
+
+function search(catalogue: Catalogue, text: string, breaksOnly: boolean): Request[] {
+  return catalogue.reading.requests.filter(matcherFor({ ...NO_FILTER, text, breaksOnly }, catalogue));
+}
+
+export function breakPick(request: Broken, part = partsOf(request)[0]): Pick {
+  const broke = request.break;
+  const divergence = typeof part === 'number' ? broke.divergences[part] : undefined;
+  const isFirst = part === partsOf(request)[0];
+  const cause = isFirst || !divergence ? labelOf(broke) : CAUSES[divergence.cause].label();
+  const cost = isFirst ? t('{0} lost', lossOf(broke)) : t('same break');
+  return {
+    value: rowId(request.line, part),
+    label: `#${request.number}  ${cause}`,
+    description: divergence ? `${placeOf(divergence)} · ${cost}` : cost,
+    detail: divergence ? divergenceClause(divergence) : breakClause(broke),
+  };
+}
+
+/** In the order of the log. Where there are too many, the costliest. */
+export function divergencePicks(catalogue: Catalogue, text: string): Pick[] {
+  const weight = ({ break: { wasted, lostTokens } }: Broken): number => wasted ?? (lostTokens ?? 0) / 1e9;
+  return search(catalogue, text, true)
+    .filter(isBroken)
+    .sort((a, b) => weight(b) - weight(a))
+    .slice(0, MAX_PICKS)
+    .sort((a, b) => a.number - b.number)
+    .flatMap((request) => partsOf(request).map((part) => breakPick(request, part)));
+}
+
+/** The requests that have a prompt. Beside `other`: its predecessor first, then those nearest to it. */
+export function requestPicks(catalogue: Catalogue, text: string, other?: Request): Pick[] {
+  const distance = (request: Request): number =>
+    request === other?.previous ? 0 : Math.abs(request.number - (other?.number ?? 0));
+  return search(catalogue, text, false)
+    .filter((request) => request.outline && request !== other)
+    .sort((a, b) => distance(a) - distance(b))
+    .slice(0, MAX_PICKS)
+    .map((request) => ({
+      value: rowId(request.line),
+      label: titleOf(request),
+      description: [
+        clock(request.exchange.time),
+        costOfRequest(request),
+        request.break ? labelOf(request.break) : standingOf(request),
+        request === other?.previous ? t('predecessor') : '',
+      ]
+        .filter(Boolean)
+        .join(' · '),
+      detail: catalogue.group(turnIdOf(request))?.text,
+    }));
+}
+
+export function hashPicks(request: Request): Pick[] {
+  return SEGMENTS.flatMap((segment) => {
+    const hash = hashOf(request, segment);
+    return hash === undefined ? [] : [{ value: hash, label: segment, description: hash }];
+  });
+}
+
+/** The path of one divergence, or those of all that the request has. */
+export function pathPicks(request: Request, part: number | 'why' | undefined): Pick[] {
+  return (request.break?.divergences ?? [])
+    .filter((_, index) => typeof part !== 'number' || index === part)
+    .map((divergence) => ({ value: divergence.path, label: placeOf(divergence), description: '' }));
+}
+
+/** The break after or before a request, going round at the ends. */
+export function neighbourBreak(catalogue: Catalogue, from: string, direction: 1 | -1): string | undefined {
+  const broken = catalogue.reading.requests.filter(isBroken);
+  const groupStart = catalogue.group(from)?.requests[0]?.number;
+  const number = catalogue.requestOf(from)?.number ?? (groupStart ?? 0) - 0.5;
+  const found =
+    direction === 1
+      ? (broken.find((request) => request.number > number) ?? broken[0])
+      : (broken.findLast((request) => request.number < number) ?? broken.at(-1));
+  return found && rowId(found.line);
+}

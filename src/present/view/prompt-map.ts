@@ -1,0 +1,104 @@
+import { t } from '@vscode/l10n';
+import type { Divergence, Request } from '../../analysis/model';
+import { allBlocksOf, cachedLength } from '../../analysis/prefix';
+import { sizeOf } from '../../prompt/block-list';
+import { SEGMENTS } from '../../prompt/dialect';
+import type { Outline } from '../../prompt/outline';
+import { type Prompt, toolNameOf } from '../../prompt/prompt';
+import { roughCount } from '../figures';
+import { nameFromLog } from '../visible-text';
+import { placeOf } from '../words/divergences';
+import { rowId } from './row-id';
+
+const LARGEST_BLOCKS = 4;
+
+/** From 0 to 1 along the prompt. */
+export interface Stretch {
+  from: number;
+  to: number;
+  label: string;
+}
+
+export interface PromptMap {
+  segments: Stretch[];
+  usage: (Stretch & { kind: 'read' | 'written' | 'uncached' })[];
+  breakpoints: { at: number; label: string }[];
+  divergences: { at: number; label: string; row: string }[];
+  largest: { block: number; path: string; name: string; tokens: string; share: number }[];
+}
+
+export function promptMapOf(request: Request, outline: Outline, prompt: Prompt): PromptMap {
+  const blocks = allBlocksOf(outline);
+  const parts = SEGMENTS.flatMap((segment) => prompt.parts(segment));
+  const tokensUpTo = scaleOf(request, outline);
+  const total = tokensUpTo(outline.size) || 1;
+  const tokensBefore = (block: number, bytesIn = 0): number => tokensUpTo(sizeOf(blocks, 0, block) + bytesIn);
+  const starts = { tools: 0, system: outline.tools.length, messages: outline.tools.length + outline.system.length };
+
+  const tokensAt = ({ positions, blocksBefore }: Divergence): number => {
+    const { segment, block = 0, index = 0 } = positions?.after ?? {};
+    if (segment !== 'tools' && segment !== 'system' && segment !== 'messages') return tokensBefore(blocksBefore);
+    const at = starts[segment] + block;
+    return tokensBefore(at, Math.min(Math.max(0, index), blocks[at]?.size ?? 0));
+  };
+
+  const largest = [...blocks.entries()].sort(([, a], [, b]) => b.size - a.size).slice(0, LARGEST_BLOCKS);
+  return {
+    segments: SEGMENTS.filter((segment) => outline[segment].length > 0).map((segment) => {
+      const [from, to] = [tokensBefore(starts[segment]), tokensBefore(starts[segment] + outline[segment].length)];
+      return { from: from / total, to: to / total, label: `${segment} ${roughCount(to - from, true)}` };
+    }),
+    usage: usageStretches(request),
+    breakpoints: (outline.rules.automatic ? [] : outline.breakpoints).map(({ end, ttl }) => ({
+      at: tokensBefore(end) / total,
+      label: `${t('Breakpoint')} ${ttl ?? ''} · ${parts[end - 1]?.path ?? ''}`,
+    })),
+    divergences: (request.break?.divergences ?? []).map((divergence, index) => ({
+      at: tokensAt(divergence) / total,
+      label: placeOf(divergence),
+      row: rowId(request.line, index),
+    })),
+    largest: largest.map(([block, { size, kind }]) => {
+      const part = parts[block];
+      const tokens = tokensBefore(block, size) - tokensBefore(block);
+      const name = part && block < starts.system ? toolNameOf(part) : kind === 'other' ? (part?.role ?? '') : kind;
+      return {
+        block,
+        path: part?.path ?? '',
+        name: nameFromLog(name),
+        tokens: roughCount(tokens, true),
+        share: tokens / total,
+      };
+    }),
+  };
+}
+
+/** Bytes to tokens. Where the read ended is known in both, so the scale is pinned there. */
+function scaleOf({ usage, blocksRead = 0, tokensPerByte }: Request, outline: Outline): (bytes: number) => number {
+  const total = outline.size * tokensPerByte;
+  const readBytes = sizeOf(
+    allBlocksOf(outline),
+    0,
+    Math.min(blocksRead, outline.rules.automatic ? 0 : cachedLength(outline)),
+  );
+  const read = usage && !usage.passes ? usage.cacheRead : 0;
+  if (readBytes === 0 || read === 0 || read >= total || readBytes >= outline.size)
+    return (bytes) => bytes * tokensPerByte;
+  return (bytes) =>
+    bytes <= readBytes
+      ? (read * bytes) / readBytes
+      : read + ((total - read) * (bytes - readBytes)) / (outline.size - readBytes);
+}
+
+function usageStretches({ usage }: Request): PromptMap['usage'] {
+  if (!usage) return [];
+  const { cacheRead, cacheWrite, input } = typeof usage.passes === 'object' ? usage.passes.first : usage;
+  const total = cacheRead + cacheWrite + input;
+  const figure = (tokens: number): string => roughCount(tokens, usage.source === 'estimated');
+  const stretches: PromptMap['usage'] = [
+    { kind: 'read', from: 0, to: cacheRead / total, label: t('{0} read', figure(cacheRead)) },
+    { kind: 'written', from: cacheRead / total, to: 1 - input / total, label: t('{0} written', figure(cacheWrite)) },
+    { kind: 'uncached', from: 1 - input / total, to: 1, label: t('{0} uncached', figure(input)) },
+  ];
+  return stretches.filter((_, index) => [cacheRead, cacheWrite, input][index] !== 0);
+}

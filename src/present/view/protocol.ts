@@ -1,0 +1,64 @@
+import type { CostCard } from './cost-card';
+import type { Details } from './details';
+import type { Row } from './rows';
+import type { Filter, Shape } from './state';
+import type { Summary } from './summary';
+import type { Timeline } from './timeline';
+
+export interface PageQuery {
+  shape: Shape;
+  /** The rows on screen. */
+  first: number;
+  count: number;
+  /** The row that is at `first` now, and should stay there when rows above it come or go. */
+  anchor: string;
+  selected: string;
+  bringSelectedIntoView: boolean;
+}
+
+export interface Page {
+  total: number;
+  /** The requests that pass the filter. */
+  matches: number;
+  /** The row to scroll to. */
+  first: number;
+  /** The rows around it, from index `start` on. */
+  start: number;
+  rows: Row[];
+  selectedIndex: number;
+}
+
+/** What the view pulls from the worker. It gets what is on screen, and never a prompt. */
+export interface ViewQueries {
+  page(query: PageQuery): Page;
+  /** The least change to `shape` that shows this row. */
+  uncover(shape: Shape, id: string): Shape;
+  timeline(filter: Filter, maxBars: number): Timeline;
+  costCard(id: string): CostCard | undefined;
+  details(id: string): Details | undefined;
+}
+
+export type Status =
+  | { kind: 'opening' }
+  | { kind: 'shown'; summary: Summary; isWhole: boolean }
+  | { kind: 'fault'; message: string; canReload?: boolean };
+
+/** What the view asks of the extension. */
+export interface ViewActions {
+  ready(): { status: Status; translations: Record<string, string>; reveal: string | undefined };
+  selected(id: string, byUser: boolean): void;
+  openBreak(id: string): void;
+  openFinding(id: string): void;
+  openBlock(line: number, block: number): void;
+  openLine(line: number): void;
+  openRelated(index: number): void;
+  run(command: 'reopenAsText' | 'exportReport' | 'openLog' | 'reload'): void;
+}
+
+/** What the extension tells the view. */
+export interface ViewEvents {
+  statusChanged(status: Status): void;
+  /** From 0 to 1, which means done. */
+  progressed(part: number): void;
+  reveal(id: string): void;
+}

@@ -1,0 +1,11 @@
+/** Rows are named by line numbers, which stay the same while a log grows. The names are stored with the view. */
+export function rowId(line: number, part?: number | 'why'): string {
+  return part === undefined ? `r${line}` : `r${line}.${part}`;
+}
+
+/** The request that a row belongs to, and which divergence of its break or its explanation the row is. */
+export function parseRowId(id: string): { line: number; part: number | 'why' | undefined } | undefined {
+  const [, line, part] = /^r(\d+)(?:\.(\d+|why))?$/.exec(id) ?? [];
+  if (line === undefined) return undefined;
+  return { line: Number(line), part: part === undefined || part === 'why' ? part : Number(part) };
+}

@@ -1,0 +1,63 @@
+import * as z from 'zod/mini';
+
+export const SIDE_CALLS = 'side';
+
+const text = z.catch(z.string(), '');
+const flag = (usually: boolean): z.ZodMiniCatch<z.ZodMiniBoolean<boolean>> => z.catch(z.boolean(), usually);
+
+/**
+ * What the editor stores for a log. Every later release has to open it: add fields with a default,
+ * and migrate if one must change. An empty text means "any" or "none".
+ */
+const ViewState = z.object({
+  version: z.catch(z.literal(1), 1),
+  breaksOnly: flag(false),
+  text,
+  model: text,
+  conversation: text,
+  cause: text,
+  finding: text,
+  byCost: flag(false),
+  /** Whether groups are folded, apart from those in `foldExceptions`. */
+  folded: flag(false),
+  foldExceptions: z.catch(z.array(z.string()), () => [SIDE_CALLS]),
+  selected: text,
+  /** The first row on screen. */
+  top: text,
+  showFilters: flag(false),
+  showFindings: flag(true),
+  showDetails: flag(true),
+});
+
+export type ViewState = z.output<typeof ViewState>;
+
+export const NO_FILTER = { breaksOnly: false, text: '', model: '', conversation: '', cause: '', finding: '' };
+export type Filter = typeof NO_FILTER;
+
+/** All that decides which rows the tree has. */
+export type Shape = Filter & Pick<ViewState, 'byCost' | 'folded' | 'foldExceptions'>;
+
+export function restoreViewState(stored: unknown): ViewState {
+  return ViewState.parse(stored ?? {});
+}
+
+export function filterOf({ breaksOnly, text, model, conversation, cause, finding }: Filter): Filter {
+  return { breaksOnly, text, model, conversation, cause, finding };
+}
+
+export function shapeOf(view: Shape): Shape {
+  return { ...filterOf(view), byCost: view.byCost, folded: view.folded, foldExceptions: view.foldExceptions };
+}
+
+export function isFiltered(filter: Filter): boolean {
+  return Object.values(filterOf(filter)).some(Boolean);
+}
+
+export function isOpen({ folded, foldExceptions }: Shape, id: string): boolean {
+  return folded === foldExceptions.includes(id);
+}
+
+export function withFold<S extends Shape>(shape: S, id: string, open: boolean): S {
+  const others = shape.foldExceptions.filter((other) => other !== id);
+  return { ...shape, foldExceptions: open === shape.folded ? [...others, id] : others };
+}

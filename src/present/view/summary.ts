@@ -1,0 +1,87 @@
+import { basename } from 'node:path';
+import { isBroken } from '../../analysis/model';
+import { shorten } from '../../formats/ask';
+import { count } from '../figures';
+import { tame } from '../visible-text';
+import { CAUSES } from '../words/causes';
+import * as counted from '../words/counts';
+import { LINE_FAULTS } from '../words/faults';
+import { costliestOf, findingWords, type FindingWords } from '../words/findings';
+import { cleanBillOf, type Headline, headlinesOf, noticesOf } from '../words/overview';
+import { type Catalogue, findingIdOf } from './catalogue';
+import { rowId } from './row-id';
+
+const MAX_FINDINGS = 50;
+const MAX_CHOICES = 300;
+
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+export interface FindingItem extends FindingWords {
+  id: string;
+  times: string;
+  /** The row of its costliest request. */
+  row: string;
+  hasDiff: boolean;
+}
+
+/** All that the view shows above the tree. Its size does not grow with the log. */
+export interface Summary {
+  requests: number;
+  headlines: Headline[];
+  notices: string[];
+  cleanBill: string | undefined;
+  isHealthy: boolean;
+  findings: FindingItem[];
+  unlistedFindings: number;
+  problems: { title: string; listed: { line: number; message: string }[]; unlisted: number };
+  related: string[];
+  choices: Record<'model' | 'conversation' | 'cause', Choice[]>;
+  costliestBreak: string | undefined;
+}
+
+export function summaryOf(catalogue: Catalogue): Summary {
+  const { reading } = catalogue;
+  const broken = reading.requests.filter(isBroken);
+  const costliest = costliestOf(broken);
+  const models = new Set(
+    reading.requests.map((request) => request.exchange.model).filter((model) => model !== undefined),
+  );
+  const causes = new Set(broken.map((request) => request.break.cause));
+  const cleanBill = cleanBillOf(reading);
+  return {
+    requests: reading.requests.length,
+    headlines: headlinesOf(reading),
+    notices: noticesOf(reading),
+    cleanBill: cleanBill?.text,
+    isHealthy: cleanBill?.isHealthy ?? false,
+    findings: reading.findings.slice(0, MAX_FINDINGS).map((finding) => {
+      const worst = costliestOf(finding.requests) ?? finding.requests[0];
+      const divergence = finding.turns ? worst.break?.divergences[0] : finding.divergence;
+      return {
+        ...findingWords(finding, reading),
+        id: findingIdOf(finding),
+        times: `${count(finding.requests.length)}×`,
+        row: rowId(worst.line),
+        hasDiff: divergence?.positions !== undefined,
+      };
+    }),
+    unlistedFindings: Math.max(0, reading.findings.length - MAX_FINDINGS),
+    problems: {
+      title: counted.badLines(reading.problemCount),
+      listed: reading.problems.map(({ line, reason }) => ({ line, message: LINE_FAULTS[reason]() })),
+      unlisted: reading.problemCount - reading.problems.length,
+    },
+    related: reading.related.map((path) => tame(basename(path))),
+    choices: {
+      model: [...models].slice(0, MAX_CHOICES).map((model) => ({ value: model, label: tame(model) })),
+      conversation: catalogue.conversations
+        .slice(0, MAX_CHOICES)
+        .map(({ id, title, text }) => ({ value: id, label: shorten(`${title}  ${text}`.trim(), 60) })),
+      cause: [...causes].map((cause) => ({ value: cause, label: CAUSES[cause].label() })),
+    },
+    costliestBreak: costliest && rowId(costliest.line),
+  };
+}

@@ -1,0 +1,35 @@
+import { t } from '@vscode/l10n';
+import type { Divergence } from '../../analysis/model';
+import { revealedLine } from '../visible-text';
+
+/** Both sides read `lead`, `stem`, and then their own text. The stem is the start of the word in which they part. */
+export interface ShownChange {
+  lead: string;
+  stem: string;
+  before: string;
+  after: string;
+}
+
+/** To the end of the line, with white space at the point of difference made visible. */
+function restOfLine(text: string, isInString: boolean): string {
+  if (text === '') return isInString ? t('(end)') : t('(none)');
+  const line = /^\s*[^\n]*/.exec(text)?.[0] ?? '';
+  return revealedLine(line.replace(/^ +/, (spaces) => '·'.repeat(spaces.length)));
+}
+
+/** Undefined where the log lacks the text. */
+export function shownChange({ lead, before, after, offset, positions }: Divergence): ShownChange | undefined {
+  if (!positions && before === after) return undefined;
+  const stem = /[\p{L}\p{N}]{0,12}$/u.exec(lead)?.[0] ?? '';
+  return {
+    lead: revealedLine(lead.slice(0, lead.length - stem.length)),
+    stem: revealedLine(stem),
+    before: restOfLine(before, offset !== undefined),
+    after: restOfLine(after, offset !== undefined),
+  };
+}
+
+/** The two sides, each in one piece. */
+export function sidesOf({ lead, stem, before, after }: ShownChange): [string, string] {
+  return [lead + stem + before, lead + stem + after];
+}

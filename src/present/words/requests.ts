@@ -1,0 +1,31 @@
+import { t } from '@vscode/l10n';
+import type { Request } from '../../analysis/model';
+import { nameFromLog } from '../visible-text';
+
+export function titleOf({ number, exchange: { model } }: Request): string {
+  return model === undefined ? `#${number}` : `#${number} · ${nameFromLog(model)}`;
+}
+
+/** What sets a request with no break apart from a measured hit, if anything does. */
+export function standingOf({ verdict, usage }: Request): string {
+  if (verdict === 'failed') return t('failed');
+  if (!usage) return t('usage unknown');
+  if (verdict === 'uncached') return t('uncached');
+  return usage.source === 'estimated' ? t('estimated') : '';
+}
+
+/** For a request with no break. */
+export function verdictSentence({ verdict, usage, previous }: Request): string {
+  const estimated = usage?.source === 'estimated';
+  if (verdict === 'failed') return t('The request failed, or got no response.');
+  if (verdict === 'first') return t('It opens a conversation, so it had no entry to lose.');
+  if (verdict === 'uncached') {
+    return estimated
+      ? t('By the rules, nothing is read from the cache or written to it.')
+      : t('Nothing was read from the cache or written to it.');
+  }
+  if (verdict !== 'hit' || !previous) return t('The log has no usage for it, and too little to predict any.');
+  return estimated
+    ? t('A predicted hit: it sends again all that #{0} cached.', previous.number)
+    : t('A hit: nothing that #{0} cached was lost.', previous.number);
+}

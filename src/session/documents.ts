@@ -1,0 +1,79 @@
+import { t } from '@vscode/l10n';
+import { type Divergence, isBroken, type Position, type Request } from '../analysis/model';
+import { jsonWithoutSecrets } from '../formats/secrets';
+import { FileFault } from '../log/faults';
+import { stampOf } from '../present/hashes';
+import { promptDocument } from '../present/prompt-document';
+import type { Reading } from '../present/reading';
+import type { Catalogue } from '../present/view/catalogue';
+import { adviceFor } from '../present/words/advice';
+import { explanationOf } from '../present/words/breaks';
+import { CAUSES } from '../present/words/causes';
+import { divergenceClause, placeOf } from '../present/words/divergences';
+import { titleOf, verdictSentence } from '../present/words/requests';
+import { withMediaDigests } from '../prompt/media';
+import type { DocumentSpec, RequestRef, ShownDocument } from './document-spec';
+import type { Log } from './log';
+import { divergencesBetween } from './openings';
+
+/** Throws FileFault('changed') if the log no longer holds the requests that the spec names. */
+export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue): ShownDocument {
+  const find = ({ line, stamp }: RequestRef): Request => {
+    const found = catalogue.requestAt(line);
+    if (!found || stampOf(found) !== stamp) throw new FileFault('changed');
+    return found;
+  };
+  const request = find(spec.request);
+  if (spec.form === 'explanation') return { text: explanationText(request, catalogue.reading), headings: [] };
+  if (spec.form === 'json') {
+    const body = jsonWithoutSecrets(withMediaDigests(log.promptOf(request).body));
+    return { text: `${JSON.stringify(body, null, 2)}\n`, headings: [] };
+  }
+  if (!spec.diff) return readable(log, request, undefined, spec.block);
+
+  const { side } = spec.diff;
+  const other = find(spec.diff.other);
+  const [before, after] = side === 'before' ? [request, other] : [other, request];
+  const divergence = divergencesBetween(log, before, after)[spec.diff.divergence];
+  return {
+    ...readable(log, request, divergence?.positions?.[side]),
+    note: divergence && noteOn(divergence, after, catalogue.reading),
+  };
+}
+
+function readable(log: Log, request: Request, position: Position | undefined, block?: number): ShownDocument {
+  const { text, headings, mark } = promptDocument(log.promptOf(request), position);
+  const markers = request.outline?.rules.automatic ? [] : (request.outline?.breakpoints ?? []);
+  const blockEnd = block === undefined ? undefined : headings[block]?.offset;
+  return {
+    text,
+    mark: blockEnd === undefined ? mark : { start: text.lastIndexOf('\n', blockEnd - 1) + 1, end: blockEnd },
+    headings: headings.map(({ offset, path }, index) => {
+      const marker = markers.find(({ end }) => end === index + 1);
+      return { offset, hint: marker ? `${path} ▼ ${t('Breakpoint')} ${marker.ttl ?? ''}`.trimEnd() : path };
+    }),
+  };
+}
+
+function noteOn(divergence: Divergence, request: Request, reading: Reading): ShownDocument['note'] {
+  const here = [placeOf(divergence), divergenceClause(divergence)];
+  if (!isBroken(request) || !request.break.divergences.includes(divergence)) {
+    return { heading: t('First difference'), story: here.slice(0, 1) };
+  }
+  const { heading, sentences } = explanationOf(request);
+  const isTheCause = divergence === request.break.divergences[0] && !request.break.circumstance;
+  return isTheCause
+    ? { heading, story: [placeOf(divergence), ...sentences], advice: adviceFor(request, reading) }
+    : {
+        heading: t('{0}, behind: {1}', CAUSES[divergence.cause].label(), heading),
+        story: here,
+        advice: t('This would still break the cache once the first cause is fixed.'),
+      };
+}
+
+function explanationText(request: Request, reading: Reading): string {
+  if (!isBroken(request)) return `${titleOf(request)}\n\n${verdictSentence(request)}\n`;
+  const { heading, sentences } = explanationOf(request);
+  const title = t('Request {0} after {1}', request.number, request.previous.number);
+  return `${[`${title}\n${heading}`, ...sentences, adviceFor(request, reading)].join('\n\n')}\n`;
+}

@@ -1,0 +1,76 @@
+import { basename } from 'node:path';
+import { t } from '@vscode/l10n';
+import { type Divergence, isBroken, type Request } from '../analysis/model';
+import { stampOf } from '../present/hashes';
+import type { Catalogue } from '../present/view/catalogue';
+import { parseRowId } from '../present/view/row-id';
+import { itemOf } from '../present/words/divergences';
+import { costliestOf } from '../present/words/findings';
+import type { DocumentSpec, NamedSpec, Opening, RequestRef } from './document-spec';
+import type { Log } from './log';
+
+const refOf = (request: Request): RequestRef => ({ line: request.line, stamp: stampOf(request) });
+
+/** Those of the break between two requests, or else all differences between their prompts. */
+export function divergencesBetween(log: Log, before: Request, after: Request): Divergence[] {
+  if (after.break && after.previous === before && after.break.divergences.length > 0) return after.break.divergences;
+  return log.comparer.divergences(before, after, Infinity);
+}
+
+/** Decides what a click or a command opens. Undefined where the log has no text for it. */
+export class Openings {
+  constructor(
+    private readonly log: Log,
+    private readonly catalogue: Catalogue,
+  ) {}
+
+  ofBreak(id: string): Opening | undefined {
+    const request = this.catalogue.requestOf(id);
+    if (!request || !isBroken(request)) return undefined;
+    const { part = 0 } = parseRowId(id) ?? {};
+    const hasDiff = part !== 'why' && request.break.divergences[part]?.positions !== undefined;
+    return hasDiff ? this.diff(request.previous, request, part) : this.single(request, { form: 'explanation' });
+  }
+
+  ofFinding(id: string): Opening | undefined {
+    const finding = this.catalogue.finding(id);
+    const worst = finding && costliestOf(finding.requests);
+    if (finding?.turns && worst?.previous) return this.diff(worst.previous, worst, 0);
+    const [first, second] = finding?.requests ?? [];
+    return first && second && this.diff(first, second, 0);
+  }
+
+  ofRequest(id: string, form: 'prompt' | 'json', block?: number): Opening | undefined {
+    const request = this.catalogue.requestOf(id);
+    return request?.outline && this.single(request, { form, block });
+  }
+
+  /** The earlier request goes on the left. */
+  ofPair(...ids: [string, string]): Opening | undefined {
+    const [a, b] = ids.map((id) => this.catalogue.requestOf(id));
+    if (!a?.outline || !b?.outline) return undefined;
+    return a.number < b.number ? this.diff(a, b, 0) : this.diff(b, a, 0);
+  }
+
+  private single(request: Request, fields: Pick<DocumentSpec, 'form' | 'block'>): Opening {
+    const right = this.named(request, fields);
+    return { title: right.name, right };
+  }
+
+  private diff(before: Request, after: Request, divergence: number): Opening {
+    const place = divergencesBetween(this.log, before, after)[divergence];
+    const pair = `#${before.number} ↔ #${after.number}`;
+    return {
+      title: `${pair}${place ? ` ${itemOf(place)}` : ''} · ${basename(this.log.file.path)}`,
+      left: this.named(before, { form: 'prompt', diff: { side: 'before', other: refOf(after), divergence } }),
+      right: this.named(after, { form: 'prompt', diff: { side: 'after', other: refOf(before), divergence } }),
+    };
+  }
+
+  private named(request: Request, fields: Pick<DocumentSpec, 'form' | 'block' | 'diff'>): NamedSpec {
+    return {
+      name: fields.form === 'explanation' ? t('Why #{0} missed', request.number) : t('Request #{0}', request.number),
+      spec: { version: 1, log: this.log.file.path, request: refOf(request), ...fields },
+    };
+  }
+}
