@@ -1,0 +1,39 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const common = { bundle: true, minify: true, outdir: 'dist', metafile: true, logLevel: 'warning' };
+const node = { ...common, platform: 'node', target: 'node20' };
+
+/** The bundles hold other people's code, whose licences ask to travel with it. */
+function notices(results) {
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = new Set(inputs.flatMap((path) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  return [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    const files = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(`${folder}/${file}`, 'utf8'))].join(
+      '\n\n',
+    );
+  });
+}
+
+rmSync('dist', { recursive: true, force: true });
+const results = await Promise.all([
+  build({
+    ...node,
+    entryPoints: { extension: 'src/extension/main.ts', worker: 'src/extension/worker.ts' },
+    external: ['vscode'],
+  }),
+  build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  build({
+    ...common,
+    entryPoints: { webview: 'src/webview/main.tsx', view: 'media/view.css' },
+    target: 'chrome130',
+    loader: { '.ttf': 'file' },
+  }),
+]);
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results).join(`\n\n${'-'.repeat(80)}\n\n`));
+
+const generator = await build({ ...node, entryPoints: ['src/sample/sample-log.ts'], format: 'esm', write: false });
+const { sampleLog } = await import(`data:text/javascript,${encodeURIComponent(generator.outputFiles[0].text)}`);
+writeFileSync('dist/sample-payload.jsonl', sampleLog());

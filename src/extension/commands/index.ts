@@ -1,0 +1,60 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Editors, Target } from '../editors';
+import { logTabs, openLog } from '../open-log';
+import { OPEN_NEW_BREAK } from '../status-bar';
+import { goToDivergence, stepToBreak } from './breaks';
+import { chooseLog } from './choose-log';
+import { exportReport } from './export-report';
+import { compareWith, copy, showRequest } from './requests';
+
+/** Commands on the log in front. */
+const ON_A_LOG: Record<string, (target: Target) => Promise<void>> = {
+  goToDivergence,
+  nextBreak: (target) => stepToBreak(target, 1),
+  previousBreak: (target) => stepToBreak(target, -1),
+  showRequest: (target) => showRequest(target, 'prompt'),
+  showRequestJson: (target) => showRequest(target, 'json'),
+  compareWith,
+  copyHash: (target) => copy(target, 'hash'),
+  copyPath: (target) => copy(target, 'path'),
+  exportReport,
+};
+
+async function offerToOpen(): Promise<void> {
+  const choices = [
+    { title: t('Open Log…'), command: 'prefixbreak.openLog' },
+    { title: t('Open Sample Log'), command: 'prefixbreak.openSample' },
+  ];
+  const choice = await vscode.window.showInformationMessage(t('No log is open in Prefixbreak.'), ...choices);
+  if (choice) await vscode.commands.executeCommand(choice.command);
+}
+
+async function reopenAsText(uri: vscode.Uri | undefined): Promise<void> {
+  const tabs = logTabs().filter(({ tab, input }) => (uri ? input.uri.fsPath === uri.fsPath : tab.group.isActive));
+  const { tab, input } = tabs.find((candidate) => candidate.tab.isActive) ?? {};
+  if (!tab || !input) return;
+  await vscode.commands.executeCommand('vscode.openWith', input.uri, 'default', tab.group.viewColumn);
+  const left = logTabs().filter((other) => other.input.uri.fsPath === input.uri.fsPath);
+  await vscode.window.tabGroups.close(left.map((other) => other.tab));
+}
+
+export function registerCommands(editors: Editors, sample: vscode.Uri): vscode.Disposable {
+  const { registerCommand } = vscode.commands;
+  const onALog = Object.entries(ON_A_LOG).map(([name, run]) =>
+    registerCommand(`prefixbreak.${name}`, async (argument?: unknown) => {
+      const target = await editors.target(argument instanceof vscode.Uri ? argument : undefined);
+      if (!target) return void offerToOpen();
+      const { status } = target.editor.worker;
+      return status.kind === 'fault' ? void vscode.window.showInformationMessage(status.message) : run(target);
+    }),
+  );
+  return vscode.Disposable.from(
+    ...onALog,
+    registerCommand('prefixbreak.openLog', chooseLog),
+    registerCommand('prefixbreak.openSample', () => openLog(sample)),
+    registerCommand('prefixbreak.open', (uri?: vscode.Uri) => (uri ? openLog(uri) : chooseLog())),
+    registerCommand('prefixbreak.reopenAsText', reopenAsText),
+    registerCommand(OPEN_NEW_BREAK, (open: () => Promise<void>) => open()),
+  );
+}

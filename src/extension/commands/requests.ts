@@ -1,0 +1,47 @@
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { parseRowId } from '../../present/view/row-id';
+import type { Target } from '../editors';
+import { itemOf, pickBySearch } from '../quick-pick';
+
+async function pickRequest({ editor }: Target, placeholder: string, besideId?: string): Promise<string | undefined> {
+  const search = (text: string): ReturnType<typeof editor.worker.ask.requestPicks> =>
+    editor.worker.ask.requestPicks(text, besideId);
+  const picks = await search('');
+  if (picks.length > 0) return pickBySearch(placeholder, picks, search);
+  void vscode.window.showInformationMessage(t('The log holds no prompt to choose.'));
+  return undefined;
+}
+
+/** The request in front, or one that the user picks. */
+async function requestOf(target: Target): Promise<string | undefined> {
+  return parseRowId(target.row) ? target.row : pickRequest(target, t('Choose a request'));
+}
+
+export async function showRequest(target: Target, form: 'prompt' | 'json'): Promise<void> {
+  const id = await requestOf(target);
+  if (id) await target.editor.show(target.editor.worker.ask.requestOpening(id, form));
+}
+
+export async function compareWith(target: Target): Promise<void> {
+  const id = await requestOf(target);
+  const other = id && (await pickRequest(target, t('Choose the request to compare with'), id));
+  if (id && other) await target.editor.show(target.editor.worker.ask.pairOpening(id, other));
+}
+
+export async function copy(target: Target, what: 'hash' | 'path'): Promise<void> {
+  const id = await requestOf(target);
+  if (!id) return;
+  const picks = (await target.editor.worker.ask.copyPicks(id, what)).map(itemOf);
+  if (picks.length === 0) {
+    const message =
+      what === 'hash'
+        ? t('The log holds too little of this request for a hash.')
+        : t('This request has no divergence, so there is no path to copy.');
+    void vscode.window.showInformationMessage(message);
+    return;
+  }
+  const chosen =
+    picks.length === 1 ? picks[0] : await vscode.window.showQuickPick(picks, { placeHolder: t('Choose what to copy') });
+  if (chosen) await vscode.env.clipboard.writeText(chosen.value);
+}

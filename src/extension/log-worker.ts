@@ -1,0 +1,115 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { t } from '@vscode/l10n';
+import { type BirpcReturn, createBirpc } from 'birpc';
+import * as vscode from 'vscode';
+import type { Pick } from '../present/view/picks';
+import type { Status } from '../present/view/protocol';
+import type { SessionEvents, SessionQueries } from '../session/session';
+import { configuredPrices } from './settings';
+import type { WorkerData } from './worker';
+
+/** The thread that reads one log. It stops when the last of its holders lets go. */
+export class LogWorker {
+  private static readonly running = new Map<string, LogWorker>();
+
+  status: Status = { kind: 'opening' };
+  readonly statusChanged = new vscode.EventEmitter<Status>();
+  readonly progressed = new vscode.EventEmitter<number>();
+  readonly broke = new vscode.EventEmitter<Pick>();
+  private thread: Thread;
+  private holders = 0;
+
+  private constructor(readonly path: string) {
+    this.thread = this.start();
+  }
+
+  static hold(path: string): LogWorker {
+    const worker = LogWorker.running.get(path) ?? new LogWorker(path);
+    LogWorker.running.set(path, worker);
+    worker.holders++;
+    return worker;
+  }
+
+  static applyPrices(): void {
+    const prices = configuredPrices();
+    for (const worker of LogWorker.running.values()) if (!worker.ask.$closed) void worker.ask.setPrices.asEvent(prices);
+  }
+
+  get ask(): Thread['ask'] {
+    return this.thread.ask;
+  }
+
+  /** Resolves when the log has been read to its end, or never will be. */
+  whenRead(): Promise<void> {
+    return this.thread.read;
+  }
+
+  release(): void {
+    if (--this.holders > 0) return;
+    LogWorker.running.delete(this.path);
+    this.thread.stop();
+  }
+
+  restart(): void {
+    this.thread.stop();
+    this.setStatus({ kind: 'opening' });
+    this.thread = this.start();
+  }
+
+  private start(): Thread {
+    const workerData: WorkerData = {
+      path: this.path,
+      prices: configuredPrices(),
+      translations: vscode.l10n.bundle ?? {},
+    };
+    const worker = new Worker(join(__dirname, 'worker.js'), { workerData });
+    let markRead = (): void => undefined;
+    const read = new Promise<void>((resolve) => (markRead = resolve));
+    const events: SessionEvents = {
+      statusChanged: (status) => {
+        this.setStatus(status);
+        if (status.kind !== 'shown' || status.isWhole) markRead();
+      },
+      progressed: (part) => this.progressed.fire(part),
+      broke: (pick) => this.broke.fire(pick),
+    };
+    const ask = createBirpc<SessionQueries, SessionEvents>(events, {
+      post: (data) => worker.postMessage(data),
+      on: (listener) => worker.on('message', listener),
+      off: (listener) => worker.off('message', listener),
+      timeout: -1,
+    });
+    const stop = (): void => {
+      ask.$close(new vscode.CancellationError());
+      markRead();
+      void worker.terminate();
+    };
+
+    // An error's message could quote the log, so only its kind is shown.
+    let cause = '';
+    worker.on('error', (error: NodeJS.ErrnoException) => (cause = error.code ?? error.name));
+    worker.on('exit', (code) => {
+      if (ask.$closed) return;
+      stop();
+      events.progressed(1);
+      const message = t(
+        'The worker that reads this log has stopped ({0}). The log itself is untouched.',
+        cause || code,
+      );
+      this.setStatus({ kind: 'fault', message, canReload: true });
+    });
+    return { ask, read, stop };
+  }
+
+  private setStatus(status: Status): void {
+    this.status = status;
+    this.statusChanged.fire(status);
+  }
+}
+
+interface Thread {
+  ask: BirpcReturn<SessionQueries, SessionEvents>;
+  read: Promise<void>;
+  stop(): void;
+}

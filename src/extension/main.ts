@@ -1,0 +1,32 @@
+import { config } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { registerCommands } from './commands';
+import { Documents, SCHEME } from './documents';
+import { Editors } from './editors';
+import { LogWorker } from './log-worker';
+import { registerMarks } from './marks';
+import { VIEW_TYPES } from './open-log';
+import { PRICES_SETTING } from './settings';
+import { SidePane } from './side-pane';
+
+export function activate({ subscriptions, extensionUri }: vscode.ExtensionContext): void {
+  config({ contents: vscode.l10n.bundle ?? {} });
+  const dist = vscode.Uri.joinPath(extensionUri, 'dist');
+  const documents = new Documents();
+  const editors = new Editors(dist, new SidePane(documents));
+
+  subscriptions.push(
+    ...Object.values(VIEW_TYPES).map((viewType) =>
+      vscode.window.registerCustomEditorProvider(viewType, editors, {
+        webviewOptions: { retainContextWhenHidden: true },
+      }),
+    ),
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, documents),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => documents.forget(uri)),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration(PRICES_SETTING) && LogWorker.applyPrices(),
+    ),
+    registerMarks(documents),
+    registerCommands(editors, vscode.Uri.joinPath(dist, 'sample-payload.jsonl')),
+  );
+}

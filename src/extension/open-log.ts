@@ -1,0 +1,20 @@
+import * as vscode from 'vscode';
+
+/** VS Code picks editors by file name: one type opens known logs by default, the other is on offer for any `.jsonl`. */
+export const VIEW_TYPES = { byDefault: 'prefixbreak.log', onOffer: 'prefixbreak.anyLog' };
+
+export function logTabs(): { tab: vscode.Tab; input: vscode.TabInputCustom }[] {
+  return vscode.window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .flatMap((tab) => (tab.input instanceof vscode.TabInputCustom ? [{ tab, input: tab.input }] : []))
+    .filter(({ input }) => Object.values(VIEW_TYPES).includes(input.viewType));
+}
+
+/** Goes to the log's tab, or opens one. */
+export async function openLog(uri: vscode.Uri, viewColumn?: vscode.ViewColumn): Promise<void> {
+  const known = logTabs().find(({ input }) => input.uri.fsPath === uri.fsPath);
+  await vscode.commands.executeCommand('vscode.openWith', uri, known?.input.viewType ?? VIEW_TYPES.byDefault, {
+    viewColumn: known?.tab.group.viewColumn ?? viewColumn,
+    preview: false,
+  });
+}

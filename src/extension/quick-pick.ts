@@ -1,0 +1,42 @@
+import * as vscode from 'vscode';
+import type { Pick } from '../present/view/picks';
+
+/** VS Code would draw `$(name)` as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '$\u2060(');
+}
+
+export function itemOf({ value, label, description, detail }: Pick): vscode.QuickPickItem & { value: string } {
+  return {
+    value,
+    label: withoutIcons(label),
+    description: withoutIcons(description),
+    detail: detail && withoutIcons(detail),
+  };
+}
+
+/** A quick pick whose entries come from the worker, since a log can have more than a list should hold. */
+export function pickBySearch(
+  placeholder: string,
+  first: Pick[],
+  search: (text: string) => Promise<Pick[]>,
+): Promise<string | undefined> {
+  const quickPick = vscode.window.createQuickPick<ReturnType<typeof itemOf>>();
+  Object.assign(quickPick, { placeholder, matchOnDescription: true, matchOnDetail: true, items: first.map(itemOf) });
+  const known = new Set(first.map(({ value }) => value));
+  quickPick.onDidChangeValue(async (text) => {
+    const more = (await search(text)).filter(({ value }) => !known.has(value));
+    if (text === quickPick.value && more.length > 0) quickPick.items = [...first, ...more].map(itemOf);
+  });
+  return new Promise((resolve) => {
+    quickPick.onDidAccept(() => {
+      resolve(quickPick.selectedItems[0]?.value);
+      quickPick.hide();
+    });
+    quickPick.onDidHide(() => {
+      resolve(undefined);
+      quickPick.dispose();
+    });
+    quickPick.show();
+  });
+}

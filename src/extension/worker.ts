@@ -1,0 +1,37 @@
+import { setTimeout } from 'node:timers/promises';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { config } from '@vscode/l10n';
+import { createBirpc } from 'birpc';
+import type { CustomPrices } from '../pricing/custom-prices';
+import { openSession, type SessionEvents, type SessionQueries } from '../session/session';
+
+export interface WorkerData {
+  path: string;
+  prices: CustomPrices;
+  translations: Record<string, string>;
+}
+
+/** Polling sees companion files, network drives and paths outside the workspace alike, and holds no handle. */
+const POLL_MS = 200;
+
+const { path, prices, translations } = workerData as WorkerData;
+const port = parentPort as MessagePort;
+config({ contents: translations });
+
+const session = openSession(path, prices, {
+  statusChanged: (status) => void host.statusChanged.asEvent(status),
+  progressed: (part) => void host.progressed.asEvent(part),
+  broke: (pick) => void host.broke.asEvent(pick),
+});
+const host = createBirpc<SessionEvents, SessionQueries>(session.queries, {
+  post: (data) => port.postMessage(data),
+  on: (listener) => port.on('message', listener),
+});
+
+// An error here ends the worker, and the editor offers to reload.
+void (async () => {
+  for (;;) {
+    await session.poll();
+    await setTimeout(POLL_MS);
+  }
+})();

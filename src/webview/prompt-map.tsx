@@ -1,0 +1,80 @@
+import { t } from '@vscode/l10n';
+import type { JSX } from 'preact';
+import type { PromptMap, Stretch } from '../present/view/prompt-map';
+import { Icon, percent } from './parts';
+import type { Store } from './store';
+
+const placed = ({ from, to }: Stretch): Record<string, string> => ({ left: percent(from), width: percent(to - from) });
+
+export function PromptMapPicture({ store, map }: { store: Store; map: PromptMap }): JSX.Element {
+  return (
+    <div class="prompt-map" role="group" aria-label={t('Prompt map')}>
+      <div class="lane pins">
+        {map.breakpoints.map(({ at, label }, index) => (
+          <i key={index} class="breakpoint" role="img" aria-label={label} title={label} style={{ left: percent(at) }} />
+        ))}
+        {map.divergences.map(({ at, label, row }) => (
+          <button
+            key={row}
+            class="divergence"
+            aria-label={label}
+            title={label}
+            style={{ left: percent(at) }}
+            onClick={() => void store.host.openBreak(row)}
+          >
+            <Icon name="close" />
+          </button>
+        ))}
+      </div>
+      <div class="lane segments">
+        {map.segments.map((segment) => (
+          <span key={segment.label} title={segment.label} style={placed(segment)}>
+            {segment.label}
+          </span>
+        ))}
+      </div>
+      <div class="lane usage">
+        {map.usage.map((stretch) => (
+          <i key={stretch.kind} class={stretch.kind} style={placed(stretch)} />
+        ))}
+      </div>
+      <p class="legend">
+        {map.usage.map(({ kind, label }) => (
+          <span key={kind}>
+            <i class={`swatch ${kind}`} /> {label}
+          </span>
+        ))}
+        {map.breakpoints.length > 0 && (
+          <span>
+            <i class="breakpoint" /> {t('breakpoint')}
+          </span>
+        )}
+        {map.divergences.length > 0 && (
+          <span>
+            <span class="loss">
+              <Icon name="close" />
+            </span>{' '}
+            {t('divergence')}
+          </span>
+        )}
+      </p>
+    </div>
+  );
+}
+
+export function LargestBlocks({ map, onOpen }: { map: PromptMap; onOpen: (block: number) => void }): JSX.Element {
+  return (
+    <div class="largest">
+      <h3>{t('Largest blocks')}</h3>
+      {map.largest.map(({ block, path, name, tokens, share }) => (
+        <button key={block} title={t('Show Request')} onClick={() => onOpen(block)}>
+          <i style={{ width: percent(share) }} />
+          <span class="path">
+            {path} <span class="dim">{name}</span>
+          </span>
+          <span>{tokens}</span>
+        </button>
+      ))}
+    </div>
+  );
+}

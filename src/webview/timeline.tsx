@@ -1,0 +1,89 @@
+import { t } from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import { filterOf } from '../present/view/state';
+import type { Bar } from '../present/view/timeline';
+import { useAnswer, useWidth } from './hooks';
+import { percent } from './parts';
+import type { Store, SummaryProps } from './store';
+
+const MIN_BAR_PIXELS = 6;
+
+const heightOf = ({ tokens }: Bar): number => (tokens ? tokens.cacheRead + tokens.cacheWrite + tokens.input : 0);
+
+/** The tree has all that this shows, and takes the keyboard's part. */
+export function Timeline({ store, summary }: SummaryProps): JSX.Element {
+  const strip = useRef<HTMLDivElement>(null);
+  const maxBars = Math.floor(useWidth(strip) / MIN_BAR_PIXELS);
+  const filter = filterOf(store.view);
+  const { bars = [], requestsPerBar = 1 } =
+    useAnswer(
+      () => (maxBars > 0 ? store.host.timeline(filter, maxBars) : undefined),
+      [summary, maxBars, JSON.stringify(filter)],
+    ) ?? {};
+  const tallest = Math.max(1, ...bars.map(heightOf));
+
+  return (
+    <div class="timeline">
+      <div
+        ref={strip}
+        class="bars"
+        role="img"
+        aria-label={t('Prompt tokens of each request, in order of time')}
+        onMouseLeave={() => store.point(undefined)}
+      >
+        {bars.map((bar) => (
+          <TimelineBar key={bar.row} store={store} bar={bar} tallest={tallest} />
+        ))}
+      </div>
+      <p class="legend">
+        <span>
+          <i class="swatch read" /> {t('read')}
+        </span>
+        <span>
+          <i class="swatch written" /> {t('written')}
+        </span>
+        <span>
+          <i class="swatch uncached" /> {t('uncached')}
+        </span>
+        <span>
+          <i class="flag" /> {t('break')}
+        </span>
+        {bars.some((bar) => bar.idleBefore) && (
+          <span>
+            <i class="swatch idle" /> {t('idle over 5 min')}
+          </span>
+        )}
+        {requestsPerBar > 1 && (
+          <span>{t('each bar is the costliest of {0} requests, breaks first', requestsPerBar)}</span>
+        )}
+      </p>
+    </div>
+  );
+}
+
+function TimelineBar({ store, bar, tallest }: { store: Store; bar: Bar; tallest: number }): JSX.Element {
+  const { row, tokens, isBreak, matches, idleBefore } = bar;
+  const isSelected = store.view.selected.split('.')[0] === row;
+  const classes = ['bar', isBreak && 'broken', !matches && 'faded', isSelected && 'selected', idleBefore && 'idle'];
+  return (
+    <div
+      class={classes.filter(Boolean).join(' ')}
+      onMouseEnter={({ currentTarget }) =>
+        store.point({ id: row, box: currentTarget.getBoundingClientRect(), idleBefore })
+      }
+      onClick={() => void store.reveal(row)}
+    >
+      {isBreak && <i class="flag" />}
+      {tokens ? (
+        <div class="stack" style={{ height: percent(heightOf(bar) / tallest) }}>
+          <i class="uncached" style={{ flexGrow: tokens.input }} />
+          <i class="written" style={{ flexGrow: tokens.cacheWrite }} />
+          <i class="read" style={{ flexGrow: tokens.cacheRead }} />
+        </div>
+      ) : (
+        <div class="stack unknown" />
+      )}
+    </div>
+  );
+}
