@@ -31,6 +31,11 @@ export class Documents implements vscode.TextDocumentContentProvider {
     return this.shown.get(uri.toString());
   }
 
+  markIn(document: vscode.TextDocument): vscode.Range | undefined {
+    const mark = this.get(document.uri)?.mark;
+    return mark && new vscode.Range(document.positionAt(mark.start), document.positionAt(mark.end));
+  }
+
   forget(uri: vscode.Uri): void {
     this.shown.delete(uri.toString());
   }

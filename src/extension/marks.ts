@@ -1,16 +1,8 @@
 import * as vscode from 'vscode';
-import type { ShownDocument } from '../session/document-spec';
 import { type Documents, SCHEME } from './documents';
 
 /** The hover answers this far on each side of the one marked character. */
 const HOVER_REACH = 30;
-
-export function rangeOf(
-  document: vscode.TextDocument,
-  { start, end }: NonNullable<ShownDocument['mark']>,
-): vscode.Range {
-  return new vscode.Range(document.positionAt(start), document.positionAt(end));
-}
 
 /** Marks the divergence in our documents, explains it in a hover, and names each block beside its heading. */
 export function registerMarks(documents: Documents): vscode.Disposable {
@@ -28,27 +20,18 @@ export function registerMarks(documents: Documents): vscode.Disposable {
     overviewRulerColor: accent,
     overviewRulerLane: vscode.OverviewRulerLane.Full,
   });
-  const heading = vscode.window.createTextEditorDecorationType({
-    color: new vscode.ThemeColor('textLink.foreground'),
-    fontWeight: 'bold',
-  });
 
   const decorate = (editors: readonly vscode.TextEditor[]): void => {
     for (const editor of editors) {
-      const { document } = editor;
-      const shown = documents.get(document.uri);
-      if (!shown) continue;
-      const range = shown.mark && rangeOf(document, shown.mark);
-      if (range) editor.setDecorations(range.isEmpty ? lineEnd : mark, [range]);
-      const headings = shown.headings.map(({ offset }) => document.lineAt(document.positionAt(offset)).range);
-      editor.setDecorations(heading, headings);
+      const marked = documents.markIn(editor.document);
+      if (marked) editor.setDecorations(marked.isEmpty ? lineEnd : mark, [marked]);
     }
   };
 
   const provideHover = (document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined => {
-    const { mark, note } = documents.get(document.uri) ?? {};
-    if (!mark || !note) return undefined;
-    const range = rangeOf(document, mark);
+    const note = documents.get(document.uri)?.note;
+    const range = documents.markIn(document);
+    if (!range || !note) return undefined;
     const distance = Math.abs(position.character - range.start.character);
     if (position.line !== range.start.line || distance > HOVER_REACH) return undefined;
     // Even escaped Markdown turns an address into a link. A code block does not.
@@ -65,7 +48,6 @@ export function registerMarks(documents: Documents): vscode.Disposable {
   return vscode.Disposable.from(
     mark,
     lineEnd,
-    heading,
     vscode.window.onDidChangeVisibleTextEditors(decorate),
     vscode.languages.registerHoverProvider({ scheme: SCHEME }, { provideHover }),
     vscode.languages.registerInlayHintsProvider({ scheme: SCHEME }, { provideInlayHints }),

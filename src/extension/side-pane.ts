@@ -3,7 +3,6 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Opening } from '../session/document-spec';
 import { type Documents, SCHEME, uriOf } from './documents';
-import { rangeOf } from './marks';
 
 /** Word wrap and the diff's own layout move the text after it is first shown, and no event says when they are done. */
 const REVEAL_PAUSES_MS = [0, 60, 120, 240, 480];
@@ -26,9 +25,9 @@ export class SidePane {
     const documents = await Promise.all(uris.map(async (uri) => vscode.workspace.openTextDocument(uri)));
     if (turn !== this.latest) return;
 
-    const selection = documents.map((document) => this.markIn(document)).at(-1);
+    const selection = documents.map((document) => this.documents.markIn(document)).at(-1);
     const options = { viewColumn: columnBeside(log), preview: true, selection };
-    if (opening.left) await vscode.commands.executeCommand('vscode.diff', ...uris, opening.title, options);
+    if (opening.left) await openDiff(uris, opening.title, options);
     else await vscode.commands.executeCommand('vscode.open', ...uris, options, opening.title);
     void this.reveal(documents, turn);
   }
@@ -47,7 +46,7 @@ export class SidePane {
       if (turn !== this.latest) return;
       for (const document of documents) {
         const editor = vscode.window.visibleTextEditors.find((visible) => visible.document === document);
-        const range = this.markIn(document);
+        const range = this.documents.markIn(document);
         if (!editor || !range) continue;
         if (!selected.has(editor)) editor.selection = new vscode.Selection(range.end, range.start);
         selected.add(editor);
@@ -55,10 +54,16 @@ export class SidePane {
       }
     }
   }
+}
 
-  private markIn(document: vscode.TextDocument): vscode.Range | undefined {
-    const mark = this.documents.get(document.uri)?.mark;
-    return mark && rangeOf(document, mark);
+async function openDiff(uris: vscode.Uri[], title: string, options: vscode.TextDocumentShowOptions): Promise<void> {
+  const group = vscode.window.tabGroups.all.find(({ viewColumn }) => viewColumn === options.viewColumn);
+  const isNewPane = !(group?.activeTab?.input instanceof vscode.TabInputTextDiff && isOurs(group.activeTab));
+  await vscode.commands.executeCommand('vscode.diff', ...uris, title, options);
+  // A narrow pane starts as an inline diff, which leaves wrapping off on the left. Toggling it and back clears that.
+  if (isNewPane && vscode.window.activeTextEditor?.document.uri.scheme === SCHEME) {
+    await vscode.commands.executeCommand('editor.action.toggleWordWrap');
+    await vscode.commands.executeCommand('editor.action.toggleWordWrap');
   }
 }
 

@@ -9,6 +9,8 @@ import { nameFromLog, revealed, tame } from './visible-text';
 
 /** Prompts are full of Markdown, so a heading must not look like one of its. */
 const RULE = '━━ ';
+const MAX_COLUMN = 400;
+const KEPT_LEAD = 40;
 
 /** A prompt in cache order, for reading and for the diff editor. It has only `\n` for line breaks. */
 export interface PromptDocument {
@@ -111,8 +113,10 @@ class Writer {
     if (path) this.markHere();
     if (typeof value === 'string') {
       const quote = inQuotes ? '"' : '';
-      if (path) this.markHere(quote.length + revealed(value.slice(0, Math.max(0, index))).length);
-      this.text += quote + revealed(value) + quote;
+      const split = path ? Math.max(0, index) : 0;
+      this.text += quote + withShortLastLine(revealed(value.slice(0, split)));
+      if (path) this.markHere();
+      this.text += revealed(value.slice(split)) + quote;
       return;
     }
     const children: [string | number, Json | undefined][] = Array.isArray(value)
@@ -135,6 +139,16 @@ class Writer {
     }
     this.text += `\n${indent}${Array.isArray(value) ? ']' : '}'}`;
   }
+}
+
+/** The two sides of a diff wrap at different widths, and far into one line they would drift screens apart. */
+function withShortLastLine(lead: string): string {
+  if (lead.length - lead.lastIndexOf('\n') <= MAX_COLUMN) return lead;
+  const kept = Array.from(lead.slice(-2 * KEPT_LEAD))
+    .slice(-KEPT_LEAD)
+    .join('');
+  const cut = lead.length - kept.length + kept.indexOf(' ') + 1;
+  return `${lead.slice(0, cut)}↩\n${lead.slice(cut)}`;
 }
 
 function descend(path: JsonPath | undefined, step: string | number): JsonPath | undefined {

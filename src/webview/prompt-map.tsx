@@ -26,16 +26,16 @@ export function PromptMapPicture({ store, map }: { store: Store; map: PromptMap 
           </button>
         ))}
       </div>
+      <div class="lane usage">
+        {map.usage.map((stretch) => (
+          <i key={stretch.kind} class={stretch.kind} style={placed(stretch)} />
+        ))}
+      </div>
       <div class="lane segments">
         {map.segments.map((segment) => (
           <span key={segment.label} title={segment.label} style={placed(segment)}>
             {segment.label}
           </span>
-        ))}
-      </div>
-      <div class="lane usage">
-        {map.usage.map((stretch) => (
-          <i key={stretch.kind} class={stretch.kind} style={placed(stretch)} />
         ))}
       </div>
       <p class="legend">
@@ -67,10 +67,10 @@ export function LargestBlocks({ map, onOpen }: { map: PromptMap; onOpen: (block:
     <div class="largest">
       <h3>{t('Largest blocks')}</h3>
       {map.largest.map(({ block, path, name, tokens, share }) => (
-        <button key={block} title={t('Show Request')} onClick={() => onOpen(block)}>
+        <button key={block} title={`${path} ${name}`} onClick={() => onOpen(block)}>
           <i style={{ width: percent(share) }} />
           <span class="path">
-            {path} <span class="dim">{name}</span>
+            {path.split('.')[0]} <span class="dim">{name}</span>
           </span>
           <span>{tokens}</span>
         </button>
