@@ -1,0 +1,163 @@
+import { closeSync, openSync, writeSync } from 'node:fs';
+import { says, toolbox, toolRound } from '../../src/sample/agent';
+import { Prose } from '../../src/sample/prose';
+
+const START = Date.UTC(2026, 5, 1);
+const MODEL = 'claude-sonnet-4-6';
+const MARKER = { cache_control: { type: 'ephemeral' } };
+const CHINESE = '末班船今晚九点半从北码头出发，自行车请提前登记。';
+const FULL_BYTES = 700_000;
+
+const json = JSON.stringify;
+const marked = ({ role, content }) => json({ role, content: content.map((block) => ({ ...block, ...MARKER })) });
+
+function write(path, lines, isDone) {
+  const file = openSync(path, 'w');
+  const written = { bytes: 0, requests: 0, breaks: 0 };
+  for (const { text, isBreak } of lines) {
+    written.bytes += writeSync(file, text);
+    written.requests++;
+    written.breaks += Number(isBreak);
+    if (isDone(written)) break;
+  }
+  closeSync(file);
+  return written;
+}
+
+/** One agent's requests: a turn every few calls, a break every few turns, and a fresh start at 700 KB. */
+function* conversation(prose, name) {
+  const tools = json(toolbox(prose, 34));
+  const [opening, rest] = [prose.manual(16_000), prose.manual(34_000)];
+  for (let session = 1; ; session++) {
+    const history = [];
+    let last = says('user', `${prose.question()} ${prose.id('')}`);
+    let [size, cached, turn, messageId] = [0, 0, 1, 1000];
+    for (let isBreak = false; size < FULL_BYTES;) {
+      const system = json(
+        ['You help a ferry company.', `${opening}message_id: ${messageId}\n${rest}`].map((text) => ({
+          type: 'text',
+          text,
+          ...MARKER,
+        })),
+      );
+      const messages = [...history, marked(last)].join(',');
+      const body = `{"model":"${MODEL}","max_tokens":8192,"stream":true,"system":${system},"tools":${tools},"messages":[${messages}]}`;
+      size = Buffer.byteLength(body);
+      const tokens = Math.round(size / 3.5);
+      const read = isBreak ? Math.round(tools.length / 3.5) : cached;
+      cached = tokens;
+
+      const endsTurn = prose.below(4) === 0;
+      const [reply, next] = endsTurn
+        ? [
+            says('assistant', `${prose.id('')} ${prose.sentence()} ${prose.sentence()}`),
+            says('user', `${CHINESE} ${prose.question()}`),
+          ]
+        : toolRound(prose, `${prose.table(200 + prose.below(5000))}\n${CHINESE}`);
+      const ids = {
+        runId: `${name}-${session}-${turn}`,
+        sessionId: `${name}-${session}`,
+        sessionKey: `agent:${name}:main`,
+      };
+      yield { ids, body, reply, endsTurn, isBreak, read, write: tokens - read };
+
+      history.push(json(last), json(reply));
+      last = next;
+      isBreak = endsTurn && ++turn % 3 === 0;
+      if (isBreak) messageId++;
+    }
+  }
+}
+
+function* interleaved(format) {
+  const prose = new Prose(5);
+  const agents = ['ada', 'bo', 'cy', 'di'].map((name) => conversation(prose, name));
+  for (let time = START; ; time += 2000) {
+    const sent = agents[prose.below(agents.length)].next().value;
+    yield { text: format(sent, time), isBreak: sent.isBreak };
+  }
+}
+
+function openClawLines({ ids, body, endsTurn, read, write }, time) {
+  const envelope = (stage, at) => json({ ...ids, modelId: MODEL, ts: new Date(at).toISOString(), stage }).slice(0, -1);
+  const usage = json({ input: 3, output: 80, cacheRead: read, cacheWrite: write });
+  return `${envelope('request', time)},"payload":${body}}\n${endsTurn ? `${envelope('usage', time + 900)},"usage":${usage}}\n` : ''}`;
+}
+
+function claudeTraceLine({ body, reply, read, write }, time) {
+  const [block] = reply.content;
+  const usage = {
+    input_tokens: 3,
+    cache_creation_input_tokens: write,
+    cache_read_input_tokens: read,
+    output_tokens: 1,
+  };
+  const deltas = (block.text ?? json(block.input).repeat(12)).match(/.{1,4}/g);
+  const events = [
+    { type: 'message_start', message: { role: 'assistant', model: MODEL, content: [], usage } },
+    {
+      type: 'content_block_start',
+      index: 0,
+      content_block: block.text ? { type: 'text', text: '' } : { ...block, input: {} },
+    },
+    ...deltas.map((text) => ({
+      type: 'content_block_delta',
+      index: 0,
+      delta: block.text ? { type: 'text_delta', text } : { type: 'input_json_delta', partial_json: text },
+    })),
+    { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 80 } },
+  ];
+  const stream = events.map((event) => `event: ${event.type}\ndata: ${json(event)}\n\n`).join('');
+  const request = `{"timestamp":${time / 1000},"method":"POST","url":"https://api.anthropic.com/v1/messages","headers":{},"body":${body}}`;
+  return `{"request":${request},"response":${json({ status_code: 200, body_raw: stream })}}\n`;
+}
+
+export const writeOpenClaw = (path, bytes) => write(path, interleaved(openClawLines), (so) => so.bytes >= bytes);
+export const writeClaudeTrace = (path, bytes) => write(path, interleaved(claudeTraceLine), (so) => so.bytes >= bytes);
+
+function plainLine(time, system, messages, write, read) {
+  const usage = {
+    input_tokens: 3,
+    cache_creation_input_tokens: write,
+    cache_read_input_tokens: read,
+    output_tokens: 40,
+  };
+  const request = `{"model":"${MODEL}","system":${json(system)},"messages":[${[...messages.slice(0, -1).map((one) => json(one)), marked(messages.at(-1))]}]}`;
+  return `{"timestamp":${time},"request":${request},"response":${json({ usage })}}\n`;
+}
+
+/** No ids: fifty conversations at a time, of ten requests each, with a break in about every fiftieth request. */
+function* smallRequests() {
+  const prose = new Prose(6);
+  const fresh = () => ({ messages: [says('user', `${prose.question()} ${prose.id('')}`)], id: 1, cached: 0 });
+  const open = Array.from({ length: 50 }, fresh);
+  for (let time = START; ; time += 100) {
+    const index = prose.below(open.length);
+    const chat = open[index];
+    const isBreak = chat.cached > 0 && prose.below(50) === 0;
+    if (isBreak) chat.id++;
+    const [tokens, read] = [2000 + 50 * chat.messages.length, isBreak ? 0 : chat.cached];
+    yield {
+      text: plainLine(time, `You help a ferry company. message_id: ${chat.id}`, chat.messages, tokens - read, read),
+      isBreak,
+    };
+    chat.cached = tokens;
+    chat.messages.push(...toolRound(prose, prose.sentence()));
+    if (chat.messages.length > 20) open[index] = fresh();
+  }
+}
+
+export const writeSmallRequests = (path, requests) => write(path, smallRequests(), (so) => so.requests >= requests);
+
+/** Requests of about 300 KB, in which no block occurs twice. */
+function* unrelatedRequests() {
+  const prose = new Prose(7);
+  const texts = Array.from({ length: 500 }, () => `${prose.table(200 + prose.below(5000))}\n${CHINESE}`);
+  for (let time = START; ; time += 2000) {
+    const text = () => `${prose.id('')} ${texts[prose.below(texts.length)]}`;
+    const messages = [says('user', text()), ...Array.from({ length: 100 }, () => toolRound(prose, text())).flat()];
+    yield { text: plainLine(time, text(), messages, 80_000, 0), isBreak: false };
+  }
+}
+
+export const writeUnrelated = (path, bytes) => write(path, unrelatedRequests(), (so) => so.bytes >= bytes);

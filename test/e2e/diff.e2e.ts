@@ -1,0 +1,139 @@
+import { expect, test } from 'vitest';
+import { Chat, logWithChange } from '../support/chat';
+import { fixture } from '../support/logs';
+import { useWorkbench } from './support/session';
+
+let code;
+useWorkbench((started) => (code = started));
+
+async function expectSelected(left, right) {
+  await expect.poll(() => code.selectionIn('original')).toMatchObject({ selected: left, isMarked: true });
+  await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: right, isMarked: true });
+}
+
+const breakRows = () => code.view.locator('.row.break');
+const tabTitle = () => code.activeTab.innerText();
+
+test('a click on a break selects the first divergent character, beside the log', async () => {
+  await code.openLog('anthropic-payload.jsonl', { copyOf: fixture('openclaw-exact/logs/anthropic-payload.jsonl') });
+  await breakRows().first().click();
+  await expectSelected('7', '8');
+  expect((await code.selectionIn('modified')).lead).toBe('message_id: 1284');
+  expect(await code.page.locator('[id="status.editor.selection"]').innerText()).toContain('Col 17 (1 selected)');
+  expect(await tabTitle()).toContain('#2 ↔ #3 system[1]');
+  expect(await code.rows.first().isVisible()).toBe(true);
+});
+
+const LONG_LINE = 'one long line of words '.repeat(2000).slice(0, 40_000);
+test.each([
+  ['a trailing space', 'Be brief.\nBe kind.', 'Be brief. \nBe kind.', '', ' '],
+  ['CRLF against LF', 'Be brief.\nBe kind.', 'Be brief.\r\nBe kind.', '', '␍'],
+  ['a zero-width character', 'Be brief.', 'Be \u200bbrief.', 'b', '⟨U+200B⟩'],
+  ['Chinese text', '末班船九点出发', '末班船十点出发', '九', '十'],
+  ['two emoji', 'Mood: 😀 today', 'Mood: 😁 today', '😀', '😁'],
+  ['column 40,000', `${LONG_LINE}X ${LONG_LINE}`, `${LONG_LINE}Y ${LONG_LINE}`, 'X', 'Y'],
+])('the diff shows %s', async (name, before, after, left, right) => {
+  await code.openLog(`${name.replace(/\W/g, '')}-payload.jsonl`, logWithChange(before, after));
+  await breakRows().first().click();
+  await expectSelected(left, right);
+  await code.page.locator('.monaco-diff-editor .char-insert').first().waitFor({ state: 'attached' });
+});
+
+test('later diffs and further divergences land as well as the first, in one pane', async () => {
+  await code.openSample();
+  await breakRows().nth(0).click();
+  await expectSelected('d', 's');
+  await breakRows().nth(1).click();
+  await expectSelected('-', '#');
+  await code.request(5).click();
+  await expect
+    .poll(() => code.selectionIn('modified'))
+    .toMatchObject({ selected: '[', rest: expect.stringContaining('compacted') });
+  expect(await code.selectionIn('original')).toMatchObject({ isMarked: true });
+  expect(await code.page.locator('.tab').count()).toBe(2);
+});
+
+test('the hover at a divergence gives its cause and cost', async () => {
+  await code.openSample();
+  await code.request(2).click();
+  await expectSelected('d', 's');
+  await code.page
+    .locator('.editor.modified .view-line [class*=TextEditorDecorationType], .editor.modified .cursor')
+    .first()
+    .hover({ force: true });
+  const hover = code.page.locator('.monaco-hover:visible');
+  await expect.poll(() => hover.innerText()).toMatch(/Tools.changed,.\$0\.61.lost[^]*changed.its.description/);
+});
+
+test('Next and Previous Break work from the palette, the keys and the title, and move the selection in the tree', async () => {
+  await code.openSample();
+  const expectAt = async (number) => {
+    await expect.poll(tabTitle).toContain(`↔ #${number} `);
+    await expect.poll(() => code.selectedRow.innerText()).toContain(`#${number}\n`);
+  };
+  await code.command('Prefixbreak: Next Break');
+  await expectAt(2);
+  await code.page.keyboard.press('F8');
+  await expectAt(5);
+  await code.page
+    .locator('.editor-group-container.active')
+    .getByRole('button', { name: /^Next Break/ })
+    .click();
+  await expectAt(6);
+  await code.page.keyboard.press('Shift+F8');
+  await expectAt(5);
+  await code.command('Prefixbreak: Previous Break');
+  await expectAt(2);
+  await code.command('Prefixbreak: Previous Break');
+  await expectAt(12);
+  await expectSelected('4', '5');
+});
+
+test('Go to Divergence lists cause, place and cost, and uncovers a folded row', async () => {
+  await code.openSample();
+  await code.view.getByRole('button', { name: 'Collapse all' }).click();
+  await code.command('Prefixbreak: Go to Divergence');
+  await expect
+    .poll(() => code.picks.first().innerText())
+    .toMatch(/#2\s+Tools changed[^]*tools\[3\]\.description, char 9 · \$0\.61 lost/);
+  await code.page.keyboard.type('12847');
+  await code.pick('#9');
+  await expectSelected('7', '8');
+  await expect.poll(() => code.selectedRow.innerText()).toContain('system[1].text');
+});
+
+test('a break with no divergence opens its explanation', async () => {
+  await code.openLog('idle-payload.jsonl', Chat.warm().ask().send('miss', { after: 491 }).log);
+  await breakRows().first().click();
+  await expect.poll(tabTitle).toContain('Why #3 missed');
+  const text = () => code.page.locator('.editor-group-container.active .view-lines').innerText();
+  await expect.poll(text).toMatch(/Idle.8.min.11.s/);
+  expect(await code.page.locator('.monaco-diff-editor:visible').count()).toBe(0);
+});
+
+test('a diff has its content after a reload, also when its log is closed', async () => {
+  await code.openSample();
+  await code.request(2).click();
+  await expectSelected('d', 's');
+  await code.page.locator('.tab', { hasText: /^sample-payload/ }).click({ button: 'middle' });
+  await expect.poll(() => code.page.locator('.tab').count()).toBe(1);
+  await code.reload();
+  await expect.poll(() => code.page.locator('.editor.modified .view-lines').first().innerText()).toMatch(/broadcast/);
+  await code.waitForExtension();
+  await code.command('Prefixbreak: Next Break');
+  await expect.poll(tabTitle).toContain('#4 ↔ #5');
+});
+
+test('a Claude Code transcript goes from the Explorer to its diff, and on to its sub-agent', async () => {
+  code.put('ferry-session.jsonl', { copyOf: fixture('claude-code/ferry-session.jsonl') });
+  code.put('ferry-session/subagents/agent-tides.jsonl', {
+    copyOf: fixture('claude-code/ferry-session/subagents/agent-tides.jsonl'),
+  });
+  await code.command('File: Refresh Explorer');
+  await code.page.getByRole('treeitem', { name: 'ferry-session.jsonl' }).click({ button: 'right' });
+  await code.menu('Open with Prefixbreak');
+  await breakRows().first().click();
+  await expectSelected('7', '8');
+  await code.view.getByRole('button', { name: 'agent-tides.jsonl' }).click();
+  await expect.poll(tabTitle).toContain('agent-tides.jsonl');
+});

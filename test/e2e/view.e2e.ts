@@ -1,0 +1,176 @@
+import axe from 'axe-core';
+import { expect, test } from 'vitest';
+import { Chat, logWithChange } from '../support/chat';
+import { useWorkbench } from './support/session';
+
+let code;
+useWorkbench((started) => (code = started));
+
+const button = (name) => code.view.getByRole('button', { name });
+const numbers = async () => (await code.view.locator('.row.request .number').allInnerTexts()).join(' ');
+const tooltip = async () => (await code.view.getByRole('tooltip').innerText()).replace(/\s+/g, ' ');
+
+test('the sample opens on its costliest break, with totals, findings and hashes, in Restricted Mode', async () => {
+  await code.openSample();
+  expect(await code.page.locator('.statusbar').innerText()).toContain('Restricted Mode');
+  expect(await code.selectedRow.innerText()).toMatch(/#2[^]*Tools changed[^]*263\s+178,577\s+0\s+\$0\.67/);
+  expect(await code.selectedRow.locator('mark').count()).toBe(2);
+  expect(await code.request(3).locator('mark').count()).toBe(0);
+  expect(await code.view.locator('.row.turn').nth(1).innerText()).toMatch(/overbooked\?\s+468,045\s+432,404\s+\$1\.89/);
+  expect(await code.view.locator('.findings li').first().innerText()).toMatch(/^\$0\.98\s+2×/);
+});
+
+test('hovering a request, a turn or a bar breaks its cost down', async () => {
+  await code.openSample();
+  await code.request(2).hover();
+  await expect.poll(tooltip).toContain('Cache write, 5m 178,577 × $3.75/M = $0.6697');
+  expect(await tooltip()).toMatch(
+    /Cache write, 1h 0 × \$6\.00\/M[^]*Total \$0\.67\d\d On a hit \$0\.06\d\d Lost \$0\.6096/,
+  );
+  await code.view.locator('.row.turn').nth(1).hover();
+  await expect.poll(tooltip).toContain('Cache read 432,404 × $0.30/M = $0.1297');
+  await code.view.locator('.bar').nth(4).hover();
+  await expect.poll(tooltip).toMatch(/^#5 /);
+});
+
+test('the keyboard walks and folds the tree, shows costs, and opens a break', async () => {
+  await code.openSample();
+  await code.request(1).click();
+  const press = (key) => code.page.keyboard.press(key);
+  await press('End');
+  await expect.poll(() => code.selectedRow.innerText()).toContain('12850');
+  await press('Home');
+  await expect.poll(() => code.selectedRow.innerText()).toContain('Conversation 1');
+  await press('ArrowDown');
+  await press('ArrowLeft');
+  await expect.poll(() => code.selectedRow.getAttribute('aria-expanded')).toBe('false');
+  await expect.poll(numbers).toMatch(/^#2 /);
+  await press('ArrowDown');
+  await press('ArrowRight');
+  await expect.poll(tooltip).toMatch(/^#2 /);
+  await press('Enter');
+  await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: 's' });
+});
+
+test('a bar selects its row, and the prompt map shows where the read ended', async () => {
+  await code.openSample();
+  expect(await code.view.locator('.bar .flag').count()).toBe(6);
+  expect(await code.view.locator('.bar.idle').count()).toBe(1);
+  await code.view.locator('.bar').nth(4).click();
+  await expect.poll(() => code.selectedRow.innerText()).toContain('#5');
+  const map = code.view.getByRole('group', { name: 'Prompt map' });
+  await expect.poll(() => map.innerText()).toMatch(/tools[^]*system[^]*messages[^]*36\.7k read[^]*143k written/);
+  expect(await map.locator('.pins .breakpoint').count()).toBe(3);
+  await code.view.locator('.largest button').first().click();
+  await expect.poll(() => code.selectionIn('only')).toMatchObject({ selected: '━━ system' });
+});
+
+test('filters, findings, sorting and folding narrow the tree', async () => {
+  await code.openSample();
+  await button('Breaks only').click();
+  await expect.poll(numbers).toBe('#2 #5 #6 #9 #10 #12');
+  await code.view.getByRole('textbox').fill('bicycles');
+  await expect.poll(numbers).toBe('#9');
+  await button('Show all').click();
+
+  await button(/^Filter by model/).click();
+  await code.view.getByRole('combobox', { name: 'Cause' }).selectOption('compaction');
+  await expect.poll(numbers).toBe('#5 #6');
+  await button('Show all').click();
+  await code.view.getByRole('combobox', { name: 'Model' }).selectOption('claude-sonnet-4-5');
+  await expect.poll(numbers).toBe('#7 #8 #9 #10 #11 #12');
+  await button('Show all').click();
+  await code.view.getByRole('combobox', { name: 'Conversation' }).selectOption({ index: 1 });
+  await expect.poll(numbers).toBe('#1 #2 #3 #4 #5 #6');
+
+  await button(/message_id.*as on 3 of 3 turns/).click();
+  await expect.poll(numbers).toBe('#9 #10 #12');
+  await button('Show all').click();
+  await button('Collapse all').click();
+  await expect.poll(() => code.rows.count()).toBe(2);
+  await button('Expand all').click();
+  await expect.poll(numbers).toMatch(/^#1 #2 #3 /);
+  await button('Sort by cost').click();
+  await expect.poll(numbers).toMatch(/^#2 #6 #5 /);
+});
+
+test('the state of the view survives another tab and a reload', async () => {
+  await code.openSample();
+  await button('Breaks only').click();
+  await code.view.locator('.row.conversation').first().click();
+  await expect.poll(numbers).toBe('#9 #10 #12');
+  await code.openFile(code.put('notes.txt', 'notes'));
+  await expect.poll(() => code.activeTab.innerText()).toContain('notes.txt');
+  await code.page.locator('.tab', { hasText: 'sample-payload' }).click();
+  await expect.poll(numbers).toBe('#9 #10 #12');
+  await code.reload();
+  await expect.poll(numbers).toBe('#9 #10 #12');
+  expect(await code.selectedRow.innerText()).toContain('Conversation 1');
+  await code.waitForExtension();
+});
+
+test('at half width the hashes and both cache columns are whole', async () => {
+  await code.openSample();
+  await code.request(2).click();
+  await expect.poll(() => code.selectionIn('modified')).not.toBeNull();
+  const clipped = await code.view.locator('.tree').evaluate((tree) => {
+    const cells = [...tree.querySelectorAll('.hash, .figure, [role=columnheader]')];
+    const isClipped = (cell) =>
+      cell.scrollWidth > cell.clientWidth || cell.getBoundingClientRect().right > tree.clientWidth;
+    return { width: innerWidth, cells: cells.length, clipped: cells.filter(isClipped).map((cell) => cell.textContent) };
+  });
+  expect(clipped.width).toBeLessThan(600);
+  expect(clipped.cells).toBeGreaterThan(50);
+  expect(clipped.clipped).toEqual([]);
+});
+
+test('markup in a log stays text', async () => {
+  const markup = '<img src=x onerror=alert(1)>';
+  const chat = new Chat();
+  chat.model = markup;
+  await code.openLog(
+    'markup-payload.jsonl',
+    chat.ask(markup).send('miss').log + logWithChange('<b>a</b>', `<i>${markup}`),
+  );
+  expect(await code.view.locator('.row.turn').first().innerText()).toContain(markup);
+  expect(await code.request(1).innerText()).toContain('unpriced');
+  expect(await code.view.locator('img').count()).toBe(0);
+});
+
+test('a price in the settings prices an unknown model at once', async () => {
+  const chat = new Chat();
+  chat.model = 'ferry-1';
+  await code.openLog('priced-payload.jsonl', chat.ask().send('miss').log);
+  expect(await code.request(1).innerText()).toContain('unpriced');
+  await code.configure({ 'prefixbreak.prices': { 'ferry-1': { input: 1000, cacheRead: 100, output: 0 } } });
+  await expect.poll(() => code.request(1).innerText()).toMatch(/\$3\.\d\d$/);
+});
+
+test.each([
+  ['Default Dark Modern', 'vscode-dark'],
+  ['Default Light Modern', 'vscode-light'],
+  ['Default High Contrast', 'vscode-high-contrast'],
+  ['Default High Contrast Light', 'vscode-high-contrast-light'],
+])('axe finds no violation in %s', async (theme, kind) => {
+  await code.configure({ 'workbench.colorTheme': theme });
+  await code.openLog(
+    'axe-payload.jsonl',
+    `stray text\n${logWithChange('id: 1', 'id: 2')}${Chat.warm({ seed: 2 }).ask().send('unlogged').log}`,
+  );
+  const body = code.view.locator('body');
+  await expect.poll(() => body.getAttribute('data-vscode-theme-kind')).toBe(kind);
+  await button(/^Filter by model/).click();
+  await code.view.locator('.prompt-map').waitFor();
+  await body.evaluate((_, source) => void (0, eval)(source), axe.source);
+  const violations = () =>
+    body.evaluate(async () =>
+      (await globalThis.axe.run()).violations.map(
+        ({ id, nodes }) => `${id}: ${nodes.map((node) => `${node.target} ${node.any[0]?.message}`)}`,
+      ),
+    );
+  expect(await violations()).toEqual([]);
+  await code.view.getByRole('treegrid').focus();
+  await code.page.keyboard.press('ArrowDown');
+  await code.view.getByRole('tooltip').waitFor();
+  expect(await violations()).toEqual([]);
+});
