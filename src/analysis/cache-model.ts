@@ -125,7 +125,7 @@ export class CacheVisit {
     const { time } = this.request.exchange;
     if (!entry || time === undefined || entry.touched === undefined) return entry !== undefined;
     // An automatic entry often outlives its promise, so its loss is predicted only after an hour.
-    return time - entry.touched <= (this.outline.rules.automatic ? HOUR : entry.lifetime);
+    return time - entry.touched <= Math.max(this.outline.rules.automatic ? HOUR : 0, entry.lifetime);
   }
 }
 

@@ -15,7 +15,7 @@ export interface Line extends Span {
   readonly terminated: boolean;
 }
 
-const CHUNK_BYTES = 4 * 1024 * 1024;
+export const CHUNK_BYTES = 4 * 1024 * 1024;
 const LANDMARK_BYTES = 4096;
 const NEWLINE = 0x0a;
 

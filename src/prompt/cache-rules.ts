@@ -30,7 +30,7 @@ function claudeMinimum(family: string, version: number): number {
   return version > 5 || (version === 5 && family !== 'sonnet') ? 512 : 1024;
 }
 
-export function cacheRulesFor(model: string | undefined, dialect: Dialect): CacheRules {
+export function cacheRulesFor(model: string | undefined, dialect: Dialect, asksForDay: boolean): CacheRules {
   const id = model?.toLowerCase() ?? '';
   if (dialect.name === 'openai' && !isClaude(id)) {
     const paysForWrites = Number(/gpt-(\d(\.\d)?)/.exec(id)?.[1]) >= 5.6;
@@ -39,7 +39,7 @@ export function cacheRulesFor(model: string | undefined, dialect: Dialect): Cach
       reportsWrites: paysForWrites,
       minimumTokens: 1024,
       step: 128,
-      lifetime: (paysForWrites ? 30 : 5) * MINUTE,
+      lifetime: (asksForDay ? 24 * 60 : paysForWrites ? 30 : 5) * MINUTE,
       dropsThinking: false,
     };
   }

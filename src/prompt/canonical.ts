@@ -5,6 +5,8 @@ import { isMedia } from './media';
 /** The model reads these as they are written, so their key order counts and no key in them is special. */
 export const VERBATIM_FIELDS = new Set(['input_schema', 'input', 'parameters', 'input_examples']);
 
+const MARKER_FIELDS = new Set(['cache_control', 'prompt_cache_breakpoint']);
+
 /** Names and ids come before the long text, as a reader would look for them. The rest is alphabetical. */
 const LEADING_FIELDS = ['type', 'id', 'tool_use_id', 'name', 'description', 'thinking', 'text', 'media_type'];
 const RANKS = new Map(LEADING_FIELDS.map((field, index) => [field, index - LEADING_FIELDS.length]));
@@ -35,7 +37,7 @@ function canonicalObject(raw: JsonObject, seen: Sightings): JsonObject {
   for (const key of Object.keys(raw).sort(byFieldOrder)) {
     const value = raw[key];
     if (value === undefined || value === null || (key === 'is_error' && value === false)) continue;
-    if (key === 'cache_control') {
+    if (MARKER_FIELDS.has(key)) {
       seen.marker = value;
       continue;
     }

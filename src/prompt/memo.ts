@@ -16,7 +16,7 @@ export class Memo {
   private readonly ofSystemTexts = new LRUCache<string, Digest>({ max: 16 });
   private readonly heads = new LRUCache<string, BlockList>({ max: 256 });
   private readonly settingsKeys = new LRUCache<string, number>({ max: 64, memoMethod: keyOf });
-  private readonly rules = new Map<string | undefined, CacheRules>();
+  private readonly rules = new Map<string, CacheRules>();
 
   constructor(
     private readonly dialect: Dialect,
@@ -52,9 +52,10 @@ export class Memo {
     return this.settingsKeys.memo(settings);
   }
 
-  rulesFor(model: string | undefined): CacheRules {
-    const rules = this.rules.get(model) ?? cacheRulesFor(model, this.dialect);
-    this.rules.set(model, rules);
+  rulesFor(model: string | undefined, asksForDay: boolean): CacheRules {
+    const key = `${asksForDay} ${model}`;
+    const rules = this.rules.get(key) ?? cacheRulesFor(model, this.dialect, asksForDay);
+    this.rules.set(key, rules);
     return rules;
   }
 }

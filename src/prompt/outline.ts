@@ -75,7 +75,7 @@ export class Outliner {
     };
     const lists = { tools: listOf('tools'), system: listOf('system'), messages: listOf('messages') };
 
-    const rules = memo.rulesFor(model);
+    const rules = memo.rulesFor(model, body.prompt_cache_retention === '24h');
     const last = messages.at(-1);
     // Where the end of the prompt is left out, so is its marker.
     const endIsLeftOut = last !== undefined && memo.digest(last, 'messages').blocks.includes(LEFT_OUT_BLOCK);
