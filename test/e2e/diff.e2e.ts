@@ -129,7 +129,8 @@ test('a Claude Code transcript goes from the Explorer to its diff, and on to its
   code.put('ferry-session/subagents/agent-tides.jsonl', {
     copyOf: fixture('claude-code/ferry-session/subagents/agent-tides.jsonl'),
   });
-  await code.command('File: Refresh Explorer');
+  await code.page.getByRole('tree', { name: 'Files Explorer' }).hover();
+  await code.page.getByRole('button', { name: 'Refresh Explorer' }).click();
   await code.page.getByRole('treeitem', { name: 'ferry-session.jsonl' }).click({ button: 'right' });
   await code.menu('Open with Prefixbreak');
   await breakRows().first().click();

@@ -16,6 +16,7 @@ const QUIET_SETTINGS = {
   'telemetry.telemetryLevel': 'off',
   'editor.fontFamily': 'DejaVu Sans Mono',
   'editor.fontSize': 12,
+  'files.autoSave': 'off',
 };
 
 export function findProgram(name) {
@@ -30,9 +31,7 @@ export async function startCodeServer({ settings = {}, env = {}, args = [], prep
   const root = mkdtempSync(join(tmpdir(), 'prefixbreak-e2e-'));
   const [home, workspace, data, extensions] = ['home', 'logs', 'data', 'extensions'].map((name) => join(root, name));
   for (const folder of [home, workspace, join(data, 'User')]) mkdirSync(folder, { recursive: true });
-  const configure = (more) =>
-    writeFileSync(join(data, 'User', 'settings.json'), JSON.stringify({ ...QUIET_SETTINGS, ...settings, ...more }));
-  configure({});
+  writeFileSync(join(data, 'User', 'settings.json'), JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
 
   const program = findProgram('code-server');
   const folders = ['--user-data-dir', data, '--extensions-dir', extensions];
@@ -72,7 +71,7 @@ export async function startCodeServer({ settings = {}, env = {}, args = [], prep
     extensions,
     pid: server.pid,
     url: `${address}?folder=${encodeURIComponent(workspace)}`,
-    configure,
+    settings: { ...QUIET_SETTINGS, ...settings },
     async stop() {
       process.kill(-server.pid, 'SIGKILL');
       await once(server, 'exit');

@@ -73,7 +73,16 @@ export class Workbench {
   }
 
   async configure(settings) {
-    this.server.configure(settings);
+    await this.command('Preferences: Open User Settings (JSON)');
+    await this.page.locator('.editor-group-container.active .view-line', { hasText: 'workbench' }).first().click();
+    const text = JSON.stringify({ ...this.server.settings, ...settings });
+    await this.page.evaluate((json) => navigator.clipboard.writeText(json), text);
+    await this.page.keyboard.press('Control+A');
+    await this.page.keyboard.press('Control+V');
+    await this.page.locator('.tab.dirty').waitFor();
+    await this.page.keyboard.press('Control+S');
+    await this.page.locator('.tab.dirty').waitFor({ state: 'detached' });
+    await this.command('View: Close Editor');
   }
 
   /** Writes a file into the workspace, from text or from `{ copyOf }`. */
@@ -108,7 +117,7 @@ export class Workbench {
   }
 
   async reload() {
-    await this.page.reload();
+    await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
     await this.page.locator('.tab').first().waitFor();
   }
 

@@ -1,0 +1,136 @@
+import { expect, test } from 'vitest';
+import { run } from '../../src/cli/run';
+import { Chat, linesOf, tokensOf } from '../support/chat';
+import { reportOn, saved } from '../support/logs';
+
+const repeat = (times, step, chat) => Array.from({ length: times }).reduce((_, __, index) => step(chat, index), chat);
+const causesIn = (log) => reportOn(log).findings.map((finding) => finding.cause);
+const nextId = (id) => (chat) =>
+  (chat.system[1] = chat.system[1].replace(/(message_id: \d+\n)?$/, `message_id: ${id}\n`));
+
+test('a healthy log says that it is', () => {
+  const { log } = repeat(6, (chat) => chat.ask().send().callTool().send(), Chat.warm());
+  expect(reportOn(log).findings).toEqual([]);
+  expect(run(['report', saved(log)]).output).toContain('Healthy');
+});
+
+test('breaks with one cause and place are one finding, and the costliest comes first', () => {
+  const chat = new Chat().change(nextId(12_847)).ask().send('miss');
+  chat
+    .change(({ tools }) => tools.pop())
+    .callTool()
+    .send('miss')
+    .ask()
+    .send();
+  const report = reportOn(
+    repeat(
+      6,
+      (_, turn) =>
+        chat
+          .change(nextId(12_848 + turn))
+          .ask()
+          .send('miss'),
+      chat,
+    ).log,
+  );
+  expect(report.findings).toMatchObject([
+    {
+      lines: [4, 5, 6, 7, 8, 9],
+      summary: '`message_id` in system[1] went 12847 → 12848, as on 6 of 7 turns.',
+      advice: expect.stringContaining('in the newest message'),
+    },
+    { cause: 'tools-changed', lines: [2] },
+  ]);
+  expect(report.findings[0].wasted + report.findings[1].wasted).toBeCloseTo(report.totals.wasted, 9);
+});
+
+test('a saving that a later divergence would take away is not promised', () => {
+  const chat = Chat.warm()
+    .change(({ tools, system }) => [tools.pop(), (system[0] += ' Be kind.')])
+    .ask()
+    .send('miss');
+  const { requests, findings } = reportOn(chat.log);
+  expect(requests[2].break.divergences.map((divergence) => divergence.segment)).toEqual(['tools', 'system']);
+  expect(findings[0]).toMatchObject({
+    saving: 0,
+    summary: expect.stringContaining('saves nothing: system[0] changed too'),
+  });
+});
+
+test('with a later divergence in the messages, the saving ends at the breakpoint before it', () => {
+  const chat = Chat.warm().callTool('x'.repeat(30_000)).send();
+  chat
+    .change(({ tools, messages }) => [tools.pop(), (messages[2].content[0].content += '!')])
+    .ask()
+    .send('miss');
+  const { saving, wasted } = reportOn(chat.log).requests[3].break;
+  expect(saving / wasted).toBeCloseTo(tokensOf(chat.records[0].request) / tokensOf(chat.records[2].request), 1);
+});
+
+const unlogged = (chat) => linesOf(chat.records.map(({ timestamp, request }) => ({ timestamp, request })));
+const growing = (rounds) => repeat(rounds, (chat) => chat.callTool(chat.prose.table(8000)).send(), Chat.warm());
+const MARKER = ',"cache_control":{"type":"ephemeral"}';
+
+test('no-breakpoints: a long prefix that keeps being sent unmarked', () => {
+  expect(causesIn(unlogged(growing(3)).replaceAll(MARKER, ''))).toEqual(['no-breakpoints']);
+  expect(causesIn(unlogged(growing(0)).replaceAll(MARKER, ''))).toEqual([]);
+});
+
+test('stalled-breakpoint: only the system prompt is marked while the history grows', () => {
+  const stalled = (rounds) => unlogged(growing(rounds)).replaceAll(`${MARKER}}]}]}}`, '}]}]}}');
+  expect(causesIn(stalled(4))).toEqual(['stalled-breakpoint']);
+  expect(causesIn(stalled(1))).toEqual([]);
+});
+
+test('never-read: one-off calls write nearly the same prefix', () => {
+  const calls = (seconds, system) =>
+    repeat(
+      5,
+      (chat, call) =>
+        chat
+          .change((one) => Object.assign(one, { messages: [], system: system(call) }))
+          .ask()
+          .send('miss', { after: seconds }),
+      new Chat(),
+    ).log;
+  const [, manual] = new Chat().system;
+  const stamped = (call) => [`Job ${100 + call}\n${manual}`];
+  expect(reportOn(calls(10, stamped)).findings).toMatchObject([
+    { cause: 'never-read', lines: [1, 2, 3, 4, 5], divergence: { path: 'system[0].text', offset: 6 } },
+  ]);
+  expect(causesIn(calls(900, stamped))).toEqual([]);
+  expect(causesIn(calls(10, (seed) => new Chat({ seed: 7 + seed }).system))).toEqual([]);
+});
+
+test('a compaction is weighed against the requests that followed', () => {
+  const chat = new Chat().ask().send('miss').callTool('x'.repeat(35_000)).send().callTool('y'.repeat(35_000)).send();
+  const opening = tokensOf(chat.records[0].request);
+  chat
+    .change(({ messages }) => (messages[2].content[0].content = '[cleared]'))
+    .ask()
+    .send(opening);
+  const { payback, lostTokens } = reportOn(repeat(3, () => chat.ask().send(), chat).log).requests[3].break;
+  expect(payback.freedTokens / 10_000).toBeCloseTo(1, 1);
+  // A write costs 11.5 reads more than a read. The compacted request is itself the first to read less.
+  expect(payback).toMatchObject({
+    requestsFollowed: 3,
+    requestsNeeded: Math.ceil((11.5 * lostTokens) / payback.freedTokens) - 1,
+  });
+});
+
+test('one-hour entries are advised when they would have been cheaper, dearer writes included', () => {
+  const chat = repeat(3, (one) => one.ask().send('miss', { after: 600 }), Chat.warm());
+  const { oneHourEntries, findings, totals } = reportOn(chat.log);
+  const sizes = chat.records.map(({ request }) => tokensOf(request));
+  const read = sizes.slice(0, -1).reduce((sum, size) => sum + size);
+  expect(oneHourEntries.cost).toBeCloseTo((sizes.at(-1) * 6 + read * 0.3 + sizes.length * (3 * 3 + 50 * 15)) / 1e6, 9);
+  expect(oneHourEntries.costNow).toBeCloseTo(totals.cost, 9);
+  expect(findings[0].advice).toMatch(/^Use one-hour entries/);
+});
+
+test.each([
+  ['one early pause', Chat.warm().ask().send('miss', { after: 600 }).callTool('x'.repeat(90_000)).send()],
+  ['pauses of over an hour', Chat.warm().ask().send('miss', { after: 4000 })],
+])('with %s, the advice is to stay on five minutes', (_, chat) => {
+  expect(reportOn(chat.log).findings[0].advice).toMatch(/^Stay on five minutes/);
+});

@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { Chat, linesOf, START } from '../support/chat';
+import { reportOn, verdictsOf } from '../support/logs';
+
+const { records } = Chat.warm()
+  .change(({ system }) => (system[1] += 'More.'))
+  .ask()
+  .send('miss');
+const epoch = (timestamp) => Date.parse(timestamp);
+
+test.each(
+  Object.entries({
+    'the body itself': ({ timestamp, request, response }) => ({ ...request, timestamp, usage: response.usage }),
+    'body and epoch seconds': ({ timestamp, request, response }) => ({
+      body: request,
+      ts: epoch(timestamp) / 1000,
+      response,
+    }),
+    'payload and epoch milliseconds': ({ timestamp, request, response }) => ({
+      payload: request,
+      ts: epoch(timestamp),
+      ...response,
+    }),
+    'params as a string of JSON': ({ timestamp, request, response }) => ({
+      params: JSON.stringify(request),
+      timestamp: String(epoch(timestamp)),
+      response: JSON.stringify(response),
+    }),
+    'a body within a request': ({ timestamp, request, response }) => ({
+      request: { body: request },
+      timestamp,
+      response: { body: response },
+    }),
+    'raw_request beside other messages, and start_time beside another time': ({ timestamp, request, response }) => ({
+      messages: [{ role: 'user', content: 'not the body' }],
+      raw_request: request,
+      timestamp: '2020-01-01T00:00:00Z',
+      start_time: timestamp,
+      response,
+    }),
+  }),
+)('a line may be %s', (_, spell) => {
+  expect(reportOn(linesOf(records.map(spell)))).toEqual(reportOn(linesOf(records)));
+});
+
+test.each([
+  '2026-06-01T08:00:00Z',
+  '2026-06-01t08:00:00.000000z',
+  '2026-06-01 03:00:00-05:00',
+  '2026-06-01T13:30:00+0530',
+  '2026-06-01 09:00:00 +01',
+  '20260601T080000Z',
+  '2026-06-01 08:00:00,000 UTC',
+])('%s is eight o’clock', (timestamp) => {
+  expect(epoch(reportOn(linesOf([{ ...records[0], timestamp }])).requests[0].time)).toBe(START);
+});
+
+test('a time that is none is unknown, and the order of lines stands in', () => {
+  const report = reportOn(linesOf(records.map((record) => ({ ...record, timestamp: 'yesterday' }))));
+  expect(report.requests.map(({ time }) => time)).toEqual([null, null, null]);
+  expect(verdictsOf(report)).toEqual(['first', 'hit', 'break']);
+});
+
+test('a piece from the middle of a log starts with no break', () => {
+  const report = reportOn(linesOf(records).slice(500));
+  expect(report.problems).toEqual([{ line: 1, message: expect.stringContaining('the end of a cut record') }]);
+  expect(verdictsOf(report)).toEqual(['first', 'break']);
+});
+
+test('usage without cache counts is not taken for zeros', () => {
+  const usage = { input_tokens: 2000, output_tokens: 5 };
+  const [request] = reportOn(linesOf([{ ...records[0], response: { usage } }])).requests;
+  expect(request.usage.source).toBe('estimated');
+});

@@ -1,0 +1,117 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { LineFault, MAX_DEPTH } from '../../src/log/faults';
+import { SharingParser } from '../../src/log/sharing-parser';
+import { SEEDED } from '../support/seeded';
+
+const space = fc.constantFrom('', '', '', ' ', '\t', '\r', '  ');
+const inString = fc.constantFrom(
+  ...['a', '[', ']', '{', '}', ',', ':', ' ', '末', '😀', '[0]', 'x'.repeat(47), 'y'.repeat(2100)],
+  ...['\\"', '\\\\', '\\/', '\\n', '\\u0022', '\\u005c', '\\ud83d\\ude00', '\\ud800'],
+);
+const string = fc.array(inString, { maxLength: 4 }).map((pieces) => `"${pieces.join('')}"`);
+const key = fc.oneof(fc.constantFrom('"a"', '"\\u0061"', '"b"', '"__proto__"', '"0"'), string);
+const literal = fc.constantFrom('null', 'true', 'false', '0', '-0', '12', '123', '1.5e3', '1E400');
+const spaced = (text) => fc.tuple(space, text, space).map((pieces) => pieces.join(''));
+const listOf = (open, item, close) => fc.array(item, { maxLength: 4 }).map((items) => open + items.join(',') + close);
+
+/** JSON as text, since a value could not carry its spacing, escapes and duplicate keys. */
+const { json } = fc.letrec((tie) => ({
+  json: spaced(fc.oneof({ maxDepth: 4 }, literal, string, tie('array'), tie('object'))),
+  array: listOf('[', tie('json'), ']'),
+  object: listOf(
+    '{',
+    fc.tuple(spaced(key), tie('json')).map((pair) => pair.join(':')),
+    '}',
+  ),
+}));
+
+/** Lines that keep reusing a few elements, in runs long enough to be joined. */
+const relatedLines = fc
+  .tuple(fc.array(json, { minLength: 1, maxLength: 6 }), fc.array(fc.nat(), { minLength: 90, maxLength: 90 }))
+  .chain(([elements, order]) =>
+    fc.array(
+      fc.tuple(fc.nat(90), fc.nat(200), json).map(([length, edited, other]) => {
+        const items = order
+          .slice(0, length)
+          .map((pick, index) => (pick % 3 ? `{"n":${index},"v":${elements[pick % elements.length]}}` : elements[0]))
+          .map((item, index) => (index === edited ? other : item));
+        return `{"head":${other},"body":{"messages":[${items.join(',')}]}}`;
+      }),
+      { minLength: 4, maxLength: 10 },
+    ),
+  );
+
+function outcome(parse, refusal) {
+  try {
+    const value = parse();
+    return { value, keyOrder: JSON.stringify(value) };
+  } catch (error) {
+    expect(error).toBeInstanceOf(refusal);
+    return 'refused';
+  }
+}
+
+function expectSameAsJsonParse(parser, bytes) {
+  expect(outcome(() => parser.parse(bytes), LineFault)).toEqual(
+    outcome(() => JSON.parse(bytes.toString()), SyntaxError),
+  );
+}
+
+test('any spelling parses as JSON.parse has it', () => {
+  const parser = new SharingParser();
+  fc.assert(
+    fc.property(json, (text) => expectSameAsJsonParse(parser, Buffer.from(text))),
+    { ...SEEDED, numRuns: 3000 },
+  );
+});
+
+test('lines that repeat each other parse as JSON.parse has them', () => {
+  fc.assert(
+    fc.property(relatedLines, (lines) => {
+      const parser = new SharingParser();
+      for (const line of lines) expectSameAsJsonParse(parser, Buffer.from(line));
+    }),
+    SEEDED,
+  );
+});
+
+test('a damaged line is refused exactly when JSON.parse refuses it, also after its whole twin', () => {
+  const byte = fc.constantFrom(...Buffer.from('"\\[]{},: 01e\0\f'), 0xff, 0xe6);
+  const damage = fc.tuple(fc.nat(), fc.nat(2), fc.array(byte, { maxLength: 2 }), fc.boolean());
+  const lines = fc.oneof(
+    json,
+    relatedLines.map((all) => all[0]),
+  );
+  fc.assert(
+    fc.property(lines, fc.array(damage, { minLength: 5 }), (line, damages) => {
+      const parser = new SharingParser();
+      const whole = Buffer.from(line);
+      for (let times = 0; times < 4; times++) parser.parse(whole);
+      for (const [place, removed, added, cut] of damages) {
+        const at = place % whole.length;
+        const rest = cut ? Buffer.alloc(0) : whole.subarray(at + removed);
+        expectSameAsJsonParse(parser, Buffer.concat([whole.subarray(0, at), Buffer.from(added), rest]));
+      }
+      expectSameAsJsonParse(parser, whole);
+    }),
+    { ...SEEDED, numRuns: 500 },
+  );
+});
+
+test('an element that keeps coming is the same object each time, wherever the line has its buffer', () => {
+  const parser = new SharingParser();
+  const buffer = Buffer.alloc(100);
+  const parse = (text) => parser.parse(buffer.subarray(0, buffer.write(text))).messages;
+  parse('{"messages":[{"a":1}]}');
+  const [first] = parse('{"messages":[{"a":1},{"b":2}]}');
+  expect(parse('{"other":0,"messages":[{"a":1},{"c":3}]}')[0]).toBe(first);
+  expect(parse('{"messages":[{"a":2}]}')).toEqual([{ a: 2 }]);
+});
+
+test('the depth limit also holds for an element that was first seen higher up', () => {
+  const parser = new SharingParser();
+  const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
+  for (let times = 0; times < 3; times++) parser.parse(Buffer.from(`{"a":${nested(MAX_DEPTH - 1)}}`));
+  expect(() => parser.parse(Buffer.from(`{"a":{"b":${nested(MAX_DEPTH - 1)}}}`))).toThrow('too-deep');
+});

@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { linesOf } from '../support/chat';
+import { fixture, recordsIn, reportOn, verdictsOf } from '../support/logs';
+
+function reportWith(edit) {
+  const records = recordsIn(fixture('openai-chat.jsonl'));
+  edit(records.at(-1), records);
+  return reportOn(linesOf(records));
+}
+const lastBreakWith = (edit) => reportWith(edit).requests.at(-1).break;
+const reads = ({ response: { usage } }, tokens) => (usage.prompt_tokens_details.cached_tokens = tokens);
+
+test('a loss within one step of 128 tokens is no break', () => {
+  expect(lastBreakWith((last) => reads(last, 1671 - 128))).toBeUndefined();
+  expect(lastBreakWith((last) => reads(last, 1671 - 129))).toMatchObject({ cause: 'unexplained', lostTokens: 129 });
+});
+
+test('paths are those of the body as logged', () => {
+  const broke = lastBreakWith((last) => {
+    reads(last, 0);
+    last.request.prompt_cache_key = 'other';
+    last.request.messages[2].tool_calls[0].function.arguments += ' ';
+  });
+  expect(broke.divergences.map(({ segment, path }) => `${segment} ${path}`)).toEqual([
+    'settings prompt_cache_key',
+    'messages messages[2].tool_calls[0].function.arguments',
+  ]);
+});
+
+test('a moving prompt_cache_breakpoint is no change', () => {
+  const report = reportWith((_, records) => {
+    for (const record of records) {
+      const last = record.request.messages.at(-1);
+      last.content = [{ type: 'text', text: last.content, prompt_cache_breakpoint: { mode: 'explicit' } }];
+      delete record.response;
+    }
+  });
+  expect(verdictsOf(report).slice(1)).toEqual(['hit', 'break', 'hit']);
+});
+
+test.each([
+  [undefined, 'expired'],
+  ['24h', 'unexplained'],
+])('with a retention of %s, a miss after 20 minutes is %s', (retention, cause) => {
+  const broke = lastBreakWith((last, records) => {
+    for (const { request } of records) request.prompt_cache_retention = retention;
+    last.timestamp = '2026-06-01T08:20:30Z';
+    reads(last, 0);
+  });
+  expect(broke.cause).toBe(cause);
+});

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { DocumentSpec } from '../../src/session/document-spec';
+import { fixture, sessionAt } from '../support/logs';
+
+const LOG = fixture('plain.jsonl');
+
+// The stamps are hashes, so this also fails if a release hashes the same prompt differently.
+test('a diff tab stored as version 1 opens', async () => {
+  const stored = {
+    version: 1,
+    log: LOG,
+    request: { line: 3, stamp: 'cfbbcbe1fbbbf6a069ddbbff' },
+    form: 'prompt',
+    diff: { side: 'after', other: { line: 2, stamp: 'cfbbcbe1f72d56d62cf61527' }, divergence: 0 },
+  };
+  const { text, mark, note } = (await sessionAt(LOG)).document(DocumentSpec.parse(stored));
+  expect(text.slice(mark.start - 4, mark.end)).toBe('12848');
+  expect(note.heading).toBe('Volatile value, $0.006 lost');
+});
+
+test('any two requests can be compared, with the earlier on the left', async () => {
+  const session = await sessionAt(LOG);
+  const { title, left, right } = session.pairOpening('r4', 'r1');
+  expect([title, left.name, right.name]).toEqual(['#1 ↔ #4 system[1] · plain.jsonl', 'Request #1', 'Request #4']);
+  expect(session.document(right.spec).note.heading).toBe('First difference');
+});
+
+test('a request without a body has only its explanation', async () => {
+  const session = await sessionAt(fixture('claude-code-old.jsonl'));
+  expect(session.requestOpening('r6', 'prompt')).toBeUndefined();
+  const { left, right } = session.breakOpening('r6');
+  expect(left).toBeUndefined();
+  expect(session.document(right.spec).text).toContain('holds no prompts to compare');
+});
