@@ -17,10 +17,10 @@ export function specOf(uri: vscode.Uri): DocumentSpec | undefined {
 }
 
 /** The text behind our addresses. It needs no open log, so a diff comes back after a reload. */
-export class Documents implements vscode.TextDocumentContentProvider {
+export class Documents {
   private readonly shown = new Map<string, ShownDocument>();
 
-  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+  async textOf(uri: vscode.Uri): Promise<string> {
     const document = await this.make(specOf(uri));
     if (!document) return t('The log no longer holds this request: it has been truncated, replaced or deleted.');
     this.shown.set(uri.toString(), document);

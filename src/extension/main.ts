@@ -1,7 +1,8 @@
 import { config } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { registerCommands } from './commands';
-import { Documents, SCHEME } from './documents';
+import { registerAsFiles } from './document-files';
+import { Documents } from './documents';
 import { Editors } from './editors';
 import { LogWorker } from './log-worker';
 import { registerMarks } from './marks';
@@ -21,7 +22,7 @@ export function activate({ subscriptions, extensionUri }: vscode.ExtensionContex
         webviewOptions: { retainContextWhenHidden: true },
       }),
     ),
-    vscode.workspace.registerTextDocumentContentProvider(SCHEME, documents),
+    registerAsFiles(documents),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => documents.forget(uri)),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration(PRICES_SETTING) && LogWorker.applyPrices(),

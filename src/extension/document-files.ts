@@ -1,0 +1,30 @@
+import * as vscode from 'vscode';
+import { type Documents, SCHEME } from './documents';
+
+/** With this in front, a file is read as UTF-8 whatever the user's `files.encoding`. */
+const BYTE_ORDER_MARK = '\ufeff';
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}
+
+/** Serves our documents as read-only files. VS Code restores those after a reload, but not a content provider's. */
+export function registerAsFiles(documents: Documents): vscode.Disposable {
+  const files: vscode.FileSystemProvider = {
+    readFile: async (uri) => Buffer.from(BYTE_ORDER_MARK + (await documents.textOf(uri))),
+    stat: ({ path }) => ({
+      type: path === '/' ? vscode.FileType.Directory : vscode.FileType.File,
+      ctime: 0,
+      mtime: 0,
+      size: 0,
+    }),
+    readDirectory: () => [],
+    watch: () => vscode.Disposable.from(),
+    onDidChangeFile: new vscode.EventEmitter<vscode.FileChangeEvent[]>().event,
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  return vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true, isReadonly: true });
+}
