@@ -1,6 +1,8 @@
-import { type Block, keyOf } from '../prompt/block';
+import { remembered } from '../log/maps';
+import type { Block } from '../prompt/block';
 import { blocksOf, commonLength } from '../prompt/block-list';
 import { SEGMENTS } from '../prompt/dialect';
+import { keyOf } from '../prompt/fingerprint';
 import type { Outline } from '../prompt/outline';
 import { PrefixHash } from './prefix-hash';
 
@@ -45,25 +47,26 @@ const modelKeys = new Map<string, number>();
 /** One prompt's prefixes, each named by its length in blocks. */
 export class Prefixes {
   readonly blocks: Block[];
-  private readonly keys = [0];
-  private readonly sizes = [0];
+  private readonly keys: number[];
+  private readonly sizes: number[];
 
   constructor(
     private readonly outline: Outline,
     model = '',
   ) {
     this.blocks = allBlocksOf(outline);
-    if (!modelKeys.has(model)) modelKeys.set(model, keyOf(model));
+    this.keys = new Array<number>(this.blocks.length + 1);
+    this.sizes = new Array<number>(this.blocks.length + 1);
     const hash = new PrefixHash();
-    hash.add(modelKeys.get(model) ?? 0);
+    hash.add(remembered(modelKeys, model, () => keyOf(model)));
     const firstMessage = outline.tools.length + outline.system.length;
-    let size = 0;
-    this.blocks.forEach((block, index) => {
+    for (let index = 0, size = 0; index < this.blocks.length; index++) {
+      const block = this.blocks[index] as Block;
       if (index === firstMessage) hash.add(outline.settingsKey ?? 0);
       hash.add(block.key);
-      this.keys.push(hash.value());
-      this.sizes.push((size += block.size));
-    });
+      this.keys[index + 1] = hash.value();
+      this.sizes[index + 1] = size += block.size;
+    }
   }
 
   keyAt(end: number): number {

@@ -17,10 +17,6 @@ export function isPlaceholder(value: unknown): boolean {
   return typeof value === 'string' && PLACEHOLDERS.includes(value);
 }
 
-export function holdsPlaceholder(json: string): boolean {
-  return json.includes(']"') && PLACEHOLDERS.some((placeholder) => json.includes(`"${placeholder}"`));
-}
-
 export function holdsMask(text: string): boolean {
   return text.search(MASKS) >= 0;
 }

@@ -1,5 +1,6 @@
 import { crc32 } from 'node:zlib';
 import type { Json } from './json';
+import { remembered } from './maps';
 
 /** A stretch of a line, with the array elements that it parsed to. */
 export interface Stretch {
@@ -21,6 +22,10 @@ export class ElementMemory {
   private byChecksum = new Map<number, Stretch>();
   private openings = new Map<number, Stretch[]>();
   private readonly sightings = new Int32Array(SIGHTING_SLOTS);
+  /** One buffer for all stretches, used again after a trim: fresh memory is slow to get. */
+  private readonly store = Buffer.allocUnsafeSlow(BUDGET_BYTES);
+  private stored = 0;
+  /** With the objects around the bytes. */
   private size = 0;
 
   /** Forgetting all at once is cheap, and what is still in use comes back within a line or two. */
@@ -28,14 +33,12 @@ export class ElementMemory {
     if (this.size <= BUDGET_BYTES) return;
     this.byChecksum = new Map();
     this.openings = new Map();
-    this.size = 0;
+    this.size = this.stored = 0;
   }
 
   /** The stretches that have opened the nth array of a line. */
   openingsOf(place: number): Stretch[] {
-    let openings = this.openings.get(place);
-    if (!openings) this.openings.set(place, (openings = []));
-    return openings;
+    return remembered(this.openings, place, () => []);
   }
 
   /**
@@ -52,10 +55,17 @@ export class ElementMemory {
     const seenBefore = this.sightings[slot] === checksum;
     this.sightings[slot] = checksum;
     if (!seenBefore && !likelyToRepeat) return values;
-
-    const stretch = { bytes: Buffer.from(bytes), values, depth, followers: [] };
-    this.byChecksum.set(checksum, stretch);
     this.size += bytes.length + OVERHEAD_BYTES;
+    if (this.size > BUDGET_BYTES) return values;
+
+    this.store.set(bytes, this.stored);
+    const stretch = {
+      bytes: this.store.subarray(this.stored, (this.stored += bytes.length)),
+      values,
+      depth,
+      followers: [],
+    };
+    this.byChecksum.set(checksum, stretch);
     return stretch;
   }
 }

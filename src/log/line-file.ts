@@ -15,7 +15,8 @@ export interface Line extends Span {
   readonly terminated: boolean;
 }
 
-export const CHUNK_BYTES = 4 * 1024 * 1024;
+/** Small enough to still be in the processor's cache when its lines are compared. */
+export const CHUNK_BYTES = 1024 * 1024;
 const LANDMARK_BYTES = 4096;
 const NEWLINE = 0x0a;
 

@@ -10,3 +10,9 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | un
   }
   return groups;
 }
+
+/** Map.getOrInsertComputed, which Node 20 lacks. */
+export function remembered<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as Value;
+}

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Request } from '../analysis/model';
 import { promptTokensOf } from '../formats/exchange';
-import { groupBy } from '../log/group-by';
+import { groupBy } from '../log/maps';
 import { SIDE_CALLS } from './view/state';
 import { nameFromLog, tame } from './visible-text';
 

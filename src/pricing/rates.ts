@@ -1,4 +1,5 @@
 import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
+import { remembered } from '../log/maps';
 import type { CustomPrices } from './custom-prices';
 
 /** Dollars a million tokens. */
@@ -43,8 +44,7 @@ export class PriceList {
 
   private listing(model: string, time: number | undefined): ModelPrice | undefined {
     const key = `${Math.floor((time ?? NaN) / PRICE_PERIOD_MS)} ${model}`;
-    if (!this.listed.has(key)) this.listed.set(key, lookUp(model, time === undefined ? undefined : new Date(time)));
-    return this.listed.get(key);
+    return remembered(this.listed, key, () => lookUp(model, time === undefined ? undefined : new Date(time)));
   }
 }
 

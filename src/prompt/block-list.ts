@@ -15,18 +15,23 @@ export interface BlockList {
 /** Makes block lists, so that memory follows what is new in each request and not its whole length. */
 export class BlockLists {
   private readonly chunksByFirstKey = new Map<number, Block[]>();
+  private keys = new Float64Array(0);
 
-  of(blocks: readonly Block[]): BlockList {
-    const keys = new Float64Array(blocks.length);
+  /** The first `kept` blocks are known to be those of `earlier`. */
+  of(blocks: readonly Block[], earlier: BlockList | undefined, kept: number): BlockList {
+    if (earlier?.length === kept && kept === blocks.length) return earlier;
+    if (this.keys.length < blocks.length) this.keys = new Float64Array(2 * blocks.length);
     let cut = false;
-    blocks.forEach((block, index) => {
-      keys[index] = block.key;
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index] as Block;
+      this.keys[index] = block.key;
       cut ||= block.cut;
-    });
-    const chunks = Array.from({ length: Math.ceil(blocks.length / CHUNK) }, (_, index) =>
-      this.chunkOf(blocks, index * CHUNK),
-    );
-    return { chunks, length: blocks.length, hash: hash('md5', keys).slice(0, 8), cut };
+    }
+    const digest = hash('md5', this.keys.subarray(0, blocks.length)).slice(0, 8);
+    const chunks = earlier?.chunks.slice(0, Math.floor(kept / CHUNK)) ?? [];
+    while (chunks.length * CHUNK < blocks.length) chunks.push(this.chunkOf(blocks, chunks.length * CHUNK));
+    // A copy has no room to spare, which counts when every request keeps one.
+    return { chunks: chunks.slice(), length: blocks.length, hash: digest, cut };
   }
 
   private chunkOf(blocks: readonly Block[], start: number): Block[] {

@@ -1,14 +1,14 @@
-import { hash } from 'node:crypto';
-import { holdsPlaceholder, LEFT_OUT } from '../formats/redaction';
+import { LEFT_OUT } from '../formats/redaction';
 import { asString, dig, isObject, type Json } from '../log/json';
 import { canonical, type Sightings } from './canonical';
 import type { Dialect, Piece, Segment } from './dialect';
+import { fingerprint } from './fingerprint';
 
 export type BlockKind = 'tool_use' | 'tool_result' | 'thinking' | 'media' | 'other' | 'left-out';
 
 /** All that is kept of a block once its line has been read. */
 export interface Block {
-  /** 52 bits of the MD5 of its role and canonical form. */
+  /** Of its role and canonical form. */
   readonly key: number;
   /** Roughly proportional to its tokens: UTF-8 bytes, with a flat figure for an image. */
   readonly size: number;
@@ -43,10 +43,6 @@ const KINDS = new Map<Json | undefined, BlockKind>([
 
 export const LEFT_OUT_BLOCK: Block = { key: 0, size: 0, kind: 'left-out', assistant: false, cut: true };
 
-export function keyOf(text: string): number {
-  return parseInt(hash('md5', text).slice(0, 13), 16);
-}
-
 export function ttlOf(marker: Json | undefined): Ttl | undefined {
   if (!isObject(marker)) return undefined;
   return marker.ttl === '1h' ? '1h' : '5m';
@@ -79,16 +75,16 @@ export function digest(item: Json, segment: Segment, dialect: Dialect, redacted:
     if (redacted && raw === LEFT_OUT) return LEFT_OUT_BLOCK;
     const seen: Sightings = { mediaBytes: 0, mediaCount: 0 };
     const value = canonical(raw, seen);
-    const json = JSON.stringify(value);
+    const { key, bytes, hasPlaceholder } = fingerprint(value, role);
     if (seen.marker) markers.push({ index, ttl: ttlOf(seen.marker) });
     hasMedia ||= seen.mediaCount > 0;
     hasCitations ||= seen.citations === true;
     return {
-      key: keyOf(role + json),
-      size: Buffer.byteLength(json) - seen.mediaBytes + seen.mediaCount * MEDIA_SIZE,
+      key,
+      size: bytes - seen.mediaBytes + seen.mediaCount * MEDIA_SIZE,
       kind: role === 'tool' ? 'tool_result' : (KINDS.get(value.type) ?? (seen.mediaCount > 0 ? 'media' : 'other')),
       assistant: role === 'assistant',
-      cut: redacted && holdsPlaceholder(json),
+      cut: redacted && hasPlaceholder,
     };
   });
 

@@ -1,15 +1,18 @@
+import { LRUCache } from 'lru-cache';
 import { askIn } from '../formats/ask';
 import type { Exchange } from '../formats/exchange';
-import { holdsPlaceholder, isPlaceholder } from '../formats/redaction';
+import { isPlaceholder } from '../formats/redaction';
 import { replyKeyOf } from '../formats/reply-key';
-import { type JsonObject, sortedJson } from '../log/json';
-import { type Block, isBillingBlock, keyOf, LEFT_OUT_BLOCK, roleOf, type Ttl, ttlOf } from './block';
-import { type BlockList, BlockLists } from './block-list';
-import type { CacheRules } from './cache-rules';
+import { type Json, type JsonObject, sortedJson } from '../log/json';
+import { remembered } from '../log/maps';
+import { isBillingBlock, LEFT_OUT_BLOCK, roleOf, type Ttl, ttlOf } from './block';
+import { blockAt, type BlockList } from './block-list';
+import { type CacheRules, cacheRulesFor } from './cache-rules';
 import { canonical } from './canonical';
 import { type Dialect, type Segment, settingsOf } from './dialect';
 import { dialectOf } from './dialects';
-import { Memo } from './memo';
+import { type Fingerprint, fingerprint } from './fingerprint';
+import { SegmentOutliner } from './segment-outliner';
 
 export interface Breakpoint {
   /** The number of blocks up to and including the marked one, counted through all segments. */
@@ -39,77 +42,74 @@ export interface Outline extends Readonly<Record<Segment, BlockList>> {
 /** OpenClaw ends an array here, with no sign that there was more. */
 const CUT_ARRAY_LENGTH = 64;
 
-/** Turns bodies into outlines. An item that the parser hands back again is not digested again. */
+/** Turns bodies into outlines. */
 export class Outliner {
-  private readonly lists = new BlockLists();
-  private readonly memos = new Map<string, Memo>();
+  private readonly segmentOutliners = new Map<string, Record<Segment, SegmentOutliner>>();
+  private readonly rules = new Map<string, CacheRules>();
+  private readonly settings = new LRUCache<string, Fingerprint>({
+    max: 64,
+    memoMethod: (json) => fingerprint(JSON.parse(json) as Json),
+  });
 
   outline(body: JsonObject, { model, redacted = false }: Exchange): Outline {
     const dialect = dialectOf(body, model);
-    const memo = this.memoFor(dialect, redacted);
+    const outliners = this.outlinersFor(dialect, redacted);
     const sections = dialect.sections(body);
-    const messages = sections.messages.items;
-    const lastAssistant = messages.findLastIndex((message) => roleOf(message) === 'assistant');
+    const { items } = sections.messages;
+    const tools = outliners.tools.outline(sections.tools.items);
+    const system = outliners.system.outline(sections.system.items);
+    const messages = outliners.messages.outline(items);
+    const totals = [tools, system, messages].map((segment) => segment.sumsOf(Infinity));
 
     const breakpoints: Breakpoint[] = [];
     let end = 0;
-    let size = 0;
-    let stem: number | undefined;
-    let hasMedia = false;
-    let hasCitations = false;
-    const listOf = (segment: Segment): BlockList => {
-      const blocks: Block[] = [];
-      sections[segment].items.forEach((item, index) => {
-        if (segment === 'messages' && index === lastAssistant) stem = blocks.length;
-        const digested = memo.digest(item, segment);
-        for (const marker of digested.markers) breakpoints.push({ end: end + marker.index + 1, ttl: marker.ttl });
-        for (const block of digested.blocks) {
-          blocks.push(block);
-          size += block.size;
-        }
-        end += digested.blocks.length;
-        hasMedia ||= digested.hasMedia;
-        hasCitations ||= digested.hasCitations;
-      });
-      return memo.share(segment, this.lists.of(blocks));
-    };
-    const lists = { tools: listOf('tools'), system: listOf('system'), messages: listOf('messages') };
-
-    const rules = memo.rulesFor(model, body.prompt_cache_retention === '24h');
-    const last = messages.at(-1);
+    for (const { blocks, markers } of totals) {
+      for (const marker of markers) breakpoints.push({ end: end + marker.end, ttl: marker.ttl });
+      end += blocks;
+    }
+    const rules = this.rulesFor(model, dialect, body.prompt_cache_retention === '24h');
     // Where the end of the prompt is left out, so is its marker.
-    const endIsLeftOut = last !== undefined && memo.digest(last, 'messages').blocks.includes(LEFT_OUT_BLOCK);
+    const endIsLeftOut = blockAt(messages.list, messages.list.length - 1) === LEFT_OUT_BLOCK;
     if ((body.cache_control || rules.automatic || endIsLeftOut) && breakpoints.at(-1)?.end !== end) {
       breakpoints.push({ end, ttl: rules.automatic ? '5m' : ttlOf(body.cache_control) });
     }
 
-    const settings = sortedJson(settingsOf(body, dialect));
+    const settings = this.settings.memo(sortedJson(settingsOf(body, dialect)));
     const header = sections.system.items[0];
-    const countIsCut = endIsLeftOut && (messages.length === CUT_ARRAY_LENGTH || isPlaceholder(body.messages));
+    const lastAssistant = items.findLastIndex((message) => roleOf(message) === 'assistant');
+    const countIsCut = endIsLeftOut && (items.length === CUT_ARRAY_LENGTH || isPlaceholder(body.messages));
     return {
-      tools: lists.tools,
-      system: lists.system,
-      messages: lists.messages,
+      tools: tools.list,
+      system: system.list,
+      messages: messages.list,
       rules,
       breakpoints: withKnownTtl(breakpoints),
-      settingsKey: redacted && holdsPlaceholder(settings) ? undefined : memo.settingsKey(settings),
-      billingKey: header && isBillingBlock(header) ? keyOf(JSON.stringify(canonical(header))) : undefined,
-      size,
-      cut: lists.tools.cut || lists.system.cut || lists.messages.cut,
-      messageCount: countIsCut ? undefined : (sections.messages.firstIndex ?? 0) + messages.length,
-      stem,
-      replyKey: replyKeyOf(messages[lastAssistant]),
-      ask: endIsLeftOut && lastAssistant >= 0 ? undefined : askIn(messages.slice(lastAssistant + 1)),
-      hasMedia,
-      hasCitations,
+      settingsKey: redacted && settings.hasPlaceholder ? undefined : settings.key,
+      billingKey: header && isBillingBlock(header) ? fingerprint(canonical(header)).key : undefined,
+      size: totals.reduce((sum, { size }) => sum + size, 0),
+      cut: tools.list.cut || system.list.cut || messages.list.cut,
+      messageCount: countIsCut ? undefined : (sections.messages.firstIndex ?? 0) + items.length,
+      stem: lastAssistant < 0 ? undefined : messages.sumsOf(lastAssistant).blocks,
+      replyKey: replyKeyOf(items[lastAssistant]),
+      ask: endIsLeftOut && lastAssistant >= 0 ? undefined : askIn(items.slice(lastAssistant + 1)),
+      hasMedia: totals.some((sums) => sums.hasMedia),
+      hasCitations: totals.some((sums) => sums.hasCitations),
     };
   }
 
-  private memoFor(dialect: Dialect, redacted: boolean): Memo {
-    const key = dialect.name + String(redacted);
-    const memo = this.memos.get(key) ?? new Memo(dialect, redacted);
-    this.memos.set(key, memo);
-    return memo;
+  private outlinersFor(dialect: Dialect, redacted: boolean): Record<Segment, SegmentOutliner> {
+    const of = (segment: Segment): SegmentOutliner => new SegmentOutliner(segment, dialect, redacted);
+    return remembered(this.segmentOutliners, `${dialect.name} ${redacted}`, () => ({
+      tools: of('tools'),
+      system: of('system'),
+      messages: of('messages'),
+    }));
+  }
+
+  private rulesFor(model: string | undefined, dialect: Dialect, asksForDay: boolean): CacheRules {
+    return remembered(this.rules, `${dialect.name} ${asksForDay} ${model}`, () =>
+      cacheRulesFor(model, dialect, asksForDay),
+    );
   }
 }
 

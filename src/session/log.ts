@@ -1,10 +1,12 @@
 import { analyse } from '../analysis/analyse';
 import { Comparer } from '../analysis/compare/comparer';
+import { EarlyComparer } from '../analysis/compare/early-comparer';
 import type { Analysis, Logged } from '../analysis/model';
 import { FORMATS } from '../formats';
 import type { Exchange, Format, Reader } from '../formats/exchange';
 import { FileFault, type FileFaultReason, LineFault, type LineFaultReason, type Problem } from '../log/faults';
 import { wrongKindOf } from '../log/file-kind';
+import { remembered } from '../log/maps';
 import { type Entry, RecordFile } from '../log/record-file';
 import type { Reading } from '../present/reading';
 import type { PriceList } from '../pricing/rates';
@@ -19,6 +21,7 @@ const MAX_LISTED_PROBLEMS = 100;
 export class Log {
   readonly file: RecordFile;
   readonly comparer = new Comparer((logged) => this.promptOf(logged));
+  private readonly earlyComparer = new EarlyComparer(this.comparer);
   private readonly logged: Logged[] = [];
   private readonly readers = new Map<Format, Reader>();
   private readonly readerOf = new Map<Exchange, Reader>();
@@ -80,13 +83,14 @@ export class Log {
   private take({ span, record }: Entry): void {
     if (typeof record === 'string') return this.addProblem(span.line, record);
     const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
-    const reader = this.readers.get(format) ?? format.open(this.file);
-    this.readers.set(format, reader);
+    const reader = remembered(this.readers, format, () => format.open(this.file));
     try {
       const sent = reader.read(record, span);
       if (!sent) return;
       const { exchange, body } = sent;
-      this.logged.push({ exchange, outline: body && this.outliner.outline(body, exchange) });
+      const logged = { exchange, outline: body && this.outliner.outline(body, exchange) };
+      this.logged.push(logged);
+      if (body) this.earlyComparer.add(logged, body);
       this.readerOf.set(exchange, reader);
       this.formatNames.add(format.name);
     } catch (error) {

@@ -1,4 +1,4 @@
-import { groupBy } from '../../log/group-by';
+import { groupBy } from '../../log/maps';
 import type { Block } from '../../prompt/block';
 
 /** How many blocks each side has from a difference until the two agree again. */

@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { Exchange } from '../../formats/exchange';
 import { holdsMask } from '../../formats/redaction';
-import { sortedJson } from '../../log/json';
+import { type JsonObject, sortedJson } from '../../log/json';
+import { remembered } from '../../log/maps';
 import { canonical } from '../../prompt/canonical';
 import { SEGMENTS } from '../../prompt/dialect';
 import { withMediaDigests } from '../../prompt/media';
 import type { Outline } from '../../prompt/outline';
-import type { Prompt } from '../../prompt/prompt';
+import { Prompt } from '../../prompt/prompt';
 import type { Divergence, Logged, Position, PromptSource } from '../model';
 import { commonStart, firstDifference } from './difference';
 import { textExcerpt, valueExcerpt } from './excerpt';
@@ -24,6 +25,11 @@ export class Comparer {
   });
 
   constructor(private readonly source: PromptSource) {}
+
+  /** A body that the next question then need not read from disk. */
+  offer({ exchange }: Logged, body: JsonObject): void {
+    this.recent.set(exchange, new Prompt(body, exchange.model));
+  }
 
   /** The first difference in each segment, in cache order, within the first `end` blocks of `old`. */
   divergences(old: Logged, fresh: Logged, end: number): Divergence[] {
@@ -109,9 +115,8 @@ export class Comparer {
     const answers = this.known.get(fresh.exchange) ?? new Map<string, unknown>();
     this.known.set(fresh.exchange, answers);
     const key = `${old.exchange.span.line} ${question}`;
-    if (!answers.has(key))
-      answers.set(key, answer(this.compared(old, old.outline), this.compared(fresh, fresh.outline)));
-    return answers.get(key) as T;
+    const [a, b] = [this.compared(old, old.outline), this.compared(fresh, fresh.outline)];
+    return remembered(answers, key, () => answer(a, b)) as T;
   }
 
   private compared(logged: Logged, outline: Outline): Compared {

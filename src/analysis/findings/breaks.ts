@@ -1,4 +1,4 @@
-import { groupBy } from '../../log/group-by';
+import { groupBy } from '../../log/maps';
 import { sumKnown } from '../../pricing/cost';
 import { type Broken, type Finding, isBroken, type Request } from '../model';
 

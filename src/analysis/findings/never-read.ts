@@ -9,7 +9,9 @@ const MIN_ALIKE_PART = 0.5;
 const OPEN_FAMILIES = 8;
 /** Comparing needs the text. A family that has this many members takes others of its shape on trust. */
 const PROVEN_REPEATS = 8;
-const MAX_COMPARISONS = 400;
+/** Comparisons that come to nothing may read so many bytes, and this part of the prompts seen. */
+const SPARE_BYTES = 2 * 1024 * 1024;
+const SPARE_PART = 0.01;
 
 interface Family {
   shape: string;
@@ -21,13 +23,14 @@ interface Family {
 /** Calls that keep writing nearly the same prefix, which none of them reads. */
 export function findingsOfUnreadWrites(requests: readonly Request[], comparer: Comparer): Finding[] {
   const families: Family[] = [];
-  let comparisons = 0;
+  let spareBytes = SPARE_BYTES;
 
   for (const request of requests.filter(isOutlined)) {
     const { outline, usage, exchange, tokensPerByte } = request;
     if (request.previous || request.reused || request.failed || outline.cut || !usage) continue;
     if (usage.cacheWrite < outline.rules.minimumTokens) continue;
 
+    spareBytes += outline.size * SPARE_PART;
     const { tools, system } = outline;
     const shape = `${exchange.model} ${tools.length} ${system.length}`;
     const tokensAlike = (size: number): number =>
@@ -37,11 +40,12 @@ export function findingsOfUnreadWrites(requests: readonly Request[], comparer: C
       const isProven = family.repeats.length >= PROVEN_REPEATS;
       const sameSize =
         Math.abs(outline.size - (family.latest.outline?.size ?? 0)) < outline.size * (1 - MIN_ALIKE_PART) ** 2;
-      if (isProven ? !sameSize : comparisons++ >= MAX_COMPARISONS) return false;
+      if (isProven ? !sameSize : spareBytes <= 0) return false;
       const size = isProven ? family.alikeSize : comparer.alikeSize(family.latest, request, cachedLength(outline));
-      if (tokensAlike(size) < Math.max(outline.rules.minimumTokens, usage.cacheWrite * MIN_ALIKE_PART)) return false;
-      family.alikeSize = size;
-      return true;
+      const isAlike = tokensAlike(size) >= Math.max(outline.rules.minimumTokens, usage.cacheWrite * MIN_ALIKE_PART);
+      if (isAlike) family.alikeSize = size;
+      else if (!isProven) spareBytes -= outline.size;
+      return isAlike;
     };
 
     const family = families.slice(-OPEN_FAMILIES).findLast(isLike);

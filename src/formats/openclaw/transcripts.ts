@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import { groupBy } from '../../log/group-by';
+import { groupBy } from '../../log/maps';
 import type { JsonObject } from '../../log/json';
 import type { RecordFile } from '../../log/record-file';
 import type { Exchange, Outcome } from '../exchange';

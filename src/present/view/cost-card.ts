@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { isBroken, type Request } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
-import { groupBy } from '../../log/group-by';
+import { groupBy } from '../../log/maps';
 import { type Charge, CHARGES, dollars, sumKnown, tokensFor } from '../../pricing/cost';
 import { costOfAll, count, money, rate, UNKNOWN } from '../figures';
 import * as counted from '../words/counts';

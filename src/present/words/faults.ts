@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { type FileFaultReason, type LineFaultReason, MAX_DEPTH, MAX_LINE_BYTES } from '../../log/faults';
-import { groupBy } from '../../log/group-by';
+import { groupBy } from '../../log/maps';
 import type { Reading } from '../reading';
 
 const unreadApi = (name: string): string =>
