@@ -17,6 +17,7 @@ const QUIET_SETTINGS = {
   'editor.fontFamily': 'DejaVu Sans Mono',
   'editor.fontSize': 12,
   'files.autoSave': 'off',
+  'workbench.editor.useModal': 'off',
 };
 
 export function findProgram(name) {
