@@ -1,7 +1,15 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const common = { bundle: true, minify: true, outdir: 'dist', metafile: true, logLevel: 'warning' };
+const debug = process.argv.includes('--debug');
+const common = {
+  bundle: true,
+  minify: !debug,
+  sourcemap: debug && 'inline',
+  outdir: 'dist',
+  metafile: true,
+  logLevel: 'warning',
+};
 const node = { ...common, platform: 'node', target: 'node20' };
 
 /** The bundles hold other people's code, whose licences ask to travel with it. */

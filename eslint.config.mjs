@@ -39,6 +39,7 @@ export default defineConfig(
     },
   },
   [...LAYERS, ...SHELLS].map(importRules),
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   // These hand functions to a browser.
   { files: ['test/e2e/**', 'test/bench/**'], languageOptions: { globals: globals.browser } },
 );

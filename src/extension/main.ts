@@ -7,6 +7,7 @@ import { Editors } from './editors';
 import { LogWorker } from './log-worker';
 import { registerMarks } from './marks';
 import { VIEW_TYPES } from './open-log';
+import { openSampleOfWorkspace, sampleIn } from './sample';
 import { PRICES_SETTING } from './settings';
 import { SidePane } from './side-pane';
 
@@ -28,6 +29,7 @@ export function activate({ subscriptions, extensionUri }: vscode.ExtensionContex
       (change) => change.affectsConfiguration(PRICES_SETTING) && LogWorker.applyPrices(),
     ),
     registerMarks(documents),
-    registerCommands(editors, vscode.Uri.joinPath(dist, 'sample-payload.jsonl')),
+    registerCommands(editors, sampleIn(dist)),
   );
+  void openSampleOfWorkspace();
 }

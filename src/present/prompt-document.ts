@@ -41,7 +41,7 @@ export function promptDocument(prompt: Prompt, target?: Position): PromptDocumen
     parts.forEach((part, block) => {
       const value = canonical(part.raw);
       const heading = segment === 'tools' ? `tool · ${toolNameOf(part)}` : headingOf(part, value);
-      headings.push({ offset: section(heading, value, segment, block), path: part.path });
+      headings.push({ offset: section(heading, value, segment, block), path: part.itemPath });
     });
     // The other side has a block where this one's segment has ended.
     if (target?.segment === segment && target.block >= parts.length) writer.markHere();

@@ -20,7 +20,13 @@ async function installLanguagePack({ root, data, extensions, install }) {
   const translations = { vscode: join(extensions, 'test.chinese-1.0.0', 'main.json') };
   writeFileSync(
     join(data, 'languagepacks.json'),
-    JSON.stringify({ 'zh-cn': { hash: '1', extensions: [], translations } }),
+    JSON.stringify({
+      'zh-cn': {
+        hash: '1',
+        extensions: [{ extensionIdentifier: { id: 'test.chinese' }, version: '1.0.0' }],
+        translations,
+      },
+    }),
   );
 }
 
@@ -39,5 +45,4 @@ test('commands, the view, causes and advice are in Chinese', async () => {
   await code.command('Prefixbreak: 转到分歧');
   await code.pick('易变的值');
   await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: '8' });
-  await code.page.screenshot({ path: '/tmp/shots/zh.png' });
 });

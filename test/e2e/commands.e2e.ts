@@ -120,3 +120,9 @@ test('Export Report holds prompt text only when asked to', async () => {
   expect(bare).not.toContain('broadcast');
   expect(await exported('With excerpts')).toContain('broadcast');
 });
+
+test('a window on the sample’s folder, as `npm start` opens it, shows the sample', async () => {
+  code.put('sample-payload.jsonl', { copyOf: 'dist/sample-payload.jsonl' });
+  await code.reload();
+  await expect.poll(() => code.selectedRow.innerText()).toContain('Tools changed');
+});

@@ -143,7 +143,7 @@ test('a price in the settings prices an unknown model at once', async () => {
   await code.openLog('priced-payload.jsonl', chat.ask().send('miss').log);
   expect(await code.request(1).innerText()).toContain('unpriced');
   await code.configure({ 'prefixbreak.prices': { 'ferry-1': { input: 1000, cacheRead: 100, output: 0 } } });
-  await expect.poll(() => code.request(1).innerText()).toMatch(/\$3\.\d\d$/);
+  await expect.poll(() => code.request(1).innerText()).toMatch(/2,326\s+0\s+\$2\.91$/);
 });
 
 test.each([

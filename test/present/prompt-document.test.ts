@@ -28,7 +28,7 @@ test('a prompt reads in cache order, with real line breaks, and a moved marker i
   );
   expect(left.text).toMatch(/\n## The [a-z ]+\n- /);
   expect(right.text.replace('!', '').startsWith(left.text)).toBe(true);
-  expect(left.headings.at(-1).hint).toBe('messages[2].content[0] ▼ Breakpoint 5m');
+  expect(left.headings.at(-1).hint).toBe('messages[2] ▼ Breakpoint 5m');
 });
 
 test('an image is a digest', async () => {

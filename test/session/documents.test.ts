@@ -9,9 +9,9 @@ test('a diff tab stored as version 1 opens', async () => {
   const stored = {
     version: 1,
     log: LOG,
-    request: { line: 3, stamp: 'cfbbcbe1fbbbf6a069ddbbff' },
+    request: { line: 3, stamp: '3ae90f82eac0004973ed3871' },
     form: 'prompt',
-    diff: { side: 'after', other: { line: 2, stamp: 'cfbbcbe1f72d56d62cf61527' }, divergence: 0 },
+    diff: { side: 'after', other: { line: 2, stamp: '3ae90f82e24b125a55116aae' }, divergence: 0 },
   };
   const { text, mark, note } = (await sessionAt(LOG)).document(DocumentSpec.parse(stored));
   expect(text.slice(mark.start - 4, mark.end)).toBe('12848');

@@ -1,7 +1,7 @@
 import type { Broken, Request, Verdict } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
 import { SEGMENTS } from '../../prompt/dialect';
-import { clock, costOfAll, costOfRequest, count, UNKNOWN } from '../figures';
+import { clock, costOfAll, costOfRequest, count, roughCount, UNKNOWN } from '../figures';
 import type { Group } from '../grouping';
 import { hasChanged, hashOf } from '../hashes';
 import { breakClause, labelOf, lossOf } from '../words/breaks';
@@ -10,6 +10,9 @@ import { divergenceClause, placeOf } from '../words/divergences';
 import { type ShownChange, shownChange } from '../words/excerpts';
 import { standingOf } from '../words/requests';
 import { partsOf, type Place, type TreeNode } from './tree';
+
+/** More digits would not fit a column at half width. */
+const MAX_EXACT_SUM = 1e6;
 
 export interface Figures {
   cacheWrite: string;
@@ -56,7 +59,9 @@ export function rowOf({ content, ...place }: TreeNode): Row {
 function groupRow({ title, text, requests }: Group): Omit<GroupRow, 'kind' | 'open'> {
   const totals = totalsOf(requests);
   const sum = (tokens: number | undefined): string =>
-    count(tokens, totals.estimated > 0) + (tokens !== undefined && totals.unknown > 0 ? '+' : '');
+    tokens === undefined
+      ? UNKNOWN
+      : (tokens < MAX_EXACT_SUM ? count : roughCount)(tokens, totals.estimated > 0) + (totals.unknown > 0 ? '+' : '');
   return {
     title,
     text,

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 
 const QUIET_SETTINGS = {
@@ -36,8 +36,9 @@ export async function startCodeServer({ settings = {}, env = {}, args = [], prep
 
   const program = findProgram('code-server');
   const folders = ['--user-data-dir', data, '--extensions-dir', extensions];
-  // With no gallery, it has no marketplace to call.
-  const options = { env: { PATH: process.env.PATH, HOME: home, EXTENSIONS_GALLERY: '{}', ...env } };
+  // It needs the Node that was installed beside it. With no gallery, it has no marketplace to call.
+  const PATH = dirname(program) + delimiter + process.env.PATH;
+  const options = { env: { PATH, HOME: home, EXTENSIONS_GALLERY: '{}', ...env } };
   const install = (vsix) =>
     execFileSync(program, [...folders, '--install-extension', vsix], { ...options, stdio: 'pipe' });
   install(resolve('prefixbreak.vsix'));

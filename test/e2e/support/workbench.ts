@@ -22,7 +22,11 @@ export class Workbench {
     page.setDefaultTimeout(30_000);
     const workbench = new Workbench(server, browser, page);
     await page.goto(server.url);
-    await workbench.waitForExtension();
+    await workbench.waitForExtension().catch(async (error) => {
+      await page.screenshot({ path: 'test-results/start.png' });
+      await workbench.stop();
+      throw error;
+    });
     return workbench;
   }
 

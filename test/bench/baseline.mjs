@@ -1,0 +1,28 @@
+// Usage: node baseline.mjs hand|split LOG
+import { hash } from 'node:crypto';
+import { openSync, readSync } from 'node:fs';
+
+const [method, path] = process.argv.slice(2);
+
+/** The method by hand: parse each line, and hash its three segments. */
+function byHand(line) {
+  const record = JSON.parse(line.toString());
+  const body = record.payload ?? record.request?.body ?? record.request;
+  return (
+    body && [body.tools, body.system, body.messages].map((segment) => hash('md5', JSON.stringify(segment ?? null)))
+  );
+}
+
+const file = openSync(path, 'r');
+const buffer = Buffer.allocUnsafe(4 * 1024 * 1024);
+let lines = 0;
+for (let held = 0, count; (count = readSync(file, buffer, held, buffer.length - held, null)) > 0;) {
+  const chunk = buffer.subarray(0, held + count);
+  let from = 0;
+  for (let end; (end = chunk.indexOf(0x0a, from)) >= 0; from = end + 1) {
+    if (method === 'hand') byHand(chunk.subarray(from, end));
+    lines++;
+  }
+  held = chunk.copy(buffer, 0, from);
+}
+console.log(lines);

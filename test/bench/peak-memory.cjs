@@ -1,0 +1,1 @@
+process.on('exit', () => console.error(process.resourceUsage().maxRSS));
