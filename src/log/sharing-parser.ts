@@ -78,7 +78,7 @@ export class SharingParser {
       if (stretch) {
         repeats = true;
         at += stretch.bytes.length;
-        for (const value of stretch.values) values.push(value);
+        values.push(...stretch.values);
       } else {
         const bytes = line.subarray(at, endOfElement(line, at, depth));
         const found = isSelfDelimiting(line[at]) ? this.recallElement(bytes, depth, repeats) : parseOne(bytes);

@@ -12,26 +12,29 @@ export interface BlockList {
   readonly cut: boolean;
 }
 
+/** The blocks' keys come apart from them, since fetching each from its block is slow. */
+interface Filling {
+  blocks: readonly Block[];
+  keys: readonly number[];
+  cut: boolean;
+}
+
 /** Makes block lists, so that memory follows what is new in each request and not its whole length. */
 export class BlockLists {
   private readonly chunksByFirstKey = new Map<number, Block[]>();
-  private keys = new Float64Array(0);
 
   /** The first `kept` blocks are known to be those of `earlier`. */
-  of(blocks: readonly Block[], earlier: BlockList | undefined, kept: number): BlockList {
+  of({ blocks, keys, cut }: Filling, earlier: BlockList | undefined, kept: number): BlockList {
     if (earlier?.length === kept && kept === blocks.length) return earlier;
-    if (this.keys.length < blocks.length) this.keys = new Float64Array(2 * blocks.length);
-    let cut = false;
-    for (let index = 0; index < blocks.length; index++) {
-      const block = blocks[index] as Block;
-      this.keys[index] = block.key;
-      cut ||= block.cut;
-    }
-    const digest = hash('md5', this.keys.subarray(0, blocks.length)).slice(0, 8);
     const chunks = earlier?.chunks.slice(0, Math.floor(kept / CHUNK)) ?? [];
     while (chunks.length * CHUNK < blocks.length) chunks.push(this.chunkOf(blocks, chunks.length * CHUNK));
     // A copy has no room to spare, which counts when every request keeps one.
-    return { chunks: chunks.slice(), length: blocks.length, hash: digest, cut };
+    return {
+      chunks: chunks.slice(),
+      length: blocks.length,
+      hash: hash('md5', new Float64Array(keys)).slice(0, 8),
+      cut,
+    };
   }
 
   private chunkOf(blocks: readonly Block[], start: number): Block[] {
@@ -58,11 +61,12 @@ export function blockAt(list: BlockList, index: number): Block | undefined {
 }
 
 export function blocksOf(...lists: BlockList[]): Block[] {
-  const blocks: Block[] = [];
+  const blocks = new Array<Block>(lists.reduce((sum, list) => sum + list.length, 0));
+  let next = 0;
   for (const { chunks, length } of lists) {
-    const end = blocks.length + length;
+    const end = next + length;
     for (const chunk of chunks) {
-      for (let index = 0; index < chunk.length && blocks.length < end; index++) blocks.push(chunk[index] as Block);
+      for (let index = 0; index < chunk.length && next < end; index++) blocks[next++] = chunk[index] as Block;
     }
   }
   return blocks;

@@ -2,7 +2,7 @@ import { type Dialect, isClaude } from './dialect';
 
 export const MINUTE = 60_000;
 
-/** How a provider caches for a model. The sources are listed in docs/verdicts.md. */
+/** How a provider caches for a model. See docs/verdicts.md. */
 export interface CacheRules {
   /** Caches the whole prompt without markers. */
   readonly automatic: boolean;

@@ -10,6 +10,7 @@ export interface Sums {
   readonly size: number;
   /** `end` counts blocks from the start of the segment. */
   readonly markers: readonly { end: number; ttl: Ttl | undefined }[];
+  readonly cut: boolean;
   readonly hasMedia: boolean;
   readonly hasCitations: boolean;
 }
@@ -25,11 +26,12 @@ interface Trail {
   items: readonly Json[];
   sums: Sums[];
   blocks: Block[];
+  keys: number[];
   list: BlockList | undefined;
 }
 
-const NOTHING: Sums = { blocks: 0, size: 0, markers: [], hasMedia: false, hasCitations: false };
-const emptyTrail = (): Trail => ({ items: [], sums: [NOTHING], blocks: [], list: undefined });
+const NOTHING: Sums = { blocks: 0, size: 0, markers: [], cut: false, hasMedia: false, hasCitations: false };
+const emptyTrail = (): Trail => ({ items: [], sums: [NOTHING], blocks: [], keys: [], list: undefined });
 const MAX_TRAILS = 256;
 const MAX_TRAILED_BYTES = 16 * 1024 * 1024;
 
@@ -53,23 +55,26 @@ export class SegmentOutliner {
     const firstKey = first?.blocks[0]?.key ?? 0;
     const known = this.trails.get(firstKey);
     const trail = known ?? emptyTrail();
-    const { sums, blocks } = trail;
+    const { sums, blocks, keys } = trail;
 
     let same = 0;
     while (same < items.length && items[same] === trail.items[same]) same++;
     let last = sums[same] as Sums;
     const keptBlocks = last.blocks;
     sums.length = same + 1;
-    blocks.length = keptBlocks;
+    blocks.length = keys.length = keptBlocks;
     for (let index = same; index < items.length; index++) {
       const digested = this.digestOf(items[index] as Json);
-      for (const block of digested.blocks) blocks.push(block);
+      for (const block of digested.blocks) {
+        blocks.push(block);
+        keys.push(block.key);
+      }
       sums.push((last = extended(last, digested)));
     }
 
-    const list = this.lists.of(blocks, trail.list, keptBlocks);
+    const list = this.lists.of({ blocks, keys, cut: last.cut }, trail.list, keptBlocks);
     // Holding on to text costs time, so the first sighting is only noted.
-    if (known) this.trails.set(firstKey, { items, sums, blocks, list }, { size: last.size + 1 });
+    if (known) this.trails.set(firstKey, { items, sums, blocks, keys, list }, { size: last.size + 1 });
     else this.trails.set(firstKey, emptyTrail(), { size: 1 });
     return { list, sumsOf: (count) => sums[count] ?? last };
   }
@@ -95,6 +100,7 @@ function extended(sums: Sums, { blocks, markers, hasMedia, hasCitations }: Diges
       markers.length === 0
         ? sums.markers
         : [...sums.markers, ...markers.map(({ index, ttl }) => ({ end: sums.blocks + index + 1, ttl }))],
+    cut: sums.cut || blocks.some((block) => block.cut),
     hasMedia: sums.hasMedia || hasMedia,
     hasCitations: sums.hasCitations || hasCitations,
   };
