@@ -9,11 +9,13 @@ const EDITORS = {
   'code-server': ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--open'],
 };
 
-const run = (program, ...args) => x(program, args, { throwOnError: true, nodeOptions: { stdio: 'inherit' } });
+// An editor may need another Node than this one, so the PATH is left alone.
+const run = (program, ...args) =>
+  x(program, args, { nodePath: false, throwOnError: true, nodeOptions: { stdio: 'inherit' } });
 
 async function firstEditor() {
   for (const name of Object.keys(EDITORS)) {
-    const result = await x(name, ['--version']).then(undefined, () => undefined);
+    const result = await x(name, ['--version'], { nodePath: false }).then(undefined, () => undefined);
     if (result?.exitCode === 0) return name;
   }
   return undefined;

@@ -19,7 +19,7 @@ function runOnce(program, log) {
   const output = openSync(`${log}.${program}`, 'w');
   const start = performance.now();
   const args = ['--require', './test/bench/peak-memory.cjs', ...PROGRAMS[program], log];
-  const { status, stderr } = spawnSync(process.execPath, args, { stdio: ['ignore', output, 'pipe'] });
+  const { status, stderr } = spawnSync(process.execPath, args, { env: {}, stdio: ['ignore', output, 'pipe'] });
   const seconds = (performance.now() - start) / 1000;
   closeSync(output);
   expect(status).toBe(0);
