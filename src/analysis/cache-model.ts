@@ -1,11 +1,9 @@
 import type { Counts, Usage } from '../formats/exchange';
 import { promptTokensOf } from '../formats/exchange';
-import { MINUTE } from '../prompt/cache-rules';
+import { HOUR } from '../prompt/cache-rules';
 import type { Breakpoint, Outline } from '../prompt/outline';
 import type { Request } from './model';
 import { cachedLength, Prefixes, sharedLength } from './prefix';
-
-export const HOUR = 60 * MINUTE;
 
 interface Entry {
   tokens: number;
@@ -43,16 +41,23 @@ export class CacheVisit {
       cacheWrite: isWritten ? unread : 0,
       cacheWrite1h: isWritten ? this.tokensBetween(this.predictedRead, oneHourEnd) : 0,
       cacheRead,
+      output: this.request.exchange.sizes?.output,
       source: 'estimated',
     };
   }
 
-  /** The part of a logged write that the markers send to one-hour entries. */
-  oneHourPartOf({ cacheWrite, cacheRead }: Counts): number {
-    const oneHourEnd = this.outline.breakpoints.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
-    if (oneHourEnd > 0 && oneHourEnd === cachedLength(this.outline)) return cacheWrite;
-    const marked = this.entryAt(oneHourEnd)?.tokens ?? this.tokensBetween(0, oneHourEnd);
-    return oneHourEnd <= this.blocksReadBy(cacheRead) ? 0 : Math.min(cacheWrite, Math.max(0, marked - cacheRead));
+  /** Logged usage, with what the markers tell of a write that it leaves out or does not split. */
+  complete(logged: Usage): Usage {
+    const { rules } = this.outline;
+    const tail = this.tokensBetween(cachedLength(this.outline), this.prefixes.blocks.length);
+    const unread = Math.max(0, logged.input - tail);
+    const hidesWrite =
+      logged.lacksWrite && rules.reportsWrites && unread > 0 && logged.cacheRead + unread >= rules.minimumTokens;
+    const usage: Usage = hidesWrite
+      ? { ...logged, input: logged.input - unread, cacheWrite: unread, source: 'estimated' }
+      : logged;
+    const oneHour = usage.cacheWrite1h ?? this.oneHourPartOf(usage);
+    return oneHour && usage.cacheWrite1h === undefined ? { ...usage, cacheWrite1h: oneHour } : usage;
   }
 
   /** The breakpoint, of this request or an earlier one, on which a read of this many tokens most likely ended. */
@@ -102,6 +107,14 @@ export class CacheVisit {
       0,
       Math.round((this.prefixes.sizeAt(to) - this.prefixes.sizeAt(from)) * this.request.tokensPerByte),
     );
+  }
+
+  /** The part of a logged write that the markers send to one-hour entries. */
+  private oneHourPartOf({ cacheWrite, cacheRead }: Counts): number {
+    const oneHourEnd = this.outline.breakpoints.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
+    if (oneHourEnd > 0 && oneHourEnd === cachedLength(this.outline)) return cacheWrite;
+    const marked = this.entryAt(oneHourEnd)?.tokens ?? this.tokensBetween(0, oneHourEnd);
+    return oneHourEnd <= this.blocksReadBy(cacheRead) ? 0 : Math.min(cacheWrite, Math.max(0, marked - cacheRead));
   }
 
   private lifetimeOf({ ttl }: Breakpoint): number {

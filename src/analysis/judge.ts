@@ -1,9 +1,9 @@
 import { type Counts, promptTokensOf, type Usage } from '../formats/exchange';
 import { costAboveRead, costOf } from '../pricing/cost';
 import type { PriceList } from '../pricing/rates';
-import { MINUTE } from '../prompt/cache-rules';
-import { CacheModel, cachedTokensBy, type CacheVisit, HOUR } from './cache-model';
-import { explain } from './causes/circumstances';
+import { HOUR, MINUTE } from '../prompt/cache-rules';
+import { CacheModel, cachedTokensBy, type CacheVisit } from './cache-model';
+import { explain, outOfReach } from './causes/circumstances';
 import type { Comparer } from './compare/comparer';
 import type { Break, Cause, Request, Verdict } from './model';
 import { cachedLength, sharedLength } from './prefix';
@@ -26,7 +26,11 @@ export class Judge {
     const { exchange, previous } = request;
     const visit = this.cache.visit(request);
     const measured = exchange.usage;
-    request.usage = measured ? withWriteSplit(measured, visit) : request.failed ? undefined : visit?.estimateUsage();
+    request.usage = measured
+      ? (visit?.complete(measured) ?? measured)
+      : request.failed
+        ? undefined
+        : visit?.estimateUsage();
     request.blocksRead = measured ? visit?.blocksReadBy(firstPassOf(measured).cacheRead) : visit?.predictedRead;
     if (request.usage) {
       const tokens = promptTokensOf(firstPassOf(request.usage));
@@ -77,6 +81,7 @@ export class Judge {
       estimated: !certain,
       lostTokens,
       wasted: undefined,
+      alsoOutOfReach: cause !== 'out-of-reach' && outOfReach(miss) !== undefined,
       recoverableTokens: undefined,
       saving: undefined,
       divergences,
@@ -95,7 +100,7 @@ export class Judge {
   }
 
   private leaveEntries(request: Request, visit: CacheVisit | undefined): void {
-    const { usage, outline, exchange, previous } = request;
+    const { usage, outline, previous } = request;
     if (!usage) return;
     const byUsage = cachedTokensBy(usage, outline);
     const tokens = byUsage ?? (outline && visit?.tokensBetween(0, cachedLength(outline)));
@@ -109,7 +114,7 @@ export class Judge {
     const entry = visit?.store(request.blocksRead ?? 0, tokens, lifetime);
     request.cached = {
       tokens,
-      measured: exchange.usage !== undefined && byUsage !== undefined,
+      measured: usage.source !== 'estimated' && byUsage !== undefined,
       key: entry?.key,
       lifetime: entry?.lifetime ?? lifetime,
     };
@@ -119,11 +124,6 @@ export class Judge {
 /** A later pass of a server-tool loop reads what the first one wrote, which would hide a miss. */
 function firstPassOf(usage: Usage): Counts {
   return typeof usage.passes === 'object' ? usage.passes.first : usage;
-}
-
-function withWriteSplit(usage: Usage, visit: CacheVisit | undefined): Usage {
-  const oneHour = usage.cacheWrite1h ?? visit?.oneHourPartOf(usage);
-  return oneHour && usage.cacheWrite1h === undefined ? { ...usage, cacheWrite1h: oneHour } : usage;
 }
 
 function verdictOf({ failed, break: broke, usage, previous }: Request): Verdict {

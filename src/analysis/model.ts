@@ -99,6 +99,8 @@ export interface Break {
   estimated: boolean;
   lostTokens: number | undefined;
   wasted: number | undefined;
+  /** Whether no marker would reach the predecessor's entry even with the cause fixed. */
+  alsoOutOfReach: boolean;
   /** The part of the loss that fixing the cause alone would win back. */
   recoverableTokens: number | undefined;
   saving: number | undefined;

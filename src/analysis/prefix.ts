@@ -13,6 +13,11 @@ export function allBlocksOf({ tools, system, messages }: Outline): Block[] {
   return blocksOf(tools, system, messages);
 }
 
+/** The number of blocks before the messages. */
+export function headLength({ tools, system }: Outline): number {
+  return tools.length + system.length;
+}
+
 /** The number of blocks that a request asks to have cached. */
 export function cachedLength(outline: Outline): number {
   return outline.breakpoints.at(-1)?.end ?? 0;
@@ -59,7 +64,7 @@ export class Prefixes {
     this.sizes = new Array<number>(this.blocks.length + 1);
     const hash = new PrefixHash();
     hash.add(remembered(modelKeys, model, () => keyOf(model)));
-    const firstMessage = outline.tools.length + outline.system.length;
+    const firstMessage = headLength(outline);
     for (let index = 0, size = 0; index < this.blocks.length; index++) {
       const block = this.blocks[index] as Block;
       if (index === firstMessage) hash.add(outline.settingsKey ?? 0);

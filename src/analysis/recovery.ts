@@ -1,15 +1,18 @@
 import { sizeOf } from '../prompt/block-list';
 import type { Break, Request } from './model';
-import { allBlocksOf } from './prefix';
+import { allBlocksOf, cachedLength } from './prefix';
 
 /**
  * The lost tokens that fixing the cause alone would win back. The read would go on only to the last
- * breakpoint before the next divergence.
+ * breakpoint before the next divergence, or before an entry that is out of reach.
  */
 export function recoverableTokens(request: Request, previous: Request, broke: Break, lostTokens: number): number {
   const [first, second] = broke.divergences;
-  const obstacle = broke.cause === 'expired' ? first?.blocksBefore : (first?.blocksBeforeNext ?? second?.blocksBefore);
   const { outline } = previous;
+  const change = broke.cause === 'expired' ? first?.blocksBefore : (first?.blocksBeforeNext ?? second?.blocksBefore);
+  const marked = request.outline?.breakpoints.length !== 0;
+  const reach = outline && broke.alsoOutOfReach ? (marked ? cachedLength(outline) - 1 : 0) : undefined;
+  const obstacle = marked ? (change ?? reach) : (reach ?? change);
   if (obstacle === undefined) return lostTokens;
   if (!outline || outline.cut || broke.cause === 'expired') return 0;
 

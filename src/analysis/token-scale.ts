@@ -4,15 +4,18 @@ import type { Request } from './model';
 /** Real prompts run from 2.7 to 3.9 characters a token. */
 const DEFAULT_TOKENS_PER_BYTE = 1 / 3.5;
 
-function measuredTokens({ usage, promptTokens }: Exchange): number | undefined {
-  if (!usage) return promptTokens;
+/** With no cache counts beside it, a smaller input is only the uncached end of its prompt. */
+const MIN_TOKENS_PER_BYTE = 1 / 8;
+
+function measuredTokens({ usage, sizes }: Exchange, bytes: number): number | undefined {
+  if (!usage) return (sizes?.prompt ?? 0) >= bytes * MIN_TOKENS_PER_BYTE ? sizes?.prompt : undefined;
   return usage.passes === 'not-itemised' ? undefined : promptTokensOf(usage.passes?.first ?? usage);
 }
 
 /** Scales each request by its own usage, else by the nearest in its conversation, else by its model's. */
 export function scaleRequests(requests: readonly Request[]): void {
   const scaleOf = ({ exchange, outline }: Request): number | undefined => {
-    const tokens = measuredTokens(exchange);
+    const tokens = measuredTokens(exchange, outline?.size ?? 0);
     return tokens && outline?.size && !outline.cut ? tokens / outline.size : undefined;
   };
 

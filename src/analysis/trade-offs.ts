@@ -1,6 +1,6 @@
 import { dollars, listCost, sumKnown } from '../pricing/cost';
 import { blocksOf, sizeOf } from '../prompt/block-list';
-import { HOUR } from './cache-model';
+import { HOUR } from '../prompt/cache-rules';
 import { type Analysis, type Broken, isBroken, type Request } from './model';
 
 /** Sets each compaction's tokens freed against its rewrite, and the requests that followed against those it needs. */

@@ -1,14 +1,13 @@
 import * as z from 'zod/mini';
-import { dig } from '../log/json';
 import { type Format, lineByLine } from './exchange';
 import { count, time } from './fields';
-import { readCapture } from './http-capture';
+import { isCapture, readCapture } from './http-capture';
 
 const Envelope = z.object({ timestamp: time, duration_ms: count, request: z.object({ path: z.string() }) });
 
 export const claudeTap: Format = {
   name: 'claude-tap',
-  recognises: (record) => typeof dig(record, 'request', 'path') === 'string',
+  recognises: (record) => isCapture(record, 'path'),
   open: lineByLine((record, span, file) => {
     const { timestamp: end, duration_ms = 0, request } = Envelope.parse(record);
     const start = end === undefined ? undefined : Math.max(0, end - duration_ms);

@@ -12,6 +12,8 @@ export interface Counts {
 export interface Usage extends Counts {
   /** The part of `cacheWrite` that went into one-hour entries, where the log splits it. */
   cacheWrite1h?: number;
+  /** The log has a read count but none for writes, so `input` may hold some. */
+  lacksWrite?: boolean;
   output?: number;
   source: 'logged' | 'joined' | 'estimated';
   /** Server tools take several passes over the prompt, and the counts above add them up. */
@@ -26,8 +28,8 @@ export interface Usage extends Counts {
 export interface Outcome {
   usage?: Usage;
   failed?: boolean;
-  /** The prompt's size, from usage that does not say how much of it was cached. */
-  promptTokens?: number;
+  /** From usage that does not say how much of the prompt was cached. */
+  sizes?: { prompt: number | undefined; output: number | undefined };
   /** Tells the response again when a later request replays it. */
   replyKey?: string;
   missReason?: { type: string; tokens?: number };

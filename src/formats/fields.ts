@@ -8,7 +8,8 @@ export function lenient<T extends z.ZodMiniType>(schema: T): z.ZodMiniCatch<z.Zo
 
 export const text = lenient(z.string());
 export const flag = lenient(z.boolean());
-export const count = lenient(z.number().check(z.nonnegative()));
+const digits = z.pipe(z.string().check(z.regex(/^\d+(\.\d+)?$/)), z.transform(Number));
+export const count = lenient(z.union([z.number().check(z.nonnegative()), digits]));
 export const id = lenient(z.pipe(z.union([z.string(), z.number()]), z.transform(String)));
 
 /** As seconds this is the year 5138, and as milliseconds 1973. */

@@ -15,6 +15,12 @@ const MODEL_IN_URL = /\/models?\/([^/?]+?)(?::\w*[rR]awPredict|\/invoke)/;
 
 const Status = z.object({ status_code: count, status: count });
 
+/** A plain log may note the address too, but it has no `response`, or usage outside the response's body. */
+export function isCapture(record: JsonObject, addressField: string): boolean {
+  const hasPlainUsage = Boolean(record.usage ?? dig(record, 'response', 'usage'));
+  return typeof dig(record, 'request', addressField) === 'string' && 'response' in record && !hasPlainUsage;
+}
+
 /** What the HTTP recorders share: `request.body`, and a `response` or null. Headers are never read. */
 export function readCapture(
   record: JsonObject,

@@ -8,7 +8,7 @@ import { count, lenient, text, time } from './fields';
 import { readResponse } from './response';
 import { readUsage } from './usage';
 
-const BODY_FIELDS = ['raw_request', 'request', 'body', 'payload', 'params'];
+export const BODY_FIELDS = ['raw_request', 'request', 'body', 'payload', 'params'];
 
 const status = { status: count, status_code: count };
 const Envelope = z.object({

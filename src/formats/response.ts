@@ -13,10 +13,10 @@ export function readResponse(logged: Json | undefined, status?: number): Outcome
   const missReason = dig(body, 'diagnostics', 'cache_miss_reason');
   const type = asString(dig(missReason, 'type'));
   const tokens = dig(missReason, 'cache_missed_input_tokens');
-  const { usage, promptTokens } = readUsage(body.usage);
+  const { usage, sizes } = readUsage(body.usage);
   return {
     usage,
-    promptTokens,
+    sizes,
     failed,
     replyKey: replyKeyOf(dig(body, 'choices', 0, 'message') ?? body),
     missReason: type === undefined ? undefined : { type, tokens: typeof tokens === 'number' ? tokens : undefined },

@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../log/json';
+import { isObject, type Json, type JsonPath } from '../log/json';
 
 const NAMES =
   'api[_-]?key|authorization(?:_token)?|(?:access|auth|refresh|session)[_-]?token|secret(?:_access)?(?:[_-]?key)?|password';
@@ -20,12 +20,25 @@ export function withoutSecrets(text: string): string {
   );
 }
 
-export function isSecretField(key: string | number | undefined): boolean {
+/** A token can start this far before the piece that is shown, and needs some of what follows to be known. */
+const REACH = { before: 4096, after: 64 };
+
+/** A piece of a text, with the credentials covered that it cuts through. */
+export function sliceWithoutSecrets(text: string, from: number, to: number): string {
+  const start = Math.max(0, from - REACH.before);
+  return withoutSecrets(text.slice(start, to + REACH.after)).slice(from - start, to - start);
+}
+
+function isSecretField(key: string | number | undefined): boolean {
   return typeof key === 'string' && SECRET_FIELD.test(key);
 }
 
 /** A schema may describe a parameter called `password`, and that is no secret. */
 const SCHEMA_FIELDS = new Set(['input_schema', 'parameters']);
+
+export function isSecretPath(path: JsonPath): boolean {
+  return isSecretField(path.find((step) => isSecretField(step) || SCHEMA_FIELDS.has(String(step))));
+}
 
 /** A copy with credentials covered: in any text, and in whatever sits under a telling field name. */
 export function jsonWithoutSecrets(value: Json, place: 'open' | 'secret' | 'schema' = 'open'): Json {

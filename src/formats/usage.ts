@@ -32,13 +32,15 @@ const LoggedUsage = z.object({
 type LoggedUsage = z.output<typeof LoggedUsage>;
 
 /** Reads usage in Anthropic's names, OpenAI's, or LiteLLM's mix of both. */
-export function readUsage(value: Json | undefined): Pick<Outcome, 'usage' | 'promptTokens'> {
+export function readUsage(value: Json | undefined): Pick<Outcome, 'usage' | 'sizes'> {
   if (!isObject(value)) return {};
   const logged = LoggedUsage.parse(value);
   const details = logged.prompt_tokens_details;
   const read = logged.cache_read_input_tokens ?? details?.cached_tokens;
   const write = logged.cache_creation_input_tokens ?? details?.cache_write_tokens ?? details?.cache_creation_tokens;
-  if (read === undefined && write === undefined) return { promptTokens: logged.prompt_tokens };
+  const output = logged.output_tokens ?? logged.completion_tokens;
+  if (read === undefined && write === undefined)
+    return { sizes: { prompt: logged.prompt_tokens ?? logged.input_tokens, output } };
 
   const cacheRead = read ?? 0;
   const cacheWrite = write ?? 0;
@@ -53,7 +55,8 @@ export function readUsage(value: Json | undefined): Pick<Outcome, 'usage' | 'pro
       cacheWrite,
       cacheRead,
       cacheWrite1h: logged.cache_creation?.ephemeral_1h_input_tokens,
-      output: logged.output_tokens ?? logged.completion_tokens,
+      lacksWrite: write === undefined && logged.prompt_tokens !== undefined,
+      output,
       source: 'logged',
       passes: passesOf(logged),
       billed: logged.cost,

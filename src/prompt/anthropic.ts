@@ -9,5 +9,5 @@ export const anthropic: Dialect = {
     messages: sectionOf(body, 'messages'),
   }),
   piecesOf: contentPieces,
-  settings: ['thinking', 'tool_choice', 'output_config.effort', 'output_config.format', 'speed'],
+  settings: () => ['thinking', 'tool_choice', 'output_config.effort', 'output_config.format', 'speed'],
 };

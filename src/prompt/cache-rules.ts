@@ -1,6 +1,7 @@
 import { type Dialect, isClaude } from './dialect';
 
 export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
 
 /** How a provider caches for a model. See docs/verdicts.md. */
 export interface CacheRules {

@@ -24,7 +24,7 @@ export interface Dialect {
   sections(body: JsonObject): Record<Segment, Section>;
   piecesOf(message: JsonObject): Piece[];
   /** The fields besides the model that key the cache, as dotted paths. */
-  readonly settings: readonly string[];
+  settings(body: JsonObject): readonly string[];
 }
 
 export function sectionOf(body: JsonObject, field: string): Section {
@@ -43,7 +43,7 @@ const DEFAULTS = new Set(['{"type":"auto"}', '{"type":"disabled"}', '"auto"', '"
 
 export function settingsOf(body: JsonObject, dialect: Dialect): JsonObject {
   const settings: JsonObject = {};
-  for (const path of dialect.settings) {
+  for (const path of dialect.settings(body)) {
     const value = dig(body, ...path.split('.')) ?? undefined;
     if (value !== undefined && !DEFAULTS.has(JSON.stringify(value))) settings[path] = value;
   }

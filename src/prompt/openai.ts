@@ -1,4 +1,4 @@
-import { asArray, dig, type Json, type JsonObject } from '../log/json';
+import { asArray, asString, dig, type Json, type JsonObject } from '../log/json';
 import { contentPieces, type Dialect, endsOf, isClaude, type Piece, sectionOf } from './dialect';
 
 const isInstruction = (message: Json | undefined): boolean => {
@@ -43,6 +43,10 @@ export const openai: Dialect = {
     ...asArray(message.tool_calls).map((raw, index) => ({ at: `.tool_calls[${index}]`, raw })),
   ],
 
-  // `reasoning` and `thinking` are how OpenRouter and LiteLLM pass Claude's setting on.
-  settings: ['prompt_cache_key', 'response_format', 'reasoning_effort', 'reasoning', 'thinking'],
+  settings: ({ model }) => [
+    'response_format',
+    'reasoning_effort',
+    'reasoning',
+    ...(isClaude(asString(model)) ? ['thinking', 'tool_choice'] : ['prompt_cache_key']),
+  ],
 };

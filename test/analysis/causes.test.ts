@@ -70,6 +70,8 @@ const CHANGES = [
     (chat) => (resultIn(chat).content = resultIn(chat).content.slice(0, 50)),
     'An old tool result or image was compacted in messages[2].',
   ],
+  ['history-edited', ({ messages }) => messages.splice(1, 1), 'messages[1] was removed.'],
+  ['history-dropped', ({ messages }) => messages.splice(1, 2), 'The history lost 2 messages at its start.'],
   ['history-dropped', ({ messages }) => messages.splice(0, 4), 'The history lost 4 messages at its start.'],
   [
     'history-dropped',
@@ -89,7 +91,7 @@ const CHANGES = [
   [
     'out-of-reach',
     (chat) => Array.from({ length: 12 }, () => chat.callTool()),
-    'The nearest marker is 26 positions past the cached entry, and a marker looks back only 20.',
+    'The nearest marker is 26 positions past the cached entry, and a marker looks back only 20, itself included.',
   ],
 ];
 
@@ -125,6 +127,8 @@ test.each([
   ['volatile-value', 'At commit a3f9c21 on main', 'At commit be07d44 on main', 'went a3f9c21 → be07d44'],
   ['volatile-value', 'You have 9 tasks', 'You have 10 tasks', 'went 9 → 10'],
   ['volatile-value', '今天是星期一。', '今天是星期二。', 'went 星期一 → 星期二'],
+  ['volatile-value', '1 unread message today', '2 unread messages today', 'went 1 → 2'],
+  ['volatile-value', 'it is monday', 'it is tuesday', 'went monday → tuesday'],
   ['whitespace', 'One\nTwo', 'One\r\nTwo', 'char 6,003'],
   ['whitespace', 'One two', 'One \u200btwo', 'char 6,004'],
   ['system-changed', 'Be brief.', 'Be thorough.', 'character 6,003'],
@@ -186,6 +190,17 @@ test.each([
     .callTool();
   chat.messages[1].content.unshift({ type: 'thinking', thinking: 'Look it up.', signature: 'abc' });
   expect(lastBreakIn(chat.send().ask().send(1500).log).cause).toBe(cause);
+});
+
+test.each([
+  [1900, 'params-changed'],
+  [0, 'unexplained'],
+])('with a first image and a read of %i tokens, the cause is %s', (read, cause) => {
+  const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AAAA' } };
+  const chat = longChat()
+    .ask()
+    .change(({ messages }) => messages.at(-1).content.push(image));
+  expect(lastBreakIn(chat.send(read).log).cause).toBe(cause);
 });
 
 test('the billing block is blamed only for a miss that nothing else explains', () => {

@@ -67,6 +67,22 @@ test('with a later divergence in the messages, the saving ends at the breakpoint
   expect(saving / wasted).toBeCloseTo(tokensOf(chat.records[0].request) / tokensOf(chat.records[2].request), 1);
 });
 
+const reorder = ({ input_schema: schema }) =>
+  (schema.properties = Object.fromEntries(Object.entries(schema.properties).reverse()));
+const callOften = (chat) => repeat(12, (one) => one.callTool(), chat);
+
+test.each([
+  ['key order in every tool', ({ tools }) => tools.forEach(reorder), 10, 1],
+  ['key order, and a tool removed', ({ tools }) => [reorder(tools[0]), tools.pop()], 10, 0],
+  ['an id, and a system block added', (chat) => [nextId(2)(chat), chat.system.push('More.')], 10, 0.7],
+  ['an id, and the entry out of reach', (chat) => [nextId(2)(chat), callOften(chat)], 10, 0.7],
+  ['expiry, and the entry out of reach', callOften, 400, 0],
+])('after %s, the saving is what one fix wins back', (_, change, after, part) => {
+  const chat = new Chat().change(nextId(1)).ask().callTool('x'.repeat(3000)).send('miss');
+  const { saving, wasted } = reportOn(chat.change(change).ask().send('miss', { after }).log).requests[1].break;
+  expect(saving / wasted).toBeCloseTo(part, 1);
+});
+
 const unlogged = (chat) => linesOf(chat.records.map(({ timestamp, request }) => ({ timestamp, request })));
 const growing = (rounds) => repeat(rounds, (chat) => chat.callTool(chat.prose.table(8000)).send(), Chat.warm());
 const MARKER = ',"cache_control":{"type":"ephemeral"}';
@@ -98,6 +114,8 @@ test('never-read: one-off calls write nearly the same prefix', () => {
   expect(reportOn(calls(10, stamped)).findings).toMatchObject([
     { cause: 'never-read', lines: [1, 2, 3, 4, 5], divergence: { path: 'system[0].text', offset: 6 } },
   ]);
+  const [overlapping] = reportOn(calls(0.01, () => [manual]).replace(/Is the [^"]*/g, 'Boats?')).findings;
+  expect(overlapping.advice).toContain('send one ahead');
   expect(causesIn(calls(900, stamped))).toEqual([]);
   expect(causesIn(calls(10, (seed) => new Chat({ seed: 7 + seed }).system))).toEqual([]);
 });

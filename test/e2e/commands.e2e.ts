@@ -105,14 +105,20 @@ test('the palette acts on the selected request', async () => {
 
 test('Export Report holds prompt text only when asked to', async () => {
   await code.openSample();
+  const copyAll = async () => {
+    await code.page.keyboard.press('Control+A');
+    await code.page.keyboard.press('Control+C');
+    return code.clipboard();
+  };
   const exported = async (choice) => {
     await code.command('Prefixbreak: Export Report');
     await code.pick(choice);
     await expect.poll(editorText).toContain('# Prompt cache report');
-    await code.page.keyboard.press('Control+A');
-    await code.page.keyboard.press('Control+C');
+    await code.page.evaluate(() => navigator.clipboard.writeText(''));
+    await expect.poll(copyAll).toContain('## Requests');
     const text = await code.clipboard();
     await code.command('View: Revert and Close Editor');
+    await expect.poll(() => code.page.locator('.tab').count()).toBe(1);
     return text;
   };
   const bare = await exported('Places and figures only');

@@ -31,6 +31,23 @@ test.each(
       timestamp,
       response: { body: response },
     }),
+    'a request with its address, and usage beside it': ({ timestamp, request, response }) => ({
+      request: { url: '/v1/messages', body: request },
+      timestamp,
+      ...response,
+    }),
+    'a request with its path, and a response that is not wrapped': ({ timestamp, request, response }) => ({
+      request: { path: '/v1/messages', body: request },
+      timestamp,
+      response,
+    }),
+    'params beside a type and a session id': ({ request, ...rest }) => ({
+      type: 'call',
+      sessionId: 'a',
+      params: request,
+      ...rest,
+    }),
+    'counts as text': (record) => JSON.parse(JSON.stringify(record).replace(/(?<=put_tokens":)\d+/g, '"$&"')),
     'raw_request beside other messages, and start_time beside another time': ({ timestamp, request, response }) => ({
       messages: [{ role: 'user', content: 'not the body' }],
       raw_request: request,
@@ -67,8 +84,9 @@ test('a piece from the middle of a log starts with no break', () => {
   expect(verdictsOf(report)).toEqual(['first', 'break']);
 });
 
-test('usage without cache counts is not taken for zeros', () => {
-  const usage = { input_tokens: 2000, output_tokens: 5 };
-  const [request] = reportOn(linesOf([{ ...records[0], response: { usage } }])).requests;
-  expect(request.usage.source).toBe('estimated');
+test('usage without cache counts scales the estimate, and gives the output', () => {
+  const usageWith = (usage) => reportOn(linesOf([{ ...records[0], response: { usage } }])).requests[0].usage;
+  const usage = usageWith({ input_tokens: 4000, cache_read_input_tokens: null, output_tokens: 5 });
+  expect(usage).toEqual({ input: 0, cacheWrite: 4000, cacheRead: 0, output: 5, source: 'estimated' });
+  expect(usageWith({ input_tokens: 3 }).cacheWrite).toBeGreaterThan(2000);
 });

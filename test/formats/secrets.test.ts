@@ -35,6 +35,7 @@ test.each([
 });
 
 const withFields = (fields) => linesOf(Chat.warm().records.map((record) => ({ ...record.request, ...fields })));
+const withHeaders = (headers) => (chat) => (chat.tools[0].headers = headers);
 const withInput = (input) => (chat) => (chat.messages[1].content[0].input = input);
 
 test.each([
@@ -43,6 +44,18 @@ test.each([
   ['in the fields of a body', withFields({ api_key: TAIL, extra_headers: { 'X-Gateway': TAIL } })],
   ['in the user’s words', new Chat().ask(`Use ${PLANTED_KEY} please`).send('miss').log],
   ['as the value that changed', logWithChange(`key ${PLANTED_KEY.replace('03', '02')} ok`, `key ${PLANTED_KEY} ok`)],
+  ['that rotates', logWithChange(`Bearer 1f${TAIL}`, `Bearer 2e${TAIL}`)],
+  ['far into a long token', logWithChange(`eyJ${'a'.repeat(900)}.1${TAIL}`, `eyJ${'a'.repeat(900)}.2${TAIL}`)],
+  ...[{ token: `1${TAIL}` }, {}].map((headers) => [
+    `among a tool’s headers, after ${Object.keys(headers).length}`,
+    new Chat()
+      .change(withHeaders(headers))
+      .ask()
+      .send('miss')
+      .change(withHeaders({ token: `2${TAIL}` }))
+      .ask()
+      .send('miss').log,
+  ]),
   ['just before a change', logWithChange(`Authorization: Bearer ${TAIL} 1`, `Authorization: Bearer ${TAIL} 2`)],
   [
     'in a tool’s input that changed',

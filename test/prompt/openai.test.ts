@@ -49,3 +49,41 @@ test.each([
   });
   expect(broke.cause).toBe(cause);
 });
+
+test('after six idle minutes, a read shows that the entry was there, and the change is the cause', () => {
+  const breakWith = (read) =>
+    lastBreakWith((last) => {
+      last.timestamp = '2026-06-01T08:06:30Z';
+      last.request.messages[3].content = '[cleared]';
+      reads(last, read);
+    });
+  expect([breakWith(1408).cause, breakWith(0).cause]).toEqual(['compaction', 'expired']);
+});
+
+test('arguments with their keys in another order are that', () => {
+  const broke = lastBreakWith((last, records) => {
+    for (const record of records.slice(1)) {
+      record.request.messages[2].tool_calls[0].function.arguments = record === last ? '{"b":2,"a":1}' : '{"a":1,"b":2}';
+    }
+    reads(last, 1408);
+  });
+  expect(broke.cause).toBe('key-order');
+});
+
+test('Claude in this shape follows its own rules', () => {
+  const records = recordsIn(fixture('openrouter-claude.jsonl'));
+  records[3].request.tool_choice = 'required';
+  reads(records[3], 1400);
+  expect(reportOn(linesOf(records)).requests[3].break.cause).toBe('params-changed');
+});
+
+test('a write count that a gateway leaves out is estimated, not zero', () => {
+  const records = recordsIn(fixture('openrouter-claude.jsonl'));
+  for (const { response } of records) delete response.usage.prompt_tokens_details.cache_write_tokens;
+  const report = reportOn(linesOf(records));
+  expect(verdictsOf(report)).toEqual(['first', 'hit', 'break', 'hit']);
+  expect(report.requests[2]).toMatchObject({
+    usage: { cacheWrite: 1671, source: 'estimated' },
+    break: { estimated: true },
+  });
+});

@@ -1,10 +1,11 @@
-import { withoutSecrets } from '../../formats/secrets';
-import { shorten } from '../../formats/ask';
-import { asString, dig } from '../../log/json';
+import { isSecretPath } from '../../formats/secrets';
+import { asString, dig, sortedJson, tryParse } from '../../log/json';
 import { canonical, VERBATIM_FIELDS } from '../../prompt/canonical';
 import { type Part, toolNameOf } from '../../prompt/prompt';
 import type { Change, Side } from '../compare/change';
-import { differsOnlyInWhitespace } from '../compare/text-change';
+import type { Difference } from '../compare/difference';
+import { COVERED } from '../compare/excerpt';
+import { differsOnlyInWhitespace, textChangeOf } from '../compare/text-change';
 import { volatileValueIn } from '../compare/volatile-value';
 import type { Cause, Particulars } from '../model';
 
@@ -25,7 +26,7 @@ const RULES: [Cause, (change: Change) => Match][] = [
     ({ segment, before, after }) => segment === 'tools' && sameBlocks(before, after) && { change: 'reordered' },
   ],
   ['history-dropped', droppedHistory],
-  ['key-order', ({ difference }) => difference?.keys !== undefined],
+  ['key-order', ({ difference }) => difference && isKeyOrder(difference)],
   ['whitespace', ({ text }) => text && differsOnlyInWhitespace(text)],
   ['volatile-value', volatileValue],
   ['compaction', isCompaction],
@@ -41,6 +42,14 @@ export function causeOf(change: Change): Particulars & { cause: Cause } {
     if (match) return { cause, change: change.kind, name, ...(match === true ? {} : match) };
   }
   return { cause: 'history-edited', change: change.kind };
+}
+
+/** Chat Completions spell a tool's input as a string of JSON. */
+export function isKeyOrder(difference: Difference): boolean {
+  const text = difference.inner.at(-1) === 'arguments' ? textChangeOf(difference) : undefined;
+  if (!text || differsOnlyInWhitespace(text)) return difference.keys !== undefined;
+  const [before, after] = [tryParse(text.before), tryParse(text.after)];
+  return before !== undefined && sortedJson(before) === sortedJson(after);
 }
 
 function sameBlocks(...sides: [Side, Side]): boolean {
@@ -70,19 +79,18 @@ function volatileValue({ text, difference, after, index }: Change): Match {
   if (!text || inToolCall || NOT_PROSE.test(String(inner.at(-1))) || NOT_PROSE.test(after.parts[index]?.path ?? ''))
     return false;
   const found = volatileValueIn(text);
-  if (!found) return false;
-  const safe = (value: string): string => shorten(withoutSecrets(`${found.name}: ${value}`).slice(-value.length), 40);
-  return {
-    values: [safe(found.values[0]), safe(found.values[1])],
-    name: found.name && shorten(withoutSecrets(found.name), 40),
-  };
+  return found && isSecretPath(inner) ? { values: [COVERED, COVERED] } : found;
 }
 
 function droppedHistory({ segment, before, after, index, gap }: Change): Match {
   if (segment !== 'messages' || (before.parts[index]?.item ?? Infinity) > PINNED_MESSAGES) return false;
   const removedMessages = messagesBetween(before.parts, index, index + gap.removed);
   const addedMessages = messagesBetween(after.parts, index, index + gap.added);
-  return removedMessages > addedMessages && { change: 'removed', removedMessages, addedMessages };
+  // One message out of the middle is an edit.
+  const least = index === 0 ? 1 : 2;
+  return (
+    removedMessages >= least && removedMessages > addedMessages && { change: 'removed', removedMessages, addedMessages }
+  );
 }
 
 /** The number of messages that end within these parts. */

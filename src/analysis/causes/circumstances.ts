@@ -1,7 +1,8 @@
-import { blocksOf } from '../../prompt/block-list';
+import { blocksOf, sizeOf } from '../../prompt/block-list';
+import { HOUR } from '../../prompt/cache-rules';
 import type { Comparer } from '../compare/comparer';
 import type { Cause, Circumstance, Divergence, Request } from '../model';
-import { allBlocksOf, cachedLength, LOOKBACK, positionsBetween } from '../prefix';
+import { allBlocksOf, cachedLength, headLength, LOOKBACK, positionsBetween } from '../prefix';
 
 export interface Miss {
   request: Request;
@@ -29,7 +30,7 @@ const RULES: ((miss: Miss) => Explanation | false | undefined)[] = [
   ({ request }) => request.exchange.history?.compacted === true && because('history-dropped', 'compacted'),
   thinkingDropped,
   toggled('hasCitations', 'citations-toggled'),
-  toggled('hasMedia', 'media-toggled'),
+  (miss) => !lostItsHead(miss) && toggled('hasMedia', 'media-toggled')(miss),
   billingBlock,
   notVisible,
 ];
@@ -46,14 +47,25 @@ function because(cause: Cause, kind: Exclude<Circumstance['kind'], 'expired' | '
   return { cause, circumstance: { kind } };
 }
 
-function expired({ idle, previous: { cached } }: Miss): Explanation | undefined {
+function expired({
+  idle,
+  request: { outline, exchange },
+  previous: { cached },
+  divergences,
+}: Miss): Explanation | undefined {
   if (idle === undefined || !cached || idle <= cached.lifetime) return undefined;
+  // An automatic entry often outlives its promise. Beside a change, it takes a read of nothing to show it gone.
+  const mayHaveLasted = outline?.rules.automatic && idle <= HOUR && exchange.usage?.cacheRead !== 0;
+  if (mayHaveLasted && divergences.length > 0) return undefined;
   return { cause: 'expired', circumstance: { kind: 'expired', idle, lifetime: cached.lifetime } };
 }
 
-function outOfReach({ request: { outline }, previous }: Miss): Explanation | undefined {
+/** Also holds beside a change to the tools or the system prompt, whose fix would not bring the entry within reach. */
+export function outOfReach({ request: { outline }, previous, divergences }: Miss): Explanation | undefined {
   if (!outline || !previous.outline || outline.rules.automatic || outline.cut || previous.outline.cut) return undefined;
-  const entryEnd = cachedLength(previous.outline);
+  if (divergences.some(({ segment }) => segment === 'messages')) return undefined;
+  const shift = divergences.length > 0 ? headLength(outline) - headLength(previous.outline) : 0;
+  const entryEnd = cachedLength(previous.outline) + shift;
   const nearest = outline.breakpoints.find((breakpoint) => breakpoint.end >= entryEnd);
   if (!nearest) return because('out-of-reach', outline.breakpoints.length === 0 ? 'markers-gone' : 'marker-moved-back');
   const positions = positionsBetween(allBlocksOf(outline), entryEnd, nearest.end);
@@ -75,6 +87,13 @@ function toggled(feature: 'hasMedia' | 'hasCitations', kind: 'media-toggled' | '
     const comparable = outline?.cut === false && previous.outline?.cut === false && !outline.rules.automatic;
     return comparable && outline[feature] !== previous.outline?.[feature] && because('params-changed', kind);
   };
+}
+
+/** Images lose only the messages, so they cannot be why an entry before those was missed. */
+function lostItsHead({ request: { blocksRead, tokensPerByte }, previous: { outline } }: Miss): boolean {
+  if (!outline || blocksRead !== 0) return false;
+  const end = outline.breakpoints.findLast((breakpoint) => breakpoint.end <= headLength(outline))?.end ?? 0;
+  return sizeOf(allBlocksOf(outline), 0, end) * tokensPerByte >= outline.rules.minimumTokens;
 }
 
 function billingBlock({ request, previous, billingIsIgnored, comparer }: Miss): Explanation | undefined {

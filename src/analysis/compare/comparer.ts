@@ -9,6 +9,7 @@ import { withMediaDigests } from '../../prompt/media';
 import type { Outline } from '../../prompt/outline';
 import { Prompt } from '../../prompt/prompt';
 import type { Divergence, Logged, Position, PromptSource } from '../model';
+import { headLength } from '../prefix';
 import { commonStart, firstDifference } from './difference';
 import { textExcerpt, valueExcerpt } from './excerpt';
 import { type Compared, segmentDivergence } from './segment';
@@ -41,7 +42,10 @@ export class Comparer {
         start += a.outline[segment].length;
         return segmentDivergence(segment, a, b, scope);
       });
-      return { tools, system, messages, settings: settingsDivergence(a, b) };
+      const settings = settingsDivergence(a, b);
+      // Settings key the messages. On some models they key all, so they stay in where nothing else differs.
+      const isMoot = settings && settings.blocksBefore >= end && (tools ?? system);
+      return { tools, system, messages, settings: isMoot ? undefined : settings };
     });
     return [
       modelDivergence(old, fresh),
@@ -159,7 +163,7 @@ function settingsDivergence(old: Compared, fresh: Compared): Divergence | undefi
     offset: undefined,
     ...valueExcerpt(before[path], after[path]),
     positions: headPositions('settings', [path, ...(within?.inner ?? [])], within?.indexes?.[1] ?? 0),
-    blocksBefore: old.outline.tools.length + old.outline.system.length,
+    blocksBefore: headLength(old.outline),
   };
 }
 

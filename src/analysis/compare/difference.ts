@@ -1,6 +1,7 @@
 import { isMaskedAt, isPlaceholder } from '../../formats/redaction';
 import { dig, isObject, type Json, type JsonPath } from '../../log/json';
-import { byFieldOrder, VERBATIM_FIELDS } from '../../prompt/canonical';
+import { byFieldOrder, canonical, VERBATIM_FIELDS } from '../../prompt/canonical';
+import type { Part } from '../../prompt/prompt';
 
 /** The first place where two canonical blocks differ. */
 export interface Difference {
@@ -11,6 +12,11 @@ export interface Difference {
   indexes?: [before: number, after: number];
   /** For the same object in another key order: the first key out of place on each side. */
   keys?: [before: string, after: string];
+}
+
+export function differenceOf(before: Part, after: Part, redacted: boolean): Difference | undefined {
+  const [a, b] = [canonical(before.raw), canonical(after.raw)];
+  return before.role === after.role ? firstDifference(a, b, redacted) : { inner: [], before: a, after: b };
 }
 
 /** In a `redacted` log, what is masked or left out is neither equal nor changed, so it is passed over. */

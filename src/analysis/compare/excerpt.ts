@@ -1,5 +1,5 @@
 import { shorten } from '../../formats/ask';
-import { jsonWithoutSecrets, withoutSecrets } from '../../formats/secrets';
+import { jsonWithoutSecrets, sliceWithoutSecrets } from '../../formats/secrets';
 import { asString, dig, type Json } from '../../log/json';
 import { withMediaDigests } from '../../prompt/media';
 import type { Divergence } from '../model';
@@ -7,14 +7,16 @@ import type { TextChange } from './text-change';
 
 const LEAD = 24;
 const LENGTH = 60;
-/** Enough on both sides to recognise a credential that the excerpt cuts through. */
-const MARGIN = 400;
+/** In UTF-16 units, more than either part of an excerpt takes. */
+const MARGIN = 2 * LENGTH + 2;
+
+export const COVERED = '•••';
 
 export type Excerpt = Pick<Divergence, 'lead' | 'before' | 'after'>;
 
 function around(text: string, index: number): [lead: string, rest: string] {
   const from = Math.max(0, index - MARGIN);
-  const safe = withoutSecrets(text.slice(from, index + MARGIN));
+  const safe = sliceWithoutSecrets(text, from, index + MARGIN);
   const line = Array.from(
     safe
       .slice(0, index - from)

@@ -1,4 +1,4 @@
-import { isSecretField, withoutSecrets } from '../../formats/secrets';
+import { isSecretPath, withoutSecrets } from '../../formats/secrets';
 import { dig } from '../../log/json';
 import { blocksOf, commonLength } from '../../prompt/block-list';
 import { canonical } from '../../prompt/canonical';
@@ -10,8 +10,9 @@ import { causeOf } from '../causes/change-rules';
 import { AT_KEY, type Divergence, type Position } from '../model';
 import { gapAt } from './alignment';
 import type { Change, Side } from './change';
-import { type Difference, firstDifference } from './difference';
-import { type Excerpt, textExcerpt, valueExcerpt } from './excerpt';
+import { type Difference, differenceOf } from './difference';
+import { COVERED, type Excerpt, textExcerpt, valueExcerpt } from './excerpt';
+import { nextChange } from './next-change';
 import { codePointsBefore, textChangeOf } from './text-change';
 
 export interface Compared {
@@ -38,7 +39,7 @@ export function segmentDivergence(
   if (!change) return undefined;
   const particulars = causeOf(change);
   const whole = particulars.change !== 'edited';
-  const next = nextChange(change, particulars.cause);
+  const next = nextChange(change, particulars.cause, scope.redacted);
   return {
     segment,
     ...particulars,
@@ -83,11 +84,6 @@ function firstChange(
     return { segment, before, after, index, kind, gap, difference: edit, text: edit && textChangeOf(edit) };
   }
   return undefined;
-}
-
-function differenceOf(before: Part, after: Part, redacted: boolean): Difference | undefined {
-  const [a, b] = [canonical(before.raw), canonical(after.raw)];
-  return before.role === after.role ? firstDifference(a, b, redacted) : { inner: [], before: a, after: b };
 }
 
 function kindOf(segment: Segment, before: Side, after: Side, index: number, gap: Change['gap']): Change['kind'] {
@@ -141,24 +137,11 @@ function placeOfEdit({ segment, after, index, difference, text }: Change): Place
 
   let excerpt = keys ? valueExcerpt(...keys) : text ? textExcerpt(text) : valueExcerpt(old, fresh);
   if (media) excerpt = valueExcerpt(mediaDigest(text.before), mediaDigest(text.after));
-  if (text && inner.some(isSecretField)) excerpt = valueExcerpt('•••', '•••');
+  if (!keys && isSecretPath(inner)) excerpt = valueExcerpt(COVERED, COVERED);
   return {
     path: withoutSecrets(loggedPath(part, inner)),
     offset: text && codePointsBefore(text.after, text.indexes[1]),
     ...excerpt,
     positions: { before: position(0), after: position(1) },
   };
-}
-
-/**
- * The block with a further change after a volatile value or a stray space. The fix for any other cause
- * (keep the tools, the system prompt or the history as they were) covers the whole segment.
- */
-function nextChange({ before, after, index, text }: Change, cause: Divergence['cause']): number | undefined {
-  if (cause !== 'volatile-value' && cause !== 'whitespace') return undefined;
-  if (cause === 'volatile-value' && text?.middles.some((middle) => middle.includes('\n'))) return index;
-  const rest = before.blocks
-    .slice(index + 1)
-    .findIndex((block, offset) => block.key !== after.blocks[index + 1 + offset]?.key);
-  return rest < 0 ? undefined : index + 1 + rest;
 }

@@ -1,3 +1,5 @@
+import { shorten } from '../../formats/ask';
+import { sliceWithoutSecrets } from '../../formats/secrets';
 import type { TextChange } from './text-change';
 
 const DAYS = '(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?';
@@ -11,7 +13,7 @@ const VALUE = new RegExp(
     String.raw`(?<=(?:[\W_][iI][dD]|[a-z]I[dD]|uuid|hash|nonce|cch)["']?(?:: ?|=)["']?)[\w-]+(?:[:.][\w-]+)*`,
     String.raw`(?<![\w-])(?=(?:[A-Za-z_]|-(?=\w))*\d)\w+(?:[-:./+,]\w+)*`,
     String.raw`(?<=-)\d\w*`,
-    String.raw`\b(?:[a-f]{7,}|${DAYS}|${MONTHS}|[AP]M)\b`,
+    String.raw`\b(?:[a-f]{7,}|${DAYS}|(?:mon|tues|wednes|thurs|fri|satur|sun)day|${MONTHS}|[AP]M)\b`,
     '(?:星期|周)[一二三四五六日天]|[上下]午',
   ].join('|'),
   'g',
@@ -20,6 +22,7 @@ const VALUE = new RegExp(
 const CONTEXT = 160;
 /** So much of the text after a value must be unchanged, apart from other values. */
 const SETTLED = 24;
+const MAX_SHOWN = 40;
 
 export interface VolatileValue {
   /** The name in front of it, as in `message_id: 7`. */
@@ -31,14 +34,22 @@ export function withoutValues(text: string): string {
   return text.replace(VALUE, '#');
 }
 
-function valueAt(text: string, index: number): { value: string; lead: string; rest: string } | undefined {
+/** `shown` and `lead` are safe to show. */
+function valueAt(text: string, index: number): Record<'value' | 'shown' | 'lead' | 'rest', string> | undefined {
   const from = Math.max(0, index - CONTEXT);
   const window = text.slice(from, index + CONTEXT);
   const at = index - from;
   const found = [...window.matchAll(VALUE)].find((match) => match.index <= at && at <= match.index + match[0].length);
   if (!found) return undefined;
   const rest = window.slice(found.index + found[0].length).split('\n', 1)[0] ?? '';
-  return { value: found[0], lead: window.slice(0, found.index), rest: withoutValues(rest).slice(0, SETTLED) };
+  const safe = sliceWithoutSecrets(text, from, from + found.index + found[0].length);
+  return {
+    value: found[0],
+    shown: shorten(safe.slice(found.index), MAX_SHOWN),
+    lead: safe.slice(0, found.index),
+    // A counter takes its noun along: 1 task, 2 tasks.
+    rest: withoutValues(rest).replace(/s\b/g, '').slice(0, SETTLED),
+  };
 }
 
 function lineAt(text: string, index: number): string {
@@ -59,5 +70,5 @@ export function volatileValueIn({ before, after, indexes, middles }: TextChange)
   if (lineCount(middles[0]) !== lineCount(middles[1]) && shifted()) return undefined;
 
   const name = /([\p{L}_][\p{L}\w.-]*(?: \p{L}+){0,2})["']?\s?[:=：]\s?["']?$/u.exec(fresh.lead.slice(-48))?.[1];
-  return { name, values: [old.value, fresh.value] };
+  return { name: name && shorten(name, MAX_SHOWN), values: [old.shown, fresh.shown] };
 }

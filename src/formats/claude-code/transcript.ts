@@ -7,6 +7,7 @@ import { askIn } from '../ask';
 import type { Exchange, Format, Reader, Sent } from '../exchange';
 import { flag, text, time } from '../fields';
 import { logsIn } from '../folders';
+import { BODY_FIELDS } from '../plain';
 import { readResponse } from '../response';
 import { RequestBuilder } from './request-builder';
 
@@ -134,6 +135,6 @@ export const claudeCode: Format = {
   recognises: (record) =>
     typeof record.type === 'string' &&
     ['sessionId', 'parentUuid', 'leafUuid', 'messageId'].some((field) => field in record) &&
-    !['messages', 'request', 'payload', 'body'].some((field) => field in record),
+    (record.type === 'api-request' || !['messages', ...BODY_FIELDS].some((field) => field in record)),
   open: (file) => new TranscriptReader(file),
 };

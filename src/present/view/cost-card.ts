@@ -49,7 +49,7 @@ function card(title: string, requests: readonly Request[]): CostCard {
   const notes = [
     totals.unknown > 0 && t('Usage is unknown for {0}, which the totals leave out.', counted.requests(totals.unknown)),
     requests.some(({ failed, usage }) => failed && !usage) && t('A failed request has no usage in the log.'),
-    totals.estimated > 0 && t('~ is an estimate: the log has no usage here.'),
+    totals.estimated > 0 && t('~ is an estimate: the log’s usage is missing or incomplete here.'),
     totals.unpriced > 0 && t('No price is known for this model. Give it in the `prefixbreak.prices` setting.'),
     used.some(({ usage }) => usage?.billed !== undefined) && t('The total is what the gateway says it charged.'),
   ];

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Divergence, Request } from '../../analysis/model';
-import { allBlocksOf, cachedLength } from '../../analysis/prefix';
+import { allBlocksOf, cachedLength, headLength } from '../../analysis/prefix';
 import { sizeOf } from '../../prompt/block-list';
 import { SEGMENTS } from '../../prompt/dialect';
 import type { Outline } from '../../prompt/outline';
@@ -33,7 +33,7 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
   const tokensUpTo = scaleOf(request, outline);
   const total = tokensUpTo(outline.size) || 1;
   const tokensBefore = (block: number, bytesIn = 0): number => tokensUpTo(sizeOf(blocks, 0, block) + bytesIn);
-  const starts = { tools: 0, system: outline.tools.length, messages: outline.tools.length + outline.system.length };
+  const starts = { tools: 0, system: outline.tools.length, messages: headLength(outline) };
 
   const tokensAt = ({ positions, blocksBefore }: Divergence): number => {
     const { segment, block = 0, index = 0 } = positions?.after ?? {};

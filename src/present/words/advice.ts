@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
-import { HOUR } from '../../analysis/cache-model';
-import type { Analysis, Broken } from '../../analysis/model';
+import type { Analysis, Broken, Finding } from '../../analysis/model';
+import { HOUR } from '../../prompt/cache-rules';
 import { money } from '../figures';
 import { CAUSES } from './causes';
 
@@ -53,5 +53,13 @@ export function adviceFor(request: Broken, { oneHour, totals }: Analysis): strin
   }
   return first?.segment === 'messages'
     ? t('Work the value out once, when its message is first sent, and replay that message unchanged.')
+    : CAUSES[cause].advice();
+}
+
+export function habitAdvice({ cause, divergence }: Finding): string {
+  return cause === 'never-read' && !divergence
+    ? t(
+        'The marked prefix is the same each time. An entry can be read only once its writer has begun to answer, so if the calls overlap, send one ahead of the rest.',
+      )
     : CAUSES[cause].advice();
 }

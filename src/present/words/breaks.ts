@@ -13,7 +13,7 @@ function circumstanceClause(circumstance: Circumstance): string {
       return t('Idle {0}, and the entry lived {1}', duration(circumstance.idle), duration(circumstance.lifetime));
     case 'lookback':
       return t(
-        'The nearest marker is {0} positions past the cached entry, and a marker looks back only 20',
+        'The nearest marker is {0} positions past the cached entry, and a marker looks back only 20, itself included',
         circumstance.positions,
       );
     case 'markers-gone':
@@ -48,11 +48,13 @@ export function breakClause({ circumstance, divergences: [first] }: Break): stri
 }
 
 /** What would still break the cache once the cause is fixed. */
-export function obstacleOf({ cause, divergences }: Break): string | undefined {
+export function obstacleOf({ cause, divergences, alsoOutOfReach }: Break): string | undefined {
   const [first, second] = divergences;
-  if (cause === 'expired') return first && t('{0} changed too', itemOf(first));
-  if (first?.blocksBeforeNext !== undefined) return t('{0} changes again further on', first.segment);
-  return second && t('{0} changed too', itemOf(second));
+  if (cause !== 'expired' && first?.blocksBeforeNext !== undefined)
+    return t('there is a further change in {0}', first.segment);
+  const next = cause === 'expired' ? first : second;
+  if (next) return t('{0} changed too', itemOf(next));
+  return alsoOutOfReach ? t('no marker reaches the cached entry') : undefined;
 }
 
 /** Whether a later divergence takes away enough of the saving to be worth a sentence. */

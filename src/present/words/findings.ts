@@ -2,9 +2,8 @@ import { t } from '@vscode/l10n';
 import { type Analysis, type Broken, type Finding, isBroken, type Request } from '../../analysis/model';
 import { sumKnown } from '../../pricing/cost';
 import { count, loss, roughCount } from '../figures';
-import { adviceFor } from './advice';
+import { adviceFor, habitAdvice } from './advice';
 import { breakClause, isHeldBack, obstacleOf, paybackSentence, savingSentence, sentence } from './breaks';
-import { CAUSES } from './causes';
 import * as counted from './counts';
 import { divergenceClause, placeOf } from './divergences';
 
@@ -32,7 +31,7 @@ export function findingWords(finding: Finding, analysis: Analysis): FindingWords
     loss: loss(finding.wasted, finding.lostTokens, finding.estimated),
     summary: first ? breakSummary(finding, first) : habitSummary(finding),
     remarks: [...heldBackRemark(finding, broken), ...paybackRemark(finding, broken)],
-    advice: first ? adviceFor(first, analysis) : CAUSES[finding.cause].advice(),
+    advice: first ? adviceFor(first, analysis) : habitAdvice(finding),
   };
 }
 

@@ -92,7 +92,7 @@ export function noticesOf({ requests, totals, formats }: Reading): string[] {
   if (totals.estimated > 0) {
     notices.push(
       t(
-        'No usage was logged for {0}. Figures with ~ are estimates, without output tokens.',
+        'Usage is missing or incomplete for {0}. Figures with ~ are estimates, and leave out output that was not logged.',
         counted.requests(totals.estimated),
       ),
     );
