@@ -2,9 +2,6 @@ import { createParser } from 'eventsource-parser';
 import { asString, dig, isObject, type Json, type JsonObject, tryParse } from '../log/json';
 import { REPLY_KEY_LENGTH } from './reply-key';
 
-/** Nearly all of a stream is deltas, and parsing them would cost more than the rest of the line. */
-const WORDLESS_DELTA = /^event: content_block_delta\r?\n(?![^\n]*"text_delta")[^\n]*\n/gm;
-
 /** Folds a streamed response into the fields of a whole one that matter here. Its text is only the first words. */
 export function foldEventStream(stream: string): JsonObject {
   const response: JsonObject = {};
@@ -13,7 +10,8 @@ export function foldEventStream(stream: string): JsonObject {
   let words = '';
 
   const onEvent = ({ event: name, data }: { event?: string; data: string }): void => {
-    if (name === 'content_block_delta' && words.length >= REPLY_KEY_LENGTH) return;
+    // Nearly all of a stream is deltas, and parsing them would cost more than the rest of the line.
+    if (name === 'content_block_delta' && (words.length >= REPLY_KEY_LENGTH || !data.includes('"text_delta"'))) return;
     const event = tryParse(data);
     if (!isObject(event)) return;
 
@@ -31,6 +29,6 @@ export function foldEventStream(stream: string): JsonObject {
       response[key] = event[key] ?? dig(event, 'delta', key) ?? response[key];
     }
   };
-  createParser({ onEvent }).feed(`${stream.replace(WORDLESS_DELTA, '')}\n\n`);
+  createParser({ onEvent }).feed(`${stream}\n\n`);
   return { ...response, usage, content: [{ type: 'text', text: words }, ...content] };
 }

@@ -20,13 +20,14 @@ export function withoutSecrets(text: string): string {
   );
 }
 
-/** A token can start this far before the piece that is shown, and needs some of what follows to be known. */
-const REACH = { before: 4096, after: 64 };
+const MAX_TOKEN_LENGTH = 4096;
+/** Enough for the name before a token, or for the start of one to be known. */
+const CONTEXT = 64;
 
 /** A piece of a text, with the credentials covered that it cuts through. */
 export function sliceWithoutSecrets(text: string, from: number, to: number): string {
-  const start = Math.max(0, from - REACH.before);
-  return withoutSecrets(text.slice(start, to + REACH.after)).slice(from - start, to - start);
+  const start = Math.max(0, from - MAX_TOKEN_LENGTH, text.lastIndexOf('\n', from) - CONTEXT);
+  return withoutSecrets(text.slice(start, to + CONTEXT)).slice(from - start, to - start);
 }
 
 function isSecretField(key: string | number | undefined): boolean {

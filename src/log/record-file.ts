@@ -10,6 +10,8 @@ export interface Entry {
   record: JsonObject | LineFaultReason;
 }
 
+const BATCH = { lines: 64, bytes: 8 * 1024 * 1024 };
+
 /** A JSON Lines file, read from where the last reading stopped. */
 export class RecordFile extends LineFile {
   /** A last line that does not parse. It is half-written or cut off; only time can tell which. */
@@ -36,6 +38,19 @@ export class RecordFile extends LineFile {
       if (!terminated && record) this.accept(span);
       yield record && { span, record };
     }
+  }
+
+  /** Long lines flush the processor's cache, so later stages run faster on many records at a time. */
+  *batches(): Generator<Entry[]> {
+    const batch: Entry[] = [];
+    let [lines, start] = [0, this.offset];
+    for (const entry of this.entries()) {
+      if (entry) batch.push(entry);
+      if (++lines < BATCH.lines && this.offset - start < BATCH.bytes) continue;
+      [lines, start] = [0, this.offset];
+      yield batch.splice(0);
+    }
+    yield batch;
   }
 
   /** A record that was read before. */

@@ -58,7 +58,8 @@ export class SegmentOutliner {
     const { sums, blocks, keys } = trail;
 
     let same = 0;
-    while (same < items.length && items[same] === trail.items[same]) same++;
+    // Unlike ===, this need not fetch the objects.
+    while (same < items.length && Object.is(items[same], trail.items[same])) same++;
     let last = sums[same] as Sums;
     const keptBlocks = last.blocks;
     sums.length = same + 1;

@@ -36,15 +36,15 @@ export class Log {
   }
 
   /**
-   * Reads what is new, in the log and beside it, a line a step. Returns whether anything changed.
+   * Reads what is new, in the log and beside it, in small steps. Returns whether anything changed.
    * Throws FileFault('changed') if the file is no longer the one that was read.
    */
   *catchUp(): Generator<void, boolean> {
     let changed = this.file.refresh();
     if (changed && this.logged.length === 0) this.wrongKind = wrongKindOf(this.file);
     if (changed && !this.wrongKind) {
-      for (const entry of this.file.entries()) {
-        if (entry) this.take(entry);
+      for (const batch of this.file.batches()) {
+        for (const entry of batch) this.take(entry);
         yield;
       }
     }
