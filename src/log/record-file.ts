@@ -10,7 +10,8 @@ export interface Entry {
   record: JsonObject | LineFaultReason;
 }
 
-const BATCH = { lines: 64, bytes: 8 * 1024 * 1024 };
+/** Only new text takes memory. */
+const BATCH = { lines: 64, newBytes: 512 * 1024 };
 
 /** A JSON Lines file, read from where the last reading stopped. */
 export class RecordFile extends LineFile {
@@ -43,11 +44,11 @@ export class RecordFile extends LineFile {
   /** Long lines flush the processor's cache, so later stages run faster on many records at a time. */
   *batches(): Generator<Entry[]> {
     const batch: Entry[] = [];
-    let [lines, start] = [0, this.offset];
+    let [lines, start] = [0, this.parser.newBytes];
     for (const entry of this.entries()) {
       if (entry) batch.push(entry);
-      if (++lines < BATCH.lines && this.offset - start < BATCH.bytes) continue;
-      [lines, start] = [0, this.offset];
+      if (++lines < BATCH.lines && this.parser.newBytes - start < BATCH.newBytes) continue;
+      [lines, start] = [0, this.parser.newBytes];
       yield batch.splice(0);
     }
     yield batch;

@@ -28,10 +28,13 @@ const MAX_PLACE = 16;
  * place. What remains, and every new element, goes through JSON.parse, which alone decides validity.
  */
 export class SharingParser {
+  /** The bytes of its lines so far, less those that it expected. */
+  newBytes = 0;
   private readonly memory = new ElementMemory();
 
   parse(line: Buffer): Json {
     this.memory.trim();
+    this.newBytes += line.length;
     const lifted: Json[] = [];
     let skeleton = '';
     let copied = 0;
@@ -78,6 +81,7 @@ export class SharingParser {
       if (stretch) {
         repeats = true;
         at += stretch.bytes.length;
+        this.newBytes -= stretch.bytes.length;
         values.push(...stretch.values);
       } else {
         const bytes = line.subarray(at, endOfElement(line, at, depth));
