@@ -43,6 +43,12 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
     this.opened.fire(editor);
   }
 
+  /** A row's context menu can come before VS Code has told us that its log is in front. */
+  targetOfMenu(row: string): Target | undefined {
+    const editor = [...this.open].findLast(({ selected }) => selected === row);
+    return editor && { editor, row, visited: row };
+  }
+
   /** The log that is named, else the one behind the diff in front, else the last one used. */
   async target(named?: vscode.Uri): Promise<Target | undefined> {
     const inFront = vscode.window.activeTextEditor?.document.uri;

@@ -23,7 +23,6 @@ export class TreeActions {
     this.activate(row);
   }
 
-  /** The menu's commands act on the selected row. */
   menuOpened(row: Row): void {
     this.unpoint();
     this.store.select(row.id);

@@ -8,7 +8,8 @@ import type { TreeActions } from './tree-actions';
 export const domIdOf = (id: string): string => `row-${id}`;
 
 const ICONS: Record<string, string> = { break: 'warning', failed: 'circle-slash', unknown: 'question' };
-const REQUEST_MENU = JSON.stringify({ webviewSection: 'request', preventDefaultContextMenuItems: true });
+const menuFor = (row: string): string =>
+  JSON.stringify({ webviewSection: 'request', preventDefaultContextMenuItems: true, row });
 /** Keeps the card clear of the pointer. */
 const POINTER_ROOM = 16;
 
@@ -34,7 +35,7 @@ export function TreeRow({ row, index, top, isSelected, isPointedAt, actions }: P
       aria-expanded={'open' in row ? row.open : undefined}
       aria-selected={isSelected}
       aria-describedby={isPointedAt ? COST_POPUP_ID : undefined}
-      data-vscode-context={'open' in row ? undefined : REQUEST_MENU}
+      data-vscode-context={'open' in row ? undefined : menuFor(row.id)}
       style={{ top: `${top}px`, '--level': row.level - 1 }}
       onClick={() => actions.clicked(row)}
       onContextMenu={() => actions.menuOpened(row)}

@@ -42,8 +42,9 @@ async function reopenAsText(uri: vscode.Uri | undefined): Promise<void> {
 export function registerCommands(editors: Editors, sample: vscode.Uri): vscode.Disposable {
   const { registerCommand } = vscode.commands;
   const onALog = Object.entries(ON_A_LOG).map(([name, run]) =>
-    registerCommand(`prefixbreak.${name}`, async (argument?: unknown) => {
-      const target = await editors.target(argument instanceof vscode.Uri ? argument : undefined);
+    registerCommand(`prefixbreak.${name}`, async (argument?: vscode.Uri | { row?: string }) => {
+      const [uri, row] = argument instanceof vscode.Uri ? [argument] : [undefined, argument?.row];
+      const target = (row ? editors.targetOfMenu(row) : undefined) ?? (await editors.target(uri));
       if (!target) return void offerToOpen();
       const { status } = target.editor.worker;
       return status.kind === 'fault' ? void vscode.window.showInformationMessage(status.message) : run(target);
