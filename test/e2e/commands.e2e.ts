@@ -118,7 +118,8 @@ test('Export Report holds prompt text only when asked to', async () => {
     await expect.poll(copyAll).toContain('## Requests');
     const text = await code.clipboard();
     await code.command('View: Revert and Close Editor');
-    await expect.poll(() => code.page.locator('.tab').count()).toBe(1);
+    // The view takes the focus back a moment later, which would close a palette.
+    await expect.poll(() => code.view.locator('body').evaluate(() => document.hasFocus())).toBe(true);
     return text;
   };
   const bare = await exported('Places and figures only');

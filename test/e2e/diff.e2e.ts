@@ -70,6 +70,7 @@ test('Next and Previous Break work from the palette, the keys and the title, and
   const expectAt = async (number) => {
     await expect.poll(tabTitle).toContain(`↔ #${number} `);
     await expect.poll(() => code.selectedRow.innerText()).toContain(`#${number}\n`);
+    await expect.poll(() => code.selectionIn('modified')).toMatchObject({ isMarked: true });
   };
   await code.command('Prefixbreak: Next Break');
   await expectAt(2);
@@ -136,5 +137,5 @@ test('a Claude Code transcript goes from the Explorer to its diff, and on to its
   await breakRows().first().click();
   await expectSelected('7', '8');
   await code.view.getByRole('button', { name: 'agent-tides.jsonl' }).click();
-  await expect.poll(tabTitle).toContain('agent-tides.jsonl');
+  await code.page.locator('.tab', { hasText: 'agent-tides.jsonl' }).waitFor();
 });
