@@ -3,7 +3,7 @@ import { promptTokensOf } from '../formats/exchange';
 import { HOUR } from '../prompt/cache-rules';
 import type { Breakpoint, Outline } from '../prompt/outline';
 import type { Request } from './model';
-import { cachedLength, Prefixes, sharedLength } from './prefix';
+import { cachedLength, longestInReach, prefixKeys, sharedLength, sizeBetween, wholeLength } from './prefix';
 
 interface Entry {
   tokens: number;
@@ -16,15 +16,15 @@ interface Entry {
 export class CacheVisit {
   /** The number of blocks that the rules say it reads. */
   readonly predictedRead: number;
-  private readonly prefixes: Prefixes;
+  private readonly keyAt: (end: number) => number;
 
   constructor(
     private readonly entries: Map<number | undefined, Entry>,
     private readonly request: Request,
     private readonly outline: Outline,
   ) {
-    this.prefixes = new Prefixes(outline, request.exchange.model);
-    const found = this.prefixes.longestInReach((end) => this.isLive(this.entryAt(end)));
+    this.keyAt = prefixKeys(outline, request.exchange.model);
+    const found = longestInReach(outline, (end) => this.isLive(this.entryAt(end)));
     this.predictedRead = Math.max(found, this.automaticRead());
   }
 
@@ -37,7 +37,7 @@ export class CacheVisit {
     const isWritten = rules.reportsWrites && cacheRead + unread >= rules.minimumTokens;
     const oneHourEnd = breakpoints.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
     return {
-      input: (isWritten ? 0 : unread) + this.tokensBetween(cachedEnd, this.prefixes.blocks.length),
+      input: (isWritten ? 0 : unread) + this.tokensBetween(cachedEnd, wholeLength(this.outline)),
       cacheWrite: isWritten ? unread : 0,
       cacheWrite1h: isWritten ? this.tokensBetween(this.predictedRead, oneHourEnd) : 0,
       cacheRead,
@@ -49,7 +49,7 @@ export class CacheVisit {
   /** Logged usage, with what the markers tell of a write that it leaves out or does not split. */
   complete(logged: Usage): Usage {
     const { rules } = this.outline;
-    const tail = this.tokensBetween(cachedLength(this.outline), this.prefixes.blocks.length);
+    const tail = this.tokensBetween(cachedLength(this.outline), wholeLength(this.outline));
     const unread = Math.max(0, logged.input - tail);
     const hidesWrite =
       logged.lacksWrite && rules.reportsWrites && unread > 0 && logged.cacheRead + unread >= rules.minimumTokens;
@@ -66,7 +66,7 @@ export class CacheVisit {
     if (this.entryAt(this.predictedRead)?.tokens === tokens) return this.predictedRead;
     const marked = new Set(this.outline.breakpoints.map((breakpoint) => breakpoint.end));
     let best = { end: 0, miss: Infinity };
-    this.prefixes.longestInReach((end) => {
+    longestInReach(this.outline, (end) => {
       const entry = this.entryAt(end);
       // Estimates err by a factor, and the place that the rules predict is the likelier one.
       const factor = Math.abs(Math.log((entry?.tokens ?? this.tokensBetween(0, end)) / tokens));
@@ -96,17 +96,14 @@ export class CacheVisit {
       if (!isLast && tokens < outline.rules.minimumTokens) continue;
       // A five-minute read does not shorten a one-hour entry.
       const kept = known && (known === read || this.isLive(known)) ? known.lifetime : 0;
-      last = { key: this.prefixes.keyAt(breakpoint.end), lifetime: Math.max(kept, this.lifetimeOf(breakpoint)) };
+      last = { key: this.keyAt(breakpoint.end), lifetime: Math.max(kept, this.lifetimeOf(breakpoint)) };
       this.entries.set(last.key, { tokens, lifetime: last.lifetime, touched, writer: request });
     }
     return last;
   }
 
   tokensBetween(from: number, to: number): number {
-    return Math.max(
-      0,
-      Math.round((this.prefixes.sizeAt(to) - this.prefixes.sizeAt(from)) * this.request.tokensPerByte),
-    );
+    return Math.round(sizeBetween(this.outline, from, to) * this.request.tokensPerByte);
   }
 
   /** The part of a logged write that the markers send to one-hour entries. */
@@ -131,7 +128,7 @@ export class CacheVisit {
   }
 
   private entryAt(end: number): Entry | undefined {
-    return end > 0 ? this.entries.get(this.prefixes.keyAt(end)) : undefined;
+    return end > 0 ? this.entries.get(this.keyAt(end)) : undefined;
   }
 
   private isLive(entry: Entry | undefined): boolean {

@@ -1,8 +1,8 @@
 import type { Block } from '../prompt/block';
-import { blocksOf, commonLength } from '../prompt/block-list';
+import { blockAt, blocksOf, commonLength, keyUpTo } from '../prompt/block-list';
+import { fold } from '../prompt/fold';
 import type { Outline } from '../prompt/outline';
 import type { Request } from './model';
-import { PrefixHash } from './prefix-hash';
 
 const REQUESTS_PER_BLOCK = 6;
 const INDEXED_ASSISTANT_BLOCKS = 4;
@@ -37,13 +37,14 @@ export class OverlapIndex {
 
   add(request: Outlined): void {
     const { outline } = request;
-    const blocks = blocksOf(outline.messages);
-    for (const key of historyKeys(outline, blocks, blocks.length)) this.byHistory.set(key, request);
+    const { messages } = outline;
+    for (const key of historyKeys(outline, messages.length)) this.byHistory.set(key, request);
 
-    const handles: Block[] = [];
-    if (outline.stem === undefined) handles.push(...blocks.slice(0, markedLength(outline)).slice(-1));
-    for (let index = blocks.length - 1; index >= 0 && handles.length < INDEXED_ASSISTANT_BLOCKS; index--) {
-      if (blocks[index]?.assistant) handles.push(blocks[index] as Block);
+    const opening = outline.stem === undefined ? blockAt(messages, markedLength(outline) - 1) : undefined;
+    const handles = opening ? [opening] : [];
+    for (let index = messages.length - 1; index >= 0 && handles.length < INDEXED_ASSISTANT_BLOCKS; index--) {
+      const block = blockAt(messages, index);
+      if (block?.assistant) handles.push(block);
     }
     for (const { key } of handles) {
       const holders = this.byBlock.get(key);
@@ -54,13 +55,13 @@ export class OverlapIndex {
 
   bestFor(outline: Outline): Outlined | undefined {
     if (outline.stem === undefined) return undefined;
-    const stem = blocksOf(outline.messages).slice(0, outline.stem);
     // A request whose messages are exactly the stem shares the most and has none unmatched.
-    for (const key of historyKeys(outline, stem, stem.length)) {
+    for (const key of historyKeys(outline, outline.stem)) {
       const exact = this.byHistory.get(key);
       if (exact) return exact;
     }
 
+    const stem = blocksOf(outline.messages).slice(0, outline.stem);
     const candidates = new Set<Outlined>();
     for (let index = stem.length - 1; index >= 0 && candidates.size < MAX_CANDIDATES; index--) {
       for (const holder of this.byBlock.get((stem[index] as Block).key) ?? []) candidates.add(holder);
@@ -83,13 +84,9 @@ export class OverlapIndex {
 }
 
 /** The key of these messages with the request's tools and system prompt, then of the messages alone. */
-function historyKeys(outline: Outline, blocks: readonly Block[], length: number): [number, number] {
-  const hash = new PrefixHash();
-  for (let index = 0; index < length; index++) hash.add((blocks[index] as Block).key);
-  const alone = hash.value();
-  hash.add(parseInt(outline.tools.hash, 16));
-  hash.add(parseInt(outline.system.hash, 16));
-  return [hash.value(), alone];
+function historyKeys({ tools, system, messages }: Outline, length: number): [number, number] {
+  const alone = keyUpTo(messages, length);
+  return [fold(fold(alone, keyUpTo(tools, tools.length)), keyUpTo(system, system.length)), alone];
 }
 
 interface Score {

@@ -1,21 +1,45 @@
 import { remembered } from '../log/maps';
 import type { Block } from '../prompt/block';
-import { blocksOf, commonLength } from '../prompt/block-list';
+import { blockAt, commonLength, keyUpTo, sizeUpTo } from '../prompt/block-list';
 import { SEGMENTS } from '../prompt/dialect';
 import { keyOf } from '../prompt/fingerprint';
+import { fold } from '../prompt/fold';
 import type { Outline } from '../prompt/outline';
-import { PrefixHash } from './prefix-hash';
 
 /** A breakpoint looks back this many positions, itself included. */
 export const LOOKBACK = 20;
 
-export function allBlocksOf({ tools, system, messages }: Outline): Block[] {
-  return blocksOf(tools, system, messages);
-}
-
 /** The number of blocks before the messages. */
 export function headLength({ tools, system }: Outline): number {
   return tools.length + system.length;
+}
+
+export function wholeLength(outline: Outline): number {
+  return headLength(outline) + outline.messages.length;
+}
+
+/** A block by its index through all segments. */
+function blockOf({ tools, system, messages }: Outline, index: number): Block | undefined {
+  return (
+    blockAt(tools, index) ??
+    blockAt(system, index - tools.length) ??
+    blockAt(messages, index - tools.length - system.length)
+  );
+}
+
+/** The size of the blocks from `from` up to `to`, counted through all segments. */
+export function sizeBetween(outline: Outline, from: number, to: number): number {
+  return Math.max(0, sizeBefore(outline, to) - sizeBefore(outline, from));
+}
+
+function sizeBefore(outline: Outline, end: number): number {
+  let size = 0;
+  for (const segment of SEGMENTS) {
+    const count = Math.min(end, outline[segment].length);
+    size += sizeUpTo(outline[segment], count);
+    end -= count;
+  }
+  return size;
 }
 
 /** The number of blocks that a request asks to have cached. */
@@ -36,61 +60,41 @@ export function sharedLength(a: Outline, b: Outline): number {
 }
 
 /** Adjacent tool calls, or tool results, are one position. */
-function startsPosition(blocks: readonly Block[], index: number): boolean {
-  const kind = blocks[index]?.kind;
-  return (kind !== 'tool_use' && kind !== 'tool_result') || blocks[index - 1]?.kind !== kind;
+function startsPosition(outline: Outline, index: number): boolean {
+  const kind = blockOf(outline, index)?.kind;
+  return (kind !== 'tool_use' && kind !== 'tool_result') || blockOf(outline, index - 1)?.kind !== kind;
 }
 
-export function positionsBetween(blocks: readonly Block[], from: number, to: number): number {
+export function positionsBetween(outline: Outline, from: number, to: number): number {
   let positions = 0;
-  for (let index = from; index < to; index++) if (startsPosition(blocks, index)) positions++;
+  for (let index = from; index < to; index++) if (startsPosition(outline, index)) positions++;
   return positions;
+}
+
+/** The longest prefix that a breakpoint can reach and that `accept` takes, or 0. */
+export function longestInReach(outline: Outline, accept: (end: number) => boolean): number {
+  const reach = outline.rules.automatic ? Infinity : LOOKBACK;
+  for (const breakpoint of outline.breakpoints.toReversed()) {
+    for (let end = breakpoint.end, positions = 0; end > 0 && positions < reach; end--) {
+      if (accept(end)) return end;
+      if (startsPosition(outline, end - 1)) positions++;
+    }
+  }
+  return 0;
 }
 
 const modelKeys = new Map<string, number>();
 
-/** One prompt's prefixes, each named by its length in blocks. */
-export class Prefixes {
-  readonly blocks: Block[];
-  private readonly keys: number[];
-  private readonly sizes: number[];
-
-  constructor(
-    private readonly outline: Outline,
-    model = '',
-  ) {
-    this.blocks = allBlocksOf(outline);
-    this.keys = new Array<number>(this.blocks.length + 1);
-    this.sizes = new Array<number>(this.blocks.length + 1);
-    const hash = new PrefixHash();
-    hash.add(remembered(modelKeys, model, () => keyOf(model)));
-    const firstMessage = headLength(outline);
-    for (let index = 0, size = 0; index < this.blocks.length; index++) {
-      const block = this.blocks[index] as Block;
-      if (index === firstMessage) hash.add(outline.settingsKey ?? 0);
-      hash.add(block.key);
-      this.keys[index + 1] = hash.value();
-      this.sizes[index + 1] = size += block.size;
-    }
-  }
-
-  keyAt(end: number): number {
-    return this.keys[end] ?? 0;
-  }
-
-  sizeAt(end: number): number {
-    return this.sizes[end] ?? 0;
-  }
-
-  /** The longest prefix that a breakpoint can reach and that `accept` takes, or 0. */
-  longestInReach(accept: (end: number) => boolean): number {
-    const reach = this.outline.rules.automatic ? Infinity : LOOKBACK;
-    for (const breakpoint of this.outline.breakpoints.toReversed()) {
-      for (let end = breakpoint.end, positions = 0; end > 0 && positions < reach; end--) {
-        if (accept(end)) return end;
-        if (startsPosition(this.blocks, end - 1)) positions++;
-      }
-    }
-    return 0;
-  }
+/** Gives the cache's key for a prompt's prefix of any length. */
+export function prefixKeys({ tools, system, messages, settingsKey = 0 }: Outline, model = ''): (end: number) => number {
+  const beforeTools = remembered(modelKeys, model, () => keyOf(model));
+  const beforeSystem = fold(beforeTools, keyUpTo(tools, tools.length));
+  const beforeMessages = fold(fold(beforeSystem, keyUpTo(system, system.length)), settingsKey);
+  const head = tools.length + system.length;
+  return (end) => {
+    if (end > head) return fold(beforeMessages, keyUpTo(messages, end - head));
+    return end > tools.length
+      ? fold(beforeSystem, keyUpTo(system, end - tools.length))
+      : fold(beforeTools, keyUpTo(tools, end));
+  };
 }

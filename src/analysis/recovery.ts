@@ -1,6 +1,5 @@
-import { sizeOf } from '../prompt/block-list';
 import type { Break, Request } from './model';
-import { allBlocksOf, cachedLength } from './prefix';
+import { cachedLength, sizeBetween } from './prefix';
 
 /**
  * The lost tokens that fixing the cause alone would win back. The read would go on only to the last
@@ -19,6 +18,6 @@ export function recoverableTokens(request: Request, previous: Request, broke: Br
   const reached = outline.rules.automatic
     ? obstacle
     : (outline.breakpoints.findLast(({ end }) => end <= obstacle)?.end ?? 0);
-  const gained = sizeOf(allBlocksOf(outline), request.blocksRead ?? 0, reached) * previous.tokensPerByte;
+  const gained = sizeBetween(outline, request.blocksRead ?? 0, reached) * previous.tokensPerByte;
   return Math.min(lostTokens, Math.round(gained));
 }

@@ -1,5 +1,5 @@
 import { dollars, listCost, sumKnown } from '../pricing/cost';
-import { blocksOf, sizeOf } from '../prompt/block-list';
+import { sizeUpTo } from '../prompt/block-list';
 import { HOUR } from '../prompt/cache-rules';
 import { type Analysis, type Broken, isBroken, type Request } from './model';
 
@@ -27,8 +27,9 @@ export function weighCompactions(requests: readonly Request[]): void {
 function freedBy({ outline, previous, break: broke }: Broken): number | undefined {
   if (!outline || !previous.outline || outline.cut || previous.outline.cut || broke.divergences.length === 0)
     return undefined;
-  const kept = sizeOf(blocksOf(outline.messages), 0, outline.stem);
-  return Math.max(0, Math.round((sizeOf(blocksOf(previous.outline.messages)) - kept) * previous.tokensPerByte));
+  const kept = sizeUpTo(outline.messages, outline.stem ?? outline.messages.length);
+  const before = sizeUpTo(previous.outline.messages, previous.outline.messages.length);
+  return Math.max(0, Math.round((before - kept) * previous.tokensPerByte));
 }
 
 /** Whether a one-hour entry would have been alive for this break. */

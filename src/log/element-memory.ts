@@ -4,7 +4,9 @@ import { remembered } from './maps';
 
 /** A stretch of a line, with the array elements that it parsed to. */
 export interface Stretch {
-  readonly bytes: Buffer;
+  /** Where its bytes are in the store. */
+  readonly start: number;
+  readonly length: number;
   readonly values: readonly Json[];
   /** How deep it sat. The depth limit was checked for that place only. */
   readonly depth: number;
@@ -48,7 +50,7 @@ export class ElementMemory {
   recall(bytes: Buffer, depth: number, likelyToRepeat: boolean, parse: () => Json[]): Stretch | Json[] {
     const checksum = crc32(bytes) | 0;
     const known = this.byChecksum.get(checksum);
-    if (known && known.depth >= depth && known.bytes.equals(bytes)) return known;
+    if (known?.length === bytes.length && this.standsAt(known, bytes, 0, depth)) return known;
 
     const values = parse();
     const slot = checksum & (SIGHTING_SLOTS - 1);
@@ -59,26 +61,22 @@ export class ElementMemory {
     if (this.size > BUDGET_BYTES) return values;
 
     this.store.set(bytes, this.stored);
-    const stretch = {
-      bytes: this.store.subarray(this.stored, (this.stored += bytes.length)),
-      values,
-      depth,
-      followers: [],
-    };
+    const stretch = { start: this.stored, length: bytes.length, values, depth, followers: [] };
+    this.stored += bytes.length;
     this.byChecksum.set(checksum, stretch);
     return stretch;
   }
-}
 
-/** The first of `candidates` that stands at `at`. */
-export function matchAt(candidates: Stretch[], line: Buffer, at: number, depth: number): Stretch | undefined {
-  for (const candidate of candidates) {
-    const { bytes } = candidate;
-    const end = at + bytes.length;
-    if (end > line.length || candidate.depth < depth || line[end - 1] !== bytes[bytes.length - 1]) continue;
-    if (bytes.compare(line, at, end) === 0) return candidate;
+  /** The first of `candidates` that stands at `at`. */
+  matchAt(candidates: Stretch[], line: Buffer, at: number, depth: number): Stretch | undefined {
+    for (const candidate of candidates) if (this.standsAt(candidate, line, at, depth)) return candidate;
+    return undefined;
   }
-  return undefined;
+
+  private standsAt({ start, length, depth: checked }: Stretch, line: Buffer, at: number, depth: number): boolean {
+    const end = at + length;
+    return end <= line.length && checked >= depth && this.store.compare(line, at, end, start, start + length) === 0;
+  }
 }
 
 export function addFollower(followers: Stretch[], stretch: Stretch): void {

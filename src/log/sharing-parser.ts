@@ -1,4 +1,4 @@
-import { addFollower, ElementMemory, matchAt, type Stretch } from './element-memory';
+import { addFollower, ElementMemory, type Stretch } from './element-memory';
 import { LineFault, MAX_DEPTH } from './faults';
 import { isObject, type Json } from './json';
 import {
@@ -17,6 +17,8 @@ import {
 const LONG_STRING_BYTES = 2048;
 /** So many elements that repeat together are joined into one stretch, and then cost one comparison. */
 const JOINED_ELEMENTS = 32;
+/** The last element of a longer array seldom comes back as it is: a conversation's marker moves on. */
+const SHORT_ARRAY = 4;
 /** Arrays past this count in one line share their openings, which keeps that table small. */
 const MAX_PLACE = 16;
 
@@ -76,16 +78,19 @@ export class SharingParser {
     let run = { start: at, index: 0, leads: expected };
 
     for (;;) {
-      let stretch: Stretch | undefined = matchAt(expected, line, at, depth);
+      let stretch: Stretch | undefined = this.memory.matchAt(expected, line, at, depth);
       let extendsRun = stretch?.values.length === 1;
       if (stretch) {
         repeats = true;
-        at += stretch.bytes.length;
-        this.newBytes -= stretch.bytes.length;
+        at += stretch.length;
+        this.newBytes -= stretch.length;
         values.push(...stretch.values);
       } else {
         const bytes = line.subarray(at, endOfElement(line, at, depth));
-        const found = isSelfDelimiting(line[at]) ? this.recallElement(bytes, depth, repeats) : parseOne(bytes);
+        const isNewest = values.length > SHORT_ARRAY && line[at + bytes.length] === CLOSE_ARRAY;
+        const found = isSelfDelimiting(line[at])
+          ? this.recallElement(bytes, depth, repeats && !isNewest)
+          : parseOne(bytes);
         at += bytes.length;
         if (!Array.isArray(found)) addFollower(expected, (stretch = found));
         values.push((Array.isArray(found) ? found : found.values)[0] as Json);

@@ -1,52 +1,66 @@
-import { hash } from 'node:crypto';
 import type { Block } from './block';
+import { EMPTY_KEY, fold } from './fold';
 
 const CHUNK = 32;
 
-/** A segment's blocks, in chunks that are shared with other requests. The last may run on past `length`. */
+/** Blocks that are shared with other requests, with the key and the size of each start of them. */
+interface Chunk {
+  readonly blocks: Block[];
+  readonly keys: number[];
+  readonly sizes: number[];
+}
+
+/** A chunk in its place, after blocks with this key and size. */
+interface Link {
+  readonly chunk: Chunk;
+  readonly key: number;
+  readonly size: number;
+}
+
+/** A segment's blocks. The last chunk may run on past `length`. */
 export interface BlockList {
-  readonly chunks: readonly (readonly Block[])[];
+  readonly links: readonly Link[];
   readonly length: number;
-  /** Eight hex digits of the MD5 of the blocks' keys. */
+  /** Eight hex digits of the key of all its blocks. */
   readonly hash: string;
   readonly cut: boolean;
 }
 
-/** The blocks' keys come apart from them, since fetching each from its block is slow. */
-interface Filling {
-  blocks: readonly Block[];
-  keys: readonly number[];
-  cut: boolean;
-}
-
-/** Makes block lists, so that memory follows what is new in each request and not its whole length. */
+/** Makes block lists, so that time and memory follow what is new in each request and not its whole length. */
 export class BlockLists {
-  private readonly chunksByFirstKey = new Map<number, Block[]>();
+  private readonly chunksByFirstKey = new Map<number, Chunk>();
 
   /** The first `kept` blocks are known to be those of `earlier`. */
-  of({ blocks, keys, cut }: Filling, earlier: BlockList | undefined, kept: number): BlockList {
+  of(blocks: readonly Block[], cut: boolean, earlier: BlockList | undefined, kept: number): BlockList {
     if (earlier?.length === kept && kept === blocks.length) return earlier;
-    const chunks = earlier?.chunks.slice(0, Math.floor(kept / CHUNK)) ?? [];
-    while (chunks.length * CHUNK < blocks.length) chunks.push(this.chunkOf(blocks, chunks.length * CHUNK));
+    const links = earlier?.links.slice(0, Math.floor(kept / CHUNK)) ?? [];
+    for (let start = links.length * CHUNK; start < blocks.length; start += CHUNK) {
+      const [chunk, key] = [this.chunkOf(blocks, start), keyUpTo({ links }, start)];
+      const known = earlier?.links[links.length];
+      links.push(
+        known?.chunk === chunk && known.key === key ? known : { chunk, key, size: sizeUpTo({ links }, start) },
+      );
+    }
+    const hash = (keyUpTo({ links }, blocks.length) >>> 0).toString(16).padStart(8, '0');
     // A copy has no room to spare, which counts when every request keeps one.
-    return {
-      chunks: chunks.slice(),
-      length: blocks.length,
-      hash: hash('md5', new Float64Array(keys)).slice(0, 8),
-      cut,
-    };
+    return { links: links.slice(), length: blocks.length, hash, cut };
   }
 
-  private chunkOf(blocks: readonly Block[], start: number): Block[] {
+  private chunkOf(blocks: readonly Block[], start: number): Chunk {
     const length = Math.min(CHUNK, blocks.length - start);
     const firstKey = (blocks[start] as Block).key;
-    const known = this.chunksByFirstKey.get(firstKey) ?? [];
+    const known = this.chunksByFirstKey.get(firstKey);
     let same = 0;
-    while (same < length && isSame(known[same], blocks[start + same] as Block)) same++;
-    if (same === length) return known;
+    while (same < length && isSame(known?.blocks[same], blocks[start + same] as Block)) same++;
+    if (known && same === length) return known;
 
-    const chunk = same === known.length ? known : known.slice(0, same);
-    for (let index = same; index < length; index++) chunk.push(blocks[start + index] as Block);
+    const chunk: Chunk = same === known?.blocks.length ? known : { blocks: [], keys: [], sizes: [] };
+    for (let index = chunk.blocks.length; index < length; index++) {
+      const block = blocks[start + index] as Block;
+      chunk.blocks.push(block);
+      chunk.keys.push(fold(chunk.keys.at(-1) ?? EMPTY_KEY, block.key));
+      chunk.sizes.push((chunk.sizes.at(-1) ?? 0) + block.size);
+    }
     this.chunksByFirstKey.set(firstKey, chunk);
     return chunk;
   }
@@ -56,19 +70,29 @@ function isSame(known: Block | undefined, block: Block): boolean {
   return known === block || (known?.key === block.key && known.cut === block.cut);
 }
 
+const linkOf = ({ links }: Pick<BlockList, 'links'>, index: number): Link => links[Math.floor(index / CHUNK)] as Link;
+
 export function blockAt(list: BlockList, index: number): Block | undefined {
-  return index < list.length ? list.chunks[Math.floor(index / CHUNK)]?.[index % CHUNK] : undefined;
+  return index >= 0 && index < list.length ? linkOf(list, index).chunk.blocks[index % CHUNK] : undefined;
 }
 
-export function blocksOf(...lists: BlockList[]): Block[] {
-  const blocks = new Array<Block>(lists.reduce((sum, list) => sum + list.length, 0));
-  let next = 0;
-  for (const { chunks, length } of lists) {
-    const end = next + length;
-    for (const chunk of chunks) {
-      for (let index = 0; index < chunk.length && next < end; index++) blocks[next++] = chunk[index] as Block;
-    }
-  }
+/** Equal for lists whose first `count` blocks are. */
+export function keyUpTo(list: Pick<BlockList, 'links'>, count: number): number {
+  if (count === 0) return EMPTY_KEY;
+  const { chunk, key } = linkOf(list, count - 1);
+  return fold(key, chunk.keys[(count - 1) % CHUNK] as number);
+}
+
+export function sizeUpTo(list: Pick<BlockList, 'links'>, count: number): number {
+  if (count === 0) return 0;
+  const { chunk, size } = linkOf(list, count - 1);
+  return size + (chunk.sizes[(count - 1) % CHUNK] as number);
+}
+
+export function blocksOf(list: BlockList): Block[] {
+  const blocks: Block[] = [];
+  for (const { chunk } of list.links) blocks.push(...chunk.blocks);
+  blocks.length = list.length;
   return blocks;
 }
 
@@ -76,13 +100,7 @@ export function blocksOf(...lists: BlockList[]): Block[] {
 export function commonLength(a: BlockList, b: BlockList): number {
   const limit = Math.min(a.length, b.length);
   let index = 0;
-  while (index < limit && a.chunks[index / CHUNK] === b.chunks[index / CHUNK]) index += CHUNK;
+  while (index < limit && linkOf(a, index).chunk === linkOf(b, index).chunk) index += CHUNK;
   while (index < limit && blockAt(a, index)?.key === blockAt(b, index)?.key) index++;
   return Math.min(index, limit);
-}
-
-export function sizeOf(blocks: readonly Block[], from = 0, to = blocks.length): number {
-  let size = 0;
-  for (let index = from; index < to; index++) size += blocks[index]?.size ?? 0;
-  return size;
 }

@@ -5,6 +5,9 @@ import { isMedia } from './media';
 /** The model reads these as they are written, so their key order counts and no key in them is special. */
 export const VERBATIM_FIELDS = new Set(['input_schema', 'input', 'parameters', 'input_examples']);
 
+/** On an object with this prototype, `__proto__` is a key like any other. */
+const BARE = Object.create(null) as object;
+
 const MARKER_FIELDS = new Set(['cache_control', 'prompt_cache_breakpoint']);
 
 /** Names and ids come before the long text, as a reader would look for them. The rest is alphabetical. */
@@ -33,7 +36,7 @@ function canonicalObject(raw: JsonObject, seen: Sightings): JsonObject {
   if (raw.data === MASK && typeof raw.sha256 === 'string') {
     raw = { ...raw, data: `${MASK} sha256:${raw.sha256}`, sha256: null, bytes: null };
   }
-  const fields: [string, Json][] = [];
+  const fields = Object.create(BARE) as JsonObject;
   for (const key of Object.keys(raw).sort(byFieldOrder)) {
     const value = raw[key];
     if (value === undefined || value === null || (key === 'is_error' && value === false)) continue;
@@ -46,9 +49,9 @@ function canonicalObject(raw: JsonObject, seen: Sightings): JsonObject {
       seen.mediaCount++;
     }
     if (key === 'citations' && isObject(value) && value.enabled) seen.citations = true;
-    fields.push([key, canonicalField(key, value, seen)]);
+    fields[key] = canonicalField(key, value, seen);
   }
-  return Object.fromEntries(fields);
+  return fields;
 }
 
 function canonicalField(key: string, value: Json, seen: Sightings): Json {

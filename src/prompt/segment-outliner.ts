@@ -26,12 +26,11 @@ interface Trail {
   items: readonly Json[];
   sums: Sums[];
   blocks: Block[];
-  keys: number[];
   list: BlockList | undefined;
 }
 
 const NOTHING: Sums = { blocks: 0, size: 0, markers: [], cut: false, hasMedia: false, hasCitations: false };
-const emptyTrail = (): Trail => ({ items: [], sums: [NOTHING], blocks: [], keys: [], list: undefined });
+const emptyTrail = (): Trail => ({ items: [], sums: [NOTHING], blocks: [], list: undefined });
 const MAX_TRAILS = 256;
 const MAX_TRAILED_BYTES = 16 * 1024 * 1024;
 
@@ -55,7 +54,7 @@ export class SegmentOutliner {
     const firstKey = first?.blocks[0]?.key ?? 0;
     const known = this.trails.get(firstKey);
     const trail = known ?? emptyTrail();
-    const { sums, blocks, keys } = trail;
+    const { sums, blocks } = trail;
 
     let same = 0;
     // Unlike ===, this need not fetch the objects.
@@ -63,19 +62,16 @@ export class SegmentOutliner {
     let last = sums[same] as Sums;
     const keptBlocks = last.blocks;
     sums.length = same + 1;
-    blocks.length = keys.length = keptBlocks;
+    blocks.length = keptBlocks;
     for (let index = same; index < items.length; index++) {
       const digested = this.digestOf(items[index] as Json);
-      for (const block of digested.blocks) {
-        blocks.push(block);
-        keys.push(block.key);
-      }
+      for (const block of digested.blocks) blocks.push(block);
       sums.push((last = extended(last, digested)));
     }
 
-    const list = this.lists.of({ blocks, keys, cut: last.cut }, trail.list, keptBlocks);
+    const list = this.lists.of(blocks, last.cut, trail.list, keptBlocks);
     // Holding on to text costs time, so the first sighting is only noted.
-    if (known) this.trails.set(firstKey, { items, sums, blocks, keys, list }, { size: last.size + 1 });
+    if (known) this.trails.set(firstKey, { items, sums, blocks, list }, { size: last.size + 1 });
     else this.trails.set(firstKey, emptyTrail(), { size: 1 });
     return { list, sumsOf: (count) => sums[count] ?? last };
   }

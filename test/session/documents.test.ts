@@ -9,9 +9,9 @@ test('a diff tab stored as version 1 opens', async () => {
   const stored = {
     version: 1,
     log: LOG,
-    request: { line: 3, stamp: '3ae90f82eac0004973ed3871' },
+    request: { line: 3, stamp: 'a80e58175b46906e5f2ae837' },
     form: 'prompt',
-    diff: { side: 'after', other: { line: 2, stamp: '3ae90f82e24b125a55116aae' }, divergence: 0 },
+    diff: { side: 'after', other: { line: 2, stamp: 'a80e5817e9ade6e2eb5a0ceb' }, divergence: 0 },
   };
   const { text, mark, note } = (await sessionAt(LOG)).document(DocumentSpec.parse(stored));
   expect(text.slice(mark.start - 4, mark.end)).toBe('12848');

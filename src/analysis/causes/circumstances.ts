@@ -1,8 +1,8 @@
-import { blocksOf, sizeOf } from '../../prompt/block-list';
+import { blocksOf } from '../../prompt/block-list';
 import { HOUR } from '../../prompt/cache-rules';
 import type { Comparer } from '../compare/comparer';
 import type { Cause, Circumstance, Divergence, Request } from '../model';
-import { allBlocksOf, cachedLength, headLength, LOOKBACK, positionsBetween } from '../prefix';
+import { cachedLength, headLength, LOOKBACK, positionsBetween, sizeBetween } from '../prefix';
 
 export interface Miss {
   request: Request;
@@ -68,7 +68,7 @@ export function outOfReach({ request: { outline }, previous, divergences }: Miss
   const entryEnd = cachedLength(previous.outline) + shift;
   const nearest = outline.breakpoints.find((breakpoint) => breakpoint.end >= entryEnd);
   if (!nearest) return because('out-of-reach', outline.breakpoints.length === 0 ? 'markers-gone' : 'marker-moved-back');
-  const positions = positionsBetween(allBlocksOf(outline), entryEnd, nearest.end);
+  const positions = positionsBetween(outline, entryEnd, nearest.end);
   return positions >= LOOKBACK ? { cause: 'out-of-reach', circumstance: { kind: 'lookback', positions } } : undefined;
 }
 
@@ -93,7 +93,7 @@ function toggled(feature: 'hasMedia' | 'hasCitations', kind: 'media-toggled' | '
 function lostItsHead({ request: { blocksRead, tokensPerByte }, previous: { outline } }: Miss): boolean {
   if (!outline || blocksRead !== 0) return false;
   const end = outline.breakpoints.findLast((breakpoint) => breakpoint.end <= headLength(outline))?.end ?? 0;
-  return sizeOf(allBlocksOf(outline), 0, end) * tokensPerByte >= outline.rules.minimumTokens;
+  return sizeBetween(outline, 0, end) * tokensPerByte >= outline.rules.minimumTokens;
 }
 
 function billingBlock({ request, previous, billingIsIgnored, comparer }: Miss): Explanation | undefined {

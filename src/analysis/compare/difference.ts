@@ -99,8 +99,8 @@ export function commonStart(a: string, b: string, fromA = 0, fromB = 0): number 
 /** How many UTF-16 units two texts share at their ends, up to `limit`. */
 export function commonEnd(a: string, b: string, limit: number): number {
   let same = 0;
-  while (same + STRIDE <= limit && a.endsWith(b.slice(b.length - same - STRIDE, b.length - same), a.length - same))
-    same += STRIDE;
+  const strideOf = (text: string): string => text.slice(text.length - same - STRIDE, text.length - same);
+  while (same + STRIDE <= limit && strideOf(a) === strideOf(b)) same += STRIDE;
   while (same < limit && a.charCodeAt(a.length - 1 - same) === b.charCodeAt(b.length - 1 - same)) same++;
   return same;
 }

@@ -1,7 +1,6 @@
-import { sizeOf } from '../../prompt/block-list';
 import type { Finding, Request } from '../model';
 import { isOutlined } from '../overlap-index';
-import { allBlocksOf, cachedLength, sharedLength } from '../prefix';
+import { cachedLength, sharedLength, sizeBetween } from '../prefix';
 import { habitFinding, isSoonAfter, type Repeat } from './habit';
 
 /** Prompts that repeat a long prefix which no marker covers. */
@@ -29,9 +28,9 @@ export function findingsOfMarkers(requests: readonly Request[]): Finding[] {
     const hasStalled =
       marked > 0 && marked === cachedLength(earlier.outline) && usage.input > (earlier.usage?.input ?? 0);
     if (!isUnmarked && !hasStalled) continue;
-    const blocks = allBlocksOf(outline);
     const shared = sharedLength(earlier.outline, outline);
-    const tokensFrom = (start: number): number => Math.round(sizeOf(blocks, start, shared) * request.tokensPerByte);
+    const tokensFrom = (start: number): number =>
+      Math.round(sizeBetween(outline, start, shared) * request.tokensPerByte);
     if (tokensFrom(0) < outline.rules.minimumTokens) continue;
     (isUnmarked ? unmarked : stalled).push({ request, earlier, tokens: Math.min(usage.input, tokensFrom(marked)) });
   }

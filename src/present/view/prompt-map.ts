@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Divergence, Request } from '../../analysis/model';
-import { allBlocksOf, cachedLength, headLength } from '../../analysis/prefix';
-import { sizeOf } from '../../prompt/block-list';
+import { cachedLength, headLength, sizeBetween } from '../../analysis/prefix';
+import { blocksOf } from '../../prompt/block-list';
 import { SEGMENTS } from '../../prompt/dialect';
 import type { Outline } from '../../prompt/outline';
 import { type Prompt, toolNameOf } from '../../prompt/prompt';
@@ -28,11 +28,11 @@ export interface PromptMap {
 }
 
 export function promptMapOf(request: Request, outline: Outline, prompt: Prompt): PromptMap {
-  const blocks = allBlocksOf(outline);
+  const blocks = SEGMENTS.flatMap((segment) => blocksOf(outline[segment]));
   const parts = SEGMENTS.flatMap((segment) => prompt.parts(segment));
   const tokensUpTo = scaleOf(request, outline);
   const total = tokensUpTo(outline.size) || 1;
-  const tokensBefore = (block: number, bytesIn = 0): number => tokensUpTo(sizeOf(blocks, 0, block) + bytesIn);
+  const tokensBefore = (block: number, bytesIn = 0): number => tokensUpTo(sizeBetween(outline, 0, block) + bytesIn);
   const starts = { tools: 0, system: outline.tools.length, messages: headLength(outline) };
 
   const tokensAt = ({ positions, blocksBefore }: Divergence): number => {
@@ -76,11 +76,7 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
 /** Bytes to tokens. Where the read ended is known in both, so the scale is pinned there. */
 function scaleOf({ usage, blocksRead = 0, tokensPerByte }: Request, outline: Outline): (bytes: number) => number {
   const total = outline.size * tokensPerByte;
-  const readBytes = sizeOf(
-    allBlocksOf(outline),
-    0,
-    Math.min(blocksRead, outline.rules.automatic ? 0 : cachedLength(outline)),
-  );
+  const readBytes = sizeBetween(outline, 0, Math.min(blocksRead, outline.rules.automatic ? 0 : cachedLength(outline)));
   const read = usage && !usage.passes ? usage.cacheRead : 0;
   if (readBytes === 0 || read === 0 || read >= total || readBytes >= outline.size)
     return (bytes) => bytes * tokensPerByte;
