@@ -123,6 +123,8 @@ test('a diff has its content after a reload, also when its log is closed', async
   await code.waitForExtension();
   await code.command('Prefixbreak: Next Break');
   await expect.poll(tabTitle).toContain('#4 ↔ #5');
+  // In a browser, VS Code 1.99 holds up the next webview if this one is closed while it loads.
+  await code.selectedRow.waitFor();
 });
 
 test('a Claude Code transcript goes from the Explorer to its diff, and on to its sub-agent', async () => {

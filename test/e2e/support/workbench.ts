@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { vi } from 'vitest';
 import { findProgram, startCodeServer } from './code-server';
 
 /** VS Code in a browser, and the things that a user does to it. */
@@ -22,7 +23,7 @@ export class Workbench {
     page.setDefaultTimeout(30_000);
     const workbench = new Workbench(server, browser, page);
     await page.goto(server.url);
-    await workbench.waitForExtension().catch(async (error) => {
+    await workbench.waitForEditors().catch(async (error) => {
       await page.screenshot({ path: 'test-results/start.png' });
       await workbench.stop();
       throw error;
@@ -35,11 +36,29 @@ export class Workbench {
     await this.server.stop();
   }
 
-  /** A file opened before the extension has registered opens as text. */
   async waitForExtension() {
     await this.page.locator('.monaco-workbench .statusbar-item').first().waitFor();
     await this.quickOpen('>Prefixbreak: ', 'Prefixbreak: ');
     await this.page.keyboard.press('Escape');
+  }
+
+  /** A file opened before the extension's editors have registered opens as text, and they come after its commands. */
+  async waitForEditors() {
+    await this.waitForExtension();
+    const probe = join(this.server.root, 'probe.jsonl');
+    writeFileSync(probe, '{}');
+    await this.openFile(probe);
+    await this.activeTab.waitFor();
+    const isOffered = async () => {
+      await this.page.keyboard.press('Escape');
+      await this.command('View: Reopen Editor With...');
+      await this.picks
+        .filter({ hasText: /^Prefixbreak/ })
+        .first()
+        .waitFor({ timeout: 2000 });
+    };
+    await vi.waitFor(isOffered, { timeout: 60_000 });
+    await this.closeAll();
   }
 
   get picks() {
