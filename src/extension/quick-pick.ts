@@ -1,6 +1,9 @@
 import * as vscode from 'vscode';
 import type { Pick } from '../present/view/picks';
 
+/** The view takes the focus back just after the palette or a menu closes, which would dismiss a list opened from there. */
+const STAY_OPEN = { ignoreFocusOut: true };
+
 /** VS Code would draw `$(name)` as an icon. */
 export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u2060(');
@@ -15,6 +18,13 @@ export function itemOf({ value, label, description, detail }: Pick): vscode.Quic
   };
 }
 
+export function pickOne<Item extends vscode.QuickPickItem>(
+  items: Item[],
+  options: vscode.QuickPickOptions,
+): Thenable<Item | undefined> {
+  return vscode.window.showQuickPick(items, { ...STAY_OPEN, ...options });
+}
+
 /** A quick pick whose entries come from the worker, since a log can have more than a list should hold. */
 export function pickBySearch(
   placeholder: string,
@@ -22,7 +32,12 @@ export function pickBySearch(
   search: (text: string) => Promise<Pick[]>,
 ): Promise<string | undefined> {
   const quickPick = vscode.window.createQuickPick<ReturnType<typeof itemOf>>();
-  Object.assign(quickPick, { placeholder, matchOnDescription: true, matchOnDetail: true, items: first.map(itemOf) });
+  Object.assign(quickPick, STAY_OPEN, {
+    placeholder,
+    matchOnDescription: true,
+    matchOnDetail: true,
+    items: first.map(itemOf),
+  });
   const known = new Set(first.map(({ value }) => value));
   quickPick.onDidChangeValue(async (text) => {
     const more = (await search(text)).filter(({ value }) => !known.has(value));

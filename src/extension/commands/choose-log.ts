@@ -5,7 +5,7 @@ import * as vscode from 'vscode';
 import { findLogs } from '../../formats/usual-places';
 import { duration, fileSize } from '../../present/figures';
 import { openLog } from '../open-log';
-import { withoutIcons } from '../quick-pick';
+import { pickOne, withoutIcons } from '../quick-pick';
 
 type Item = vscode.QuickPickItem & { choose?: () => Thenable<unknown> };
 
@@ -45,7 +45,7 @@ export async function chooseLog(): Promise<void> {
     ...(logs.length === 0 ? howToLog() : []),
   ];
   const placeHolder = logs.length === 0 ? t('No logs were found in the usual places') : t('Choose a log, newest first');
-  const chosen = await vscode.window.showQuickPick(items, {
+  const chosen = await pickOne(items, {
     placeHolder,
     matchOnDescription: true,
     matchOnDetail: true,

@@ -1,9 +1,10 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Target } from '../editors';
+import { pickOne } from '../quick-pick';
 
 export async function exportReport({ editor }: Target): Promise<void> {
-  const choice = await vscode.window.showQuickPick(
+  const choice = await pickOne(
     [
       {
         label: t('Places and figures only'),

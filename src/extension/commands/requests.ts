@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { parseRowId } from '../../present/view/row-id';
 import type { Target } from '../editors';
-import { itemOf, pickBySearch } from '../quick-pick';
+import { itemOf, pickBySearch, pickOne } from '../quick-pick';
 
 async function pickRequest({ editor }: Target, placeholder: string, besideId?: string): Promise<string | undefined> {
   const search = (text: string): ReturnType<typeof editor.worker.ask.requestPicks> =>
@@ -41,7 +41,6 @@ export async function copy(target: Target, what: 'hash' | 'path'): Promise<void>
     void vscode.window.showInformationMessage(message);
     return;
   }
-  const chosen =
-    picks.length === 1 ? picks[0] : await vscode.window.showQuickPick(picks, { placeHolder: t('Choose what to copy') });
+  const chosen = picks.length === 1 ? picks[0] : await pickOne(picks, { placeHolder: t('Choose what to copy') });
   if (chosen) await vscode.env.clipboard.writeText(chosen.value);
 }
