@@ -3,36 +3,44 @@ import type { Comparer } from './compare/comparer';
 import { findingsOfBreaks } from './findings/breaks';
 import { findingsOfMarkers } from './findings/markers';
 import { findingsOfUnreadWrites } from './findings/never-read';
-import { Judge } from './judge';
+import { Ledger } from './ledger';
 import type { Analysis, Finding, Logged, Request } from './model';
-import { linkRequests } from './predecessors';
-import { scaleRequests } from './token-scale';
 import { totalsOf } from './totals';
 import { weighCompactions, weighOneHourEntries } from './trade-offs';
 
-/**
- * The whole analysis, from what has been read so far. It starts afresh each time, so late usage and
- * late lines need no special care. It works on hashes, and the comparer remembers what needed text.
- */
-export function analyse(logged: readonly Logged[], prices: PriceList, comparer: Comparer): Analysis {
-  const requests = inOrderOfStart(logged).map(toRequest);
-  linkRequests(requests);
-  scaleRequests(requests);
-  const judge = new Judge(prices, comparer);
-  for (const request of requests) judge.judge(request);
-  weighCompactions(requests);
+/** Analyses a log again and again as it grows. It works on hashes, and the comparer remembers what needed text. */
+export class Analyser {
+  private ledger: Ledger | undefined;
 
-  const findings = [
-    ...findingsOfBreaks(requests),
-    ...findingsOfMarkers(requests),
-    ...findingsOfUnreadWrites(requests, comparer),
-  ];
-  return {
-    requests,
-    findings: findings.sort(costliestFirst),
-    totals: totalsOf(requests),
-    oneHour: weighOneHourEntries(requests),
-  };
+  /** `unsettled` is the number of newest requests that may change at little cost. It changes no result. */
+  constructor(
+    private readonly comparer: Comparer,
+    private readonly unsettled: number,
+  ) {}
+
+  /** The analysis of all that has been read so far. It replaces the one before, whose requests it takes over. */
+  analyse(logged: readonly Logged[], prices: PriceList): Analysis {
+    const requests = this.judged(inOrderOfStart(logged), prices);
+    weighCompactions(requests);
+    const findings = [
+      ...findingsOfBreaks(requests),
+      ...findingsOfMarkers(requests),
+      ...findingsOfUnreadWrites(requests, this.comparer),
+    ];
+    return {
+      requests,
+      findings: findings.sort(costliestFirst),
+      totals: totalsOf(requests),
+      oneHour: weighOneHourEntries(requests),
+    };
+  }
+
+  private judged(logged: readonly Logged[], prices: PriceList): Request[] {
+    const resumed = this.ledger?.prices === prices ? this.ledger.update(logged) : undefined;
+    if (resumed) return resumed;
+    this.ledger = new Ledger(prices, this.comparer, this.unsettled);
+    return this.ledger.update(logged) as Request[];
+  }
 }
 
 function costliestFirst(a: Finding, b: Finding): number {
@@ -42,32 +50,9 @@ function costliestFirst(a: Finding, b: Finding): number {
 /** A request with no time stays behind the line before it. */
 function inOrderOfStart(logged: readonly Logged[]): Logged[] {
   let time = -Infinity;
+  const times = logged.map(({ exchange }) => (time = exchange.time ?? time));
   return logged
-    .map((one) => ({ one, time: (time = one.exchange.time ?? time) }))
-    .sort((a, b) => (a.time === b.time ? 0 : a.time - b.time))
-    .map(({ one }) => one);
-}
-
-function toRequest({ exchange, outline }: Logged, index: number): Request {
-  const request: Omit<Request, 'opener' | 'turnOpener'> & Partial<Request> = {
-    exchange,
-    outline,
-    number: index + 1,
-    line: exchange.span.line,
-    previous: undefined,
-    opener: undefined,
-    turnOpener: undefined,
-    failed: exchange.failed === true,
-    tokensPerByte: 0,
-    usage: undefined,
-    cached: undefined,
-    blocksRead: undefined,
-    reused: false,
-    rates: undefined,
-    cost: undefined,
-    verdict: 'unknown',
-    break: undefined,
-  };
-  request.opener = request.turnOpener = request as Request;
-  return request as Request;
+    .map((_, index) => index)
+    .sort((a, b) => (times[a] as number) - (times[b] as number) || 0)
+    .map((index) => logged[index] as Logged);
 }

@@ -2,6 +2,7 @@ import type { Counts, Usage } from '../formats/exchange';
 import { promptTokensOf } from '../formats/exchange';
 import { HOUR } from '../prompt/cache-rules';
 import type { Breakpoint, Outline } from '../prompt/outline';
+import type { Journal } from './journal';
 import type { Request } from './model';
 import { cachedLength, longestInReach, prefixKeys, sharedLength, sizeBetween, wholeLength } from './prefix';
 
@@ -20,6 +21,7 @@ export class CacheVisit {
 
   constructor(
     private readonly entries: Map<number | undefined, Entry>,
+    private readonly journal: Journal,
     private readonly request: Request,
     private readonly outline: Outline,
   ) {
@@ -29,17 +31,16 @@ export class CacheVisit {
   }
 
   estimateUsage(): Usage {
-    const { rules, breakpoints } = this.outline;
+    const { rules } = this.outline;
     const cachedEnd = cachedLength(this.outline);
     const wholeRead = this.entryAt(this.predictedRead)?.tokens ?? this.tokensBetween(0, this.predictedRead);
     const cacheRead = wholeRead - (rules.step > 0 ? wholeRead % rules.step : 0);
     const unread = wholeRead - cacheRead + this.tokensBetween(this.predictedRead, cachedEnd);
     const isWritten = rules.reportsWrites && cacheRead + unread >= rules.minimumTokens;
-    const oneHourEnd = breakpoints.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
     return {
       input: (isWritten ? 0 : unread) + this.tokensBetween(cachedEnd, wholeLength(this.outline)),
       cacheWrite: isWritten ? unread : 0,
-      cacheWrite1h: isWritten ? this.tokensBetween(this.predictedRead, oneHourEnd) : 0,
+      cacheWrite1h: isWritten ? this.tokensBetween(this.predictedRead, this.oneHourEnd()) : 0,
       cacheRead,
       output: this.request.exchange.sizes?.output,
       source: 'estimated',
@@ -83,8 +84,8 @@ export class CacheVisit {
     const touched = request.exchange.time;
     const read = this.entryAt(blocksRead);
     if (read) {
-      read.touched = touched;
-      read.writer.reused = true;
+      this.journal.assign(read, 'touched', touched);
+      this.journal.assign(read.writer, 'reused', true);
     }
     let last = { key: undefined as number | undefined, lifetime };
     for (const breakpoint of cachedTokens > 0 ? outline.breakpoints : []) {
@@ -97,7 +98,7 @@ export class CacheVisit {
       // A five-minute read does not shorten a one-hour entry.
       const kept = known && (known === read || this.isLive(known)) ? known.lifetime : 0;
       last = { key: this.keyAt(breakpoint.end), lifetime: Math.max(kept, this.lifetimeOf(breakpoint)) };
-      this.entries.set(last.key, { tokens, lifetime: last.lifetime, touched, writer: request });
+      this.journal.put(this.entries, last.key, { tokens, lifetime: last.lifetime, touched, writer: request });
     }
     return last;
   }
@@ -108,10 +109,15 @@ export class CacheVisit {
 
   /** The part of a logged write that the markers send to one-hour entries. */
   private oneHourPartOf({ cacheWrite, cacheRead }: Counts): number {
-    const oneHourEnd = this.outline.breakpoints.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
-    if (oneHourEnd > 0 && oneHourEnd === cachedLength(this.outline)) return cacheWrite;
+    const oneHourEnd = this.oneHourEnd();
+    if (oneHourEnd === 0) return 0;
+    if (oneHourEnd === cachedLength(this.outline)) return cacheWrite;
     const marked = this.entryAt(oneHourEnd)?.tokens ?? this.tokensBetween(0, oneHourEnd);
     return oneHourEnd <= this.blocksReadBy(cacheRead) ? 0 : Math.min(cacheWrite, Math.max(0, marked - cacheRead));
+  }
+
+  private oneHourEnd(): number {
+    return this.outline.breakpoints.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
   }
 
   private lifetimeOf({ ttl }: Breakpoint): number {
@@ -143,9 +149,11 @@ export class CacheVisit {
 export class CacheModel {
   private readonly entries = new Map<number | undefined, Entry>();
 
+  constructor(private readonly journal: Journal) {}
+
   visit(request: Request): CacheVisit | undefined {
     const { outline } = request;
-    return outline && !outline.cut ? new CacheVisit(this.entries, request, outline) : undefined;
+    return outline && !outline.cut ? new CacheVisit(this.entries, this.journal, request, outline) : undefined;
   }
 
   /** When the entry that a request left was last written or read. */

@@ -5,6 +5,7 @@ import { HOUR, MINUTE } from '../prompt/cache-rules';
 import { CacheModel, cachedTokensBy, type CacheVisit } from './cache-model';
 import { explain, outOfReach } from './causes/circumstances';
 import type { Comparer } from './compare/comparer';
+import type { Journal } from './journal';
 import type { Break, Cause, Request, Verdict } from './model';
 import { cachedLength, sharedLength } from './prefix';
 import { recoverableTokens } from './recovery';
@@ -14,13 +15,16 @@ const NO_FAULT: readonly Cause[] = ['unexplained', 'not-visible'];
 
 /** Gives each request its usage, cost and verdict. Requests must come in order of start time. */
 export class Judge {
-  private readonly cache = new CacheModel();
-  private billingIsIgnored = false;
+  private readonly cache: CacheModel;
+  private readonly learnt = { billingIsIgnored: false };
 
   constructor(
     private readonly prices: PriceList,
     private readonly comparer: Comparer,
-  ) {}
+    private readonly journal: Journal,
+  ) {
+    this.cache = new CacheModel(journal);
+  }
 
   judge(request: Request): void {
     const { exchange, previous } = request;
@@ -37,7 +41,7 @@ export class Judge {
       request.rates = this.prices.ratesFor(exchange.model, exchange.time, tokens, request.usage.priceFactor);
     }
     if (previous && !request.failed) {
-      previous.reused = true;
+      this.journal.assign(previous, 'reused', true);
       this.findBreak(request, previous, visit);
     }
     request.cost = costOf(request.usage, request.rates);
@@ -45,7 +49,9 @@ export class Judge {
     this.leaveEntries(request, visit);
 
     const billingChanged = previous?.outline && previous.outline.billingKey !== request.outline?.billingKey;
-    if (billingChanged && measured && measured.cacheRead > 0 && request.verdict === 'hit') this.billingIsIgnored = true;
+    if (billingChanged && measured && measured.cacheRead > 0 && request.verdict === 'hit') {
+      this.journal.assign(this.learnt, 'billingIsIgnored', true);
+    }
   }
 
   private findBreak(request: Request, previous: Request, visit: CacheVisit | undefined): void {
@@ -65,8 +71,7 @@ export class Judge {
     const touched = this.cache.lastTouched(previous);
     const found = this.comparer.divergences(previous, request, entryEnd);
     const idle = exchange.time === undefined || touched === undefined ? undefined : exchange.time - touched;
-    const { billingIsIgnored, comparer } = this;
-    const miss = { request, previous, divergences: found, idle, billingIsIgnored, comparer };
+    const miss = { request, previous, divergences: found, idle, comparer: this.comparer, ...this.learnt };
     const { cause, circumstance, divergences = found } = explain(miss);
     if (!certain && !readNothing && NO_FAULT.includes(cause)) {
       // The prompts differ only where the log hides them, so the estimate of a miss has no ground.

@@ -114,12 +114,15 @@ export interface Request extends Logged {
   /** From 1, in order of start time. */
   readonly number: number;
   readonly line: number;
+  /** Of its exchange, when it was judged. */
+  readonly revision: number | undefined;
   previous: Request | undefined;
   /** The request that opens its conversation, and its turn. */
   opener: Request;
   turnOpener: Request;
-  failed: boolean;
-  /** Turns block sizes into tokens. */
+  readonly failed: boolean;
+  /** Tokens per byte by its own usage, and the figure that turns its block sizes into tokens. */
+  readonly measuredScale: number | undefined;
   tokensPerByte: number;
   usage: Usage | undefined;
   /** What it left in the cache for its successor. */

@@ -2,6 +2,7 @@ import type { Block } from '../prompt/block';
 import { blockAt, blocksOf, commonLength, keyUpTo } from '../prompt/block-list';
 import { fold } from '../prompt/fold';
 import type { Outline } from '../prompt/outline';
+import type { Journal } from './journal';
 import type { Request } from './model';
 
 const REQUESTS_PER_BLOCK = 6;
@@ -35,10 +36,12 @@ export class OverlapIndex {
   private readonly byHistory = new Map<number, Outlined>();
   private readonly byBlock = new Map<number, Outlined[]>();
 
+  constructor(private readonly journal: Journal) {}
+
   add(request: Outlined): void {
     const { outline } = request;
     const { messages } = outline;
-    for (const key of historyKeys(outline, messages.length)) this.byHistory.set(key, request);
+    for (const key of historyKeys(outline, messages.length)) this.journal.put(this.byHistory, key, request);
 
     const opening = outline.stem === undefined ? blockAt(messages, markedLength(outline) - 1) : undefined;
     const handles = opening ? [opening] : [];
@@ -47,9 +50,8 @@ export class OverlapIndex {
       if (block?.assistant) handles.push(block);
     }
     for (const { key } of handles) {
-      const holders = this.byBlock.get(key);
-      if (!holders) this.byBlock.set(key, [request]);
-      else if (holders.push(request) > REQUESTS_PER_BLOCK) holders.shift();
+      const holders = this.byBlock.get(key) ?? [];
+      this.journal.put(this.byBlock, key, holders.slice(1 - REQUESTS_PER_BLOCK).concat(request));
     }
   }
 

@@ -1,58 +1,50 @@
 import { blockAt } from '../prompt/block-list';
 import type { Outline } from '../prompt/outline';
+import type { Journal } from './journal';
 import type { Request } from './model';
 import { isOutlined, OverlapIndex, plainlyContinues } from './overlap-index';
 
-/** Gives each request its predecessor, conversation and turn. */
-export function linkRequests(requests: readonly Request[]): void {
-  markRetriedAsFailed(requests);
-  const finder = new PredecessorFinder();
-  const latestById = new Map<string | undefined, Request>();
-  const turnOpeners = new Map<string, Request>();
+/** Gives each request its predecessor, conversation and turn. Requests must come in order of start time. */
+export class Linker {
+  private readonly finder: PredecessorFinder;
+  private readonly latestById = new Map<string | undefined, Request>();
+  private readonly turnOpeners = new Map<string, Request>();
   /** Failed requests that opened a conversation or a turn, by their messages: their retries belong with them. */
-  const failedAttempts = new Map<string | undefined, Request>();
+  private readonly failedAttempts = new Map<string, Request>();
 
-  for (const request of requests) {
+  constructor(private readonly journal: Journal) {
+    this.finder = new PredecessorFinder(journal);
+  }
+
+  link(request: Request): void {
     const { conversationId, turnId, side, history } = request.exchange;
-    const previous = (request.previous = finder.find(request));
-    if (!request.failed) finder.add(request);
+    const previous = (request.previous = this.finder.find(request));
+    if (!request.failed) this.finder.add(request);
 
-    const attempt = request.outline && failedAttempts.get(request.outline.messages.hash);
-    const retried =
-      attempt?.previous === previous && attempt?.exchange.conversationId === conversationId ? attempt : undefined;
-    if (request.failed && request.outline) failedAttempts.set(request.outline.messages.hash, request);
-    else if (retried) failedAttempts.delete(request.outline?.messages.hash);
-
-    const neighbour = latestById.get(conversationId) ?? retried ?? previous;
-    if (conversationId !== undefined) latestById.set(conversationId, request);
+    const retried = this.attemptRetriedBy(request);
+    const neighbour = this.latestById.get(conversationId) ?? retried ?? previous;
+    if (conversationId !== undefined) this.journal.put(this.latestById, conversationId, request);
     request.opener = neighbour?.opener ?? request;
 
     if (turnId !== undefined) {
       const key = `${request.opener.line} ${turnId}`;
-      request.turnOpener = turnOpeners.get(key) ?? request;
-      turnOpeners.set(key, request.turnOpener);
+      request.turnOpener = this.turnOpeners.get(key) ?? request;
+      this.journal.put(this.turnOpeners, key, request.turnOpener);
     } else {
       const asks = !side && (request.outline?.ask ?? history?.ask) !== undefined;
       request.turnOpener = (retried ?? (asks ? undefined : (previous ?? neighbour)))?.turnOpener ?? request;
     }
   }
-}
 
-/** A log without outcomes does not show a failure. The same prompt sent again within the turn does. */
-function markRetriedAsFailed(requests: readonly Request[]): void {
-  const latestOfTurn = new Map<string, Request>();
-  for (const request of requests) {
-    const { turnId, conversationId, side } = request.exchange;
-    if (turnId === undefined || side) continue;
-    const key = `${conversationId} ${turnId}`;
-    const earlier = latestOfTurn.get(key);
-    if (earlier && !earlier.exchange.usage && repeats(request.outline, earlier.outline)) earlier.failed = true;
-    latestOfTurn.set(key, request);
+  private attemptRetriedBy(request: Request): Request | undefined {
+    const { outline, previous, exchange, failed } = request;
+    if (!outline) return undefined;
+    const attempt = this.failedAttempts.get(outline.messages.hash);
+    const isRetry =
+      attempt && attempt.previous === previous && attempt.exchange.conversationId === exchange.conversationId;
+    if (failed || isRetry) this.journal.put(this.failedAttempts, outline.messages.hash, failed ? request : undefined);
+    return isRetry ? attempt : undefined;
   }
-}
-
-function repeats(a: Outline | undefined, b: Outline | undefined): boolean {
-  return a !== undefined && a.messages.hash === b?.messages.hash && a.messageCount !== undefined;
 }
 
 function sharesLastReply(outline: Outline, { messages, stem = 0 }: Outline): boolean {
@@ -64,17 +56,20 @@ class PredecessorFinder {
   private readonly byLine = new Map<number | undefined, Request>();
   /** Null where two requests got the same reply. */
   private readonly byReply = new Map<string | undefined, Request | null>();
-  private readonly overlap = new OverlapIndex();
-  /** Indexing waits until a request needs it, which in a log with ids may be never. */
-  private unindexed: Request[] = [];
+  private readonly overlap: OverlapIndex;
+
+  constructor(private readonly journal: Journal) {
+    this.overlap = new OverlapIndex(journal);
+  }
 
   add(request: Request): void {
     const { conversationId, side, replyKey } = request.exchange;
-    this.byLine.set(request.line, request);
+    const { journal, byReply } = this;
+    journal.put(this.byLine, request.line, request);
     if (side) return;
-    if (conversationId !== undefined) this.latestById.set(conversationId, request);
-    if (replyKey !== undefined) this.byReply.set(replyKey, this.byReply.has(replyKey) ? null : request);
-    this.unindexed.push(request);
+    if (conversationId !== undefined) journal.put(this.latestById, conversationId, request);
+    if (replyKey !== undefined) journal.put(byReply, replyKey, byReply.has(replyKey) ? null : request);
+    if (isOutlined(request)) this.overlap.add(request);
   }
 
   find({ exchange, outline }: Request): Request | undefined {
@@ -96,8 +91,6 @@ class PredecessorFinder {
   }
 
   private byContent(outline: Outline): Request | undefined {
-    for (const request of this.unindexed) if (isOutlined(request)) this.overlap.add(request);
-    this.unindexed = [];
     return this.byReply.get(outline.replyKey) ?? this.overlap.bestFor(outline);
   }
 }

@@ -1,5 +1,5 @@
 import { type Exchange, promptTokensOf } from '../formats/exchange';
-import type { Request } from './model';
+import type { Logged, Request } from './model';
 
 /** Real prompts run from 2.7 to 3.9 characters a token. */
 const DEFAULT_TOKENS_PER_BYTE = 1 / 3.5;
@@ -12,25 +12,44 @@ function measuredTokens({ usage, sizes }: Exchange, bytes: number): number | und
   return usage.passes === 'not-itemised' ? undefined : promptTokensOf(usage.passes?.first ?? usage);
 }
 
-/** Scales each request by its own usage, else by the nearest in its conversation, else by its model's. */
-export function scaleRequests(requests: readonly Request[]): void {
-  const scaleOf = ({ exchange, outline }: Request): number | undefined => {
-    const tokens = measuredTokens(exchange, outline?.size ?? 0);
-    return tokens && outline?.size && !outline.cut ? tokens / outline.size : undefined;
-  };
+export function measuredScaleOf({ exchange, outline }: Logged): number | undefined {
+  const tokens = measuredTokens(exchange, outline?.size ?? 0);
+  return tokens && outline?.size && !outline.cut ? tokens / outline.size : undefined;
+}
 
-  const ofConversation = new Map<Request, number>();
-  const ofModel = new Map<string | undefined, number>();
-  for (const request of requests) {
-    const scale = scaleOf(request);
-    if (scale === undefined) continue;
-    if (!ofConversation.has(request.opener)) ofConversation.set(request.opener, scale);
-    if (!ofModel.has(request.exchange.model) || request.previous) ofModel.set(request.exchange.model, scale);
-  }
-  for (const request of requests) {
-    const own = scaleOf(request);
-    if (own !== undefined) ofConversation.set(request.opener, own);
-    request.tokensPerByte =
-      ofConversation.get(request.opener) ?? ofModel.get(request.exchange.model) ?? DEFAULT_TOKENS_PER_BYTE;
-  }
+/**
+ * Each request's tokens per byte: by its own usage, else by the nearest in its conversation, else by its model's.
+ * An earlier one comes before a later one, so that old estimates stand still while a log grows.
+ */
+export function scalesOf(requests: readonly Request[]): number[] {
+  const ofConversation = nearestScales(requests, (request) => request.opener);
+  if (!ofConversation.includes(undefined)) return ofConversation as number[];
+  // A call on its own, such as a title, says less about the model's usual prompts.
+  const ofModel = nearestScales(
+    requests,
+    (request) => request.exchange.model,
+    (request) => request.previous !== undefined,
+  );
+  return ofConversation.map((scale, index) => scale ?? ofModel[index] ?? DEFAULT_TOKENS_PER_BYTE);
+}
+
+/** For each request without a scale of its own: the latest telling one in its group so far, else the group's first. */
+function nearestScales(
+  requests: readonly Request[],
+  groupOf: (request: Request) => unknown,
+  isTelling: (request: Request) => boolean = () => true,
+): (number | undefined)[] {
+  const scales = requests.map((request) => request.measuredScale);
+  if (!scales.includes(undefined)) return scales;
+  const latest = new Map<unknown, number>();
+  const first = new Map<unknown, number>();
+  requests.forEach((request, index) => {
+    const [group, scale] = [groupOf(request), scales[index]];
+    if (scale === undefined) scales[index] = latest.get(group);
+    else if (!latest.has(group)) {
+      first.set(group, scale);
+      latest.set(group, scale);
+    } else if (isTelling(request)) latest.set(group, scale);
+  });
+  return requests.map((request, index) => scales[index] ?? first.get(groupOf(request)));
 }

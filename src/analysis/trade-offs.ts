@@ -5,11 +5,11 @@ import { type Analysis, type Broken, isBroken, type Request } from './model';
 
 /** Sets each compaction's tokens freed against its rewrite, and the requests that followed against those it needs. */
 export function weighCompactions(requests: readonly Request[]): void {
-  const followers = new Map<Request, number>();
+  const followers = new Uint32Array(requests.length + 1);
   for (const request of requests.toReversed()) {
-    const requestsFollowed = followers.get(request) ?? 0;
+    const requestsFollowed = followers[request.number] ?? 0;
     const { previous, failed, rates } = request;
-    if (previous && !failed) followers.set(previous, (followers.get(previous) ?? 0) + requestsFollowed + 1);
+    if (previous && !failed) followers[previous.number] = (followers[previous.number] ?? 0) + requestsFollowed + 1;
     if (!isBroken(request) || (request.break.cause !== 'compaction' && request.break.cause !== 'history-dropped'))
       continue;
 
@@ -39,9 +39,10 @@ function isWithinTheHour({ break: broke }: Request): boolean {
 
 /** The log's cost had every entry lasted an hour: dearer writes, and reads where five minutes ran out. */
 export function weighOneHourEntries(requests: readonly Request[]): Analysis['oneHour'] {
-  const priced = requests.filter((request) => request.usage && request.rates);
-  if (!priced.some((request) => request.break?.cause === 'expired' && !request.outline?.rules.automatic))
+  const isPriced = ({ usage, rates }: Request): boolean => usage !== undefined && rates !== undefined;
+  if (!requests.some((one) => one.break?.cause === 'expired' && isPriced(one) && !one.outline?.rules.automatic))
     return undefined;
+  const priced = requests.filter(isPriced);
   const now = sumKnown(priced, ({ usage, rates }) => usage && rates && listCost(usage, rates));
   const then = sumKnown(priced, (request) => {
     const { usage, rates } = request;

@@ -36,9 +36,11 @@ export interface Outcome {
   clearedByServer?: boolean;
 }
 
-/** One request and its outcome, without the text. A reader may fill in the outcome later. */
-export interface Exchange extends Outcome {
+/** One request and its outcome, without the text. A reader may `amend` it later. */
+export interface Exchange extends Readonly<Outcome> {
   readonly span: Span;
+  /** Changes with each amendment. */
+  readonly revision?: number;
   /** When the request started, in epoch milliseconds. */
   time?: number;
   model?: string;
@@ -50,9 +52,15 @@ export interface Exchange extends Outcome {
   /** The producer masks values or leaves parts out: see redaction.ts. */
   redacted?: boolean;
   /** The producer's own digests, which stand in for segments that the log leaves out. */
-  digests?: { tools?: string; system?: string };
+  readonly digests?: { tools?: string; system?: string };
   /** For a log with no bodies: the line of the request that this one continues, and what happened since. */
   history?: { previousLine: number | undefined; compacted: boolean; ask: string | undefined };
+}
+
+/** Fills in what was learnt after the request's own line, in a way that the analysis notices. */
+export function amend(exchange: Exchange, late: Outcome & Pick<Exchange, 'digests'>): void {
+  const isNews = (Object.keys(late) as (keyof typeof late)[]).some((field) => late[field] !== exchange[field]);
+  if (isNews) Object.assign(exchange, late, { revision: (exchange.revision ?? 0) + 1 });
 }
 
 export interface Sent {

@@ -13,22 +13,63 @@ export interface Group {
   requests: Request[];
 }
 
-export interface Conversation extends Group {
-  turns: Group[];
-}
-
 export const conversationIdOf = (request: Request): string => `c${request.opener.line}`;
 export const turnIdOf = (request: Request): string => `t${request.turnOpener.line}`;
 
-function askOf({ outline, exchange }: Request): string | undefined {
-  const ask = outline?.ask ?? exchange.history?.ask;
-  return ask && tame(ask);
+function askOf({ outline, exchange }: Request): string {
+  return tame(outline?.ask ?? exchange.history?.ask ?? '');
+}
+
+type Members = [Request, ...Request[]];
+
+// Groups are worded on demand, since few of a long log's are ever shown.
+
+class Turn implements Group {
+  readonly id: string;
+
+  constructor(
+    readonly requests: Members,
+    private readonly number: number,
+  ) {
+    this.id = turnIdOf(requests[0]);
+  }
+
+  get title(): string {
+    return t('Turn {0}', this.number);
+  }
+
+  get text(): string {
+    return askOf(this.requests[0]);
+  }
+}
+
+export class Conversation implements Group {
+  readonly id: string;
+  readonly turns: Group[];
+
+  constructor(
+    readonly requests: Members,
+    private readonly number: number,
+  ) {
+    this.id = conversationIdOf(requests[0]);
+    const turns = groupBy(requests, (request) => request.turnOpener);
+    this.turns = [...turns.values()].map((members, index) => new Turn(members, index + 1));
+  }
+
+  get title(): string {
+    const name = this.requests[0].exchange.conversationName;
+    return name === undefined ? t('Conversation {0}', this.number) : nameFromLog(name);
+  }
+
+  get text(): string {
+    return this.requests[0].exchange.conversationName === undefined ? askOf(this.requests[0]) : '';
+  }
 }
 
 /** A call on its own that never touched the cache, and is too small or too bare to be an agent's. */
-function isSideCall([only, ...others]: [Request, ...Request[]]): boolean {
-  const { usage, outline, verdict } = only;
-  if (others.length > 0 || verdict !== 'uncached' || !usage || !outline) return false;
+function isSideCall(members: Members): boolean {
+  const { usage, outline, verdict } = members[0];
+  if (members.length > 1 || verdict !== 'uncached' || !usage || !outline) return false;
   return outline.tools.length === 0 || promptTokensOf(usage) < outline.rules.minimumTokens;
 }
 
@@ -41,23 +82,7 @@ export function groupRequests(requests: readonly Request[]): {
   const main = all.filter((members) => !isSideCall(members));
   const side = main.length === 0 ? [] : all.filter(isSideCall).flat();
 
-  const conversations = (main.length === 0 ? all : main).map((members, index) => {
-    const [first] = members;
-    const name = first.exchange.conversationName;
-    const turns = [...groupBy(members, (request) => request.turnOpener).values()].map((turn, number) => ({
-      id: turnIdOf(turn[0]),
-      title: t('Turn {0}', number + 1),
-      text: askOf(turn[0]) ?? '',
-      requests: turn,
-    }));
-    return {
-      id: conversationIdOf(first),
-      title: name === undefined ? t('Conversation {0}', index + 1) : nameFromLog(name),
-      text: name === undefined ? (askOf(first) ?? '') : '',
-      requests: members,
-      turns,
-    };
-  });
+  const conversations = (main.length === 0 ? all : main).map((members, index) => new Conversation(members, index + 1));
   const sideCalls =
     side.length > 0
       ? { id: SIDE_CALLS, title: t('Side calls'), text: t('small and uncached'), requests: side }

@@ -1,7 +1,7 @@
-import { analyse } from '../analysis/analyse';
+import { Analyser } from '../analysis/analyse';
 import { Comparer } from '../analysis/compare/comparer';
 import { EarlyComparer } from '../analysis/compare/early-comparer';
-import type { Analysis, Logged } from '../analysis/model';
+import type { Logged } from '../analysis/model';
 import { FORMATS } from '../formats';
 import type { Exchange, Format, Reader } from '../formats/exchange';
 import { FileFault, type FileFaultReason, LineFault, type LineFaultReason, type Problem } from '../log/faults';
@@ -16,12 +16,15 @@ import { Prompt } from '../prompt/prompt';
 
 /** Further bad lines are only counted. */
 const MAX_LISTED_PROBLEMS = 100;
+/** Usage that comes later than this many requests makes the analysis start afresh. */
+const UNSETTLED_REQUESTS = 2000;
 
 /** One log on disk, and all that has been read from it. */
 export class Log {
   readonly file: RecordFile;
   readonly comparer = new Comparer((logged) => this.promptOf(logged));
   private readonly earlyComparer = new EarlyComparer(this.comparer);
+  private readonly analyser: Analyser;
   private readonly logged: Logged[] = [];
   private readonly readers = new Map<Format, Reader>();
   private readonly readerOf = new Map<Exchange, Reader>();
@@ -31,7 +34,8 @@ export class Log {
   private problemCount = 0;
   private wrongKind: FileFaultReason | undefined;
 
-  constructor(path: string) {
+  constructor(path: string, unsettled = UNSETTLED_REQUESTS) {
+    this.analyser = new Analyser(this.comparer, unsettled);
     this.file = new RecordFile(path);
   }
 
@@ -54,7 +58,7 @@ export class Log {
 
   /** With `stillWritten`, a last line that does not parse is left to wait. */
   reading(prices: PriceList, stillWritten: boolean): Reading {
-    const analysis: Analysis = analyse(this.logged, prices, this.comparer);
+    const analysis = this.analyser.analyse(this.logged, prices);
     const last = stillWritten || !this.file.unfinished ? [] : [this.file.unfinished];
     return {
       ...analysis,
@@ -104,9 +108,9 @@ export class Log {
   }
 }
 
-/** Reads a log to its end. */
+/** Reads a log to its end, for one reading. */
 export function readLog(path: string): Log {
-  const log = new Log(path);
+  const log = new Log(path, 0);
   for (const steps = log.catchUp(); !steps.next().done;);
   return log;
 }

@@ -1,5 +1,4 @@
 import type { Finding, Request } from '../model';
-import { isOutlined } from '../overlap-index';
 import { cachedLength, sharedLength, sizeBetween } from '../prefix';
 import { habitFinding, isSoonAfter, type Repeat } from './habit';
 
@@ -9,11 +8,14 @@ export function findingsOfMarkers(requests: readonly Request[]): Finding[] {
   const stalled: Repeat[] = [];
   const latestByHead = new Map<string, Request>();
 
-  for (const request of requests.filter(isOutlined)) {
+  for (const request of requests) {
     const { outline, usage, exchange, previous } = request;
-    if (!usage || request.failed || outline.cut || outline.rules.automatic) continue;
+    if (!usage || !outline || request.failed) continue;
+    const usesCache = usage.cacheRead + usage.cacheWrite > 0;
+    const tailGrew = usage.input > (previous?.usage?.input ?? 0);
+    if ((usesCache && !tailGrew) || outline.cut || outline.rules.automatic) continue;
     const marked = cachedLength(outline);
-    const isUnmarked = marked === 0 && usage.cacheRead + usage.cacheWrite === 0;
+    const isUnmarked = marked === 0 && !usesCache;
     const head = isUnmarked ? `${exchange.model} ${outline.tools.hash} ${outline.system.hash}` : '';
     const earlier = previous ?? latestByHead.get(head);
     if (isUnmarked) latestByHead.set(head, request);
@@ -25,8 +27,7 @@ export function findingsOfMarkers(requests: readonly Request[]): Finding[] {
     )
       continue;
 
-    const hasStalled =
-      marked > 0 && marked === cachedLength(earlier.outline) && usage.input > (earlier.usage?.input ?? 0);
+    const hasStalled = tailGrew && marked > 0 && marked === cachedLength(earlier.outline);
     if (!isUnmarked && !hasStalled) continue;
     const shared = sharedLength(earlier.outline, outline);
     const tokensFrom = (start: number): number =>

@@ -1,6 +1,5 @@
 import type { Comparer } from '../compare/comparer';
 import type { Finding, Request } from '../model';
-import { isOutlined } from '../overlap-index';
 import { cachedLength } from '../prefix';
 import { habitFinding, isSoonAfter, type Repeat } from './habit';
 
@@ -25,9 +24,9 @@ export function findingsOfUnreadWrites(requests: readonly Request[], comparer: C
   const families: Family[] = [];
   let spareBytes = SPARE_BYTES;
 
-  for (const request of requests.filter(isOutlined)) {
+  for (const request of requests) {
     const { outline, usage, exchange, tokensPerByte } = request;
-    if (request.previous || request.reused || request.failed || outline.cut || !usage) continue;
+    if (request.previous || request.reused || request.failed || !outline || outline.cut || !usage) continue;
     if (usage.cacheWrite < outline.rules.minimumTokens) continue;
 
     spareBytes += outline.size * SPARE_PART;

@@ -4,7 +4,7 @@ import { asString, dig, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 import { askIn } from '../ask';
-import type { Exchange, Format, Reader, Sent } from '../exchange';
+import { amend, type Exchange, type Format, type Reader, type Sent } from '../exchange';
 import { flag, text, time } from '../fields';
 import { logsIn } from '../folders';
 import { BODY_FIELDS } from '../plain';
@@ -56,7 +56,7 @@ class TranscriptReader implements Reader {
     if (row.type === 'user') this.builder.messages.addUserRow(span);
     if (row.type === 'api-request-blob' && row.hash) this.builder.messages.addBlob(row.hash, span);
     if (row.type === 'api-request-shape' && row.shapeHash) this.builder.addShape(row.shapeHash, span);
-    if (row.subtype === 'api_error' && this.latest && !this.latest.usage) this.latest.failed = true;
+    if (row.subtype === 'api_error' && this.latest && !this.latest.usage) amend(this.latest, { failed: true });
     return undefined;
   }
 
@@ -101,7 +101,7 @@ class TranscriptReader implements Reader {
       conversationId: conversationOf(row),
       history: lineage,
     };
-    Object.assign(exchange, outcome, { usage: outcome.usage ?? exchange.usage });
+    amend(exchange, { ...outcome, usage: outcome.usage ?? exchange.usage });
     if (messageId !== undefined) this.byMessageId.set(messageId, exchange);
     this.remember(row, { previousLine: exchange.span.line, compacted: false, ask: undefined, askedAt: undefined });
     return known ? undefined : { exchange, body: undefined };

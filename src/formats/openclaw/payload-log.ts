@@ -4,7 +4,16 @@ import { asArray, asString, isObject, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 import { isBody, objectIn } from '../body';
-import { type Exchange, type Format, lineByLine, type Outcome, type Reader, type Sent, type Usage } from '../exchange';
+import {
+  amend,
+  type Exchange,
+  type Format,
+  lineByLine,
+  type Outcome,
+  type Reader,
+  type Sent,
+  type Usage,
+} from '../exchange';
 import { id, text, time } from '../fields';
 import { CacheTrace } from './cache-trace';
 import { Transcripts } from './transcripts';
@@ -45,7 +54,7 @@ class PayloadLogReader implements Reader {
       if (request && !this.logged.get(request)?.usage) {
         const outcome = { usage: toUsage(usage, 'logged'), failed: Boolean(record.error) };
         this.logged.set(request, outcome);
-        Object.assign(request, outcome);
+        amend(request, outcome);
       }
       return undefined;
     }
@@ -99,9 +108,11 @@ class PayloadLogReader implements Reader {
       const joined = fromTranscripts.get(request) ?? fromTrace.get(request);
       const answered = joined?.failed !== undefined;
       if (!answered && !request.side) this.unanswered.add(request);
-      request.usage = answered ? fuller(joined.usage, logged?.usage, joined.failed) : logged?.usage;
-      request.failed = answered ? joined.failed : logged?.failed;
-      request.digests = fromTrace.get(request)?.digests;
+      amend(request, {
+        usage: answered ? fuller(joined.usage, logged?.usage, joined.failed) : logged?.usage,
+        failed: answered ? joined.failed : logged?.failed,
+        digests: fromTrace.get(request)?.digests,
+      });
     }
   }
 }

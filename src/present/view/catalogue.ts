@@ -11,12 +11,12 @@ export function findingIdOf({ cause, requests: [first] }: Finding): string {
 export class Catalogue {
   readonly conversations: Conversation[];
   readonly sideCalls: Group | undefined;
-  private readonly byLine = new Map<number | undefined, Request>();
+  private readonly byLine: Request[] = [];
   private readonly groups = new Map<string, Group>();
 
   constructor(readonly reading: Reading) {
     ({ conversations: this.conversations, sideCalls: this.sideCalls } = groupRequests(reading.requests));
-    for (const request of reading.requests) this.byLine.set(request.line, request);
+    for (const request of reading.requests) this.byLine[request.line] = request;
     for (const conversation of this.conversations) {
       this.groups.set(conversation.id, conversation);
       for (const turn of conversation.turns) this.groups.set(turn.id, turn);
@@ -25,12 +25,12 @@ export class Catalogue {
   }
 
   requestAt(line: number): Request | undefined {
-    return this.byLine.get(line);
+    return this.byLine[line];
   }
 
   /** The request of a request's row, or of a row below it. */
   requestOf(id: string): Request | undefined {
-    return this.byLine.get(parseRowId(id)?.line);
+    return this.requestAt(parseRowId(id)?.line ?? 0);
   }
 
   group(id: string): Group | undefined {

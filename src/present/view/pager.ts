@@ -1,7 +1,7 @@
 import type { Catalogue } from './catalogue';
 import type { Page, PageQuery } from './protocol';
 import { rowOf } from './rows';
-import { layOutTree } from './tree';
+import { indexOfRow, layOutTree } from './tree';
 
 /** Rows beyond each edge of the screen, so that scrolling a little shows no gap. */
 const MARGIN = 20;
@@ -16,10 +16,9 @@ export class Pager {
     const shape = JSON.stringify(query.shape);
     if (this.laidOut?.shape !== shape) this.laidOut = { shape, ...layOutTree(this.catalogue, query.shape) };
     const { nodes, matches } = this.laidOut;
-    const indexOf = (id: string): number => (id ? nodes.findIndex((node) => node.id === id) : -1);
 
-    const anchorIndex = indexOf(query.anchor);
-    const selectedIndex = indexOf(query.selected);
+    const anchorIndex = indexOfRow(nodes, query.anchor);
+    const selectedIndex = indexOfRow(nodes, query.selected);
     let first = anchorIndex >= 0 ? anchorIndex : Math.min(query.first, Math.max(0, nodes.length - 1));
     // A request's break is on the rows below it, and should be on screen with it.
     const isOffScreen = selectedIndex < first || selectedIndex + 2 >= first + query.count - 1;

@@ -9,7 +9,7 @@ import * as counted from '../words/counts';
 import { divergenceClause, placeOf } from '../words/divergences';
 import { type ShownChange, shownChange } from '../words/excerpts';
 import { standingOf } from '../words/requests';
-import { partsOf, type Place, type TreeNode } from './tree';
+import { idOf, partsOf, type Place, type TreeNode } from './tree';
 
 /** More digits would not fit a column at half width. */
 const MAX_EXACT_SUM = 1e6;
@@ -50,7 +50,8 @@ export interface BreakRow {
 
 export type Row = Place & (GroupRow | RequestRow | BreakRow);
 
-export function rowOf({ content, ...place }: TreeNode): Row {
+export function rowOf({ content, parent, ...rank }: TreeNode): Row {
+  const place = { id: idOf(content), parent: parent ? idOf(parent) : '', ...rank };
   if (content.kind === 'request') return { ...place, ...requestRow(content.request) };
   if (content.kind === 'break') return { ...place, ...breakRow(content.request, content.part) };
   return { ...place, kind: content.kind, open: content.open, ...groupRow(content.group) };

@@ -1,8 +1,8 @@
 import { type Broken, isBroken, type Request } from '../../analysis/model';
-import { conversationIdOf, type Group, turnIdOf } from '../grouping';
+import { type Conversation, conversationIdOf, type Group, turnIdOf } from '../grouping';
 import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
-import { rowId } from './row-id';
+import { parseRowId, rowId } from './row-id';
 import { isOpen, NO_FILTER, type Shape, SIDE_CALLS, withFold } from './state';
 
 export interface Place {
@@ -15,70 +15,75 @@ export interface Place {
 }
 
 type Content =
-  | { kind: 'conversation' | 'turn'; group: Group; open: boolean }
+  | { kind: 'conversation' | 'turn'; group: Group | Conversation; open: boolean }
   | { kind: 'request'; request: Request }
   | { kind: 'break'; request: Broken; part: number | 'why' };
 
-export interface TreeNode extends Place {
+export interface TreeNode extends Omit<Place, 'id' | 'parent'> {
   content: Content;
+  parent: Content | undefined;
 }
 
-interface Branch {
-  id: string;
-  content: Content;
-  children: () => Branch[];
+/** Made on demand, since few of a long log's rows are ever on screen. */
+export function idOf(content: Content): string {
+  if (content.kind === 'request') return rowId(content.request.line);
+  return content.kind === 'break' ? rowId(content.request.line, content.part) : content.group.id;
 }
 
-const NO_CHILDREN = (): Branch[] => [];
+/** The index of the row with this id, or -1. */
+export function indexOfRow(nodes: readonly TreeNode[], id: string): number {
+  if (!id) return -1;
+  const line = parseRowId(id)?.line;
+  return nodes.findIndex(({ content }) =>
+    'group' in content ? content.group.id === id : content.request.line === line && idOf(content) === id,
+  );
+}
 
 /** The rows of a break: why it missed, where the prompts do not say, and then each divergence. */
 export function partsOf({ break: { circumstance, divergences } }: Broken): (number | 'why')[] {
   return [...(circumstance || divergences.length === 0 ? (['why'] as const) : []), ...divergences.keys()];
 }
 
-function requestBranch(request: Request): Branch {
-  const children = isBroken(request)
-    ? (): Branch[] =>
-        partsOf(request).map((part) => ({
-          id: rowId(request.line, part),
-          content: { kind: 'break', request, part },
-          children: NO_CHILDREN,
-        }))
-    : NO_CHILDREN;
-  return { id: rowId(request.line), content: { kind: 'request', request }, children };
-}
+const requestRow = (request: Request): Content => ({ kind: 'request', request });
 
 /** The rows that the tree shows, top to bottom. */
 export function layOutTree(catalogue: Catalogue, shape: Shape): { nodes: TreeNode[]; matches: number } {
-  const matching = catalogue.reading.requests.filter(matcherFor(shape, catalogue));
-  const shown = new Set(matching);
-  const groupBranch = (kind: 'conversation' | 'turn', group: Group, children: () => Branch[]): Branch[] => {
-    if (!group.requests.some((request) => shown.has(request))) return [];
-    const open = isOpen(shape, group.id);
-    return [{ id: group.id, content: { kind, group, open }, children: open ? children : NO_CHILDREN }];
-  };
-  const requestsOf = (group: Group): Branch[] => group.requests.filter((one) => shown.has(one)).map(requestBranch);
-  const turnsOf = (turns: Group[]): Branch[] =>
-    turns.flatMap((turn) => groupBranch('turn', turn, () => requestsOf(turn)));
+  const { conversations, sideCalls, reading } = catalogue;
+  const matched = reading.requests.map(matcherFor(shape, catalogue));
+  const isShown = (request: Request): boolean => matched[request.number - 1] === true;
+  const groupRows = (kind: 'conversation' | 'turn', groups: (Group | Conversation)[]): Content[] =>
+    groups
+      .filter((group) => group.requests.some(isShown))
+      .map((group) => ({ kind, group, open: isOpen(shape, group.id) }));
 
-  const { conversations, sideCalls } = catalogue;
+  const childrenOf = (content: Content): Content[] | undefined => {
+    if (content.kind === 'break') return undefined;
+    if (content.kind === 'request') {
+      const { request } = content;
+      return isBroken(request) ? partsOf(request).map((part) => ({ kind: 'break', request, part })) : undefined;
+    }
+    const { group, open } = content;
+    if (!open) return undefined;
+    return 'turns' in group ? groupRows('turn', group.turns) : group.requests.filter(isShown).map(requestRow);
+  };
+
+  const [only] = conversations.length === 1 ? conversations : [];
   const roots = shape.byCost
-    ? matching.sort(byCost).map(requestBranch)
+    ? reading.requests.filter(isShown).sort(byCost).map(requestRow)
     : [
-        ...conversations.flatMap((one) =>
-          conversations.length === 1 ? turnsOf(one.turns) : groupBranch('conversation', one, () => turnsOf(one.turns)),
-        ),
-        ...(sideCalls ? groupBranch('conversation', sideCalls, () => requestsOf(sideCalls)) : []),
+        ...(only ? groupRows('turn', only.turns) : groupRows('conversation', conversations)),
+        ...groupRows('conversation', sideCalls ? [sideCalls] : []),
       ];
 
   const nodes: TreeNode[] = [];
-  const add = (branches: Branch[], parent: string, level: number): void =>
-    branches.forEach(({ id, content, children }, index) => {
-      nodes.push({ id, parent, level, position: index + 1, siblings: branches.length, content });
-      add(children(), id, level + 1);
+  const add = (contents: Content[], parent: Content | undefined, level: number): void =>
+    contents.forEach((content, index) => {
+      nodes.push({ content, parent, level, position: index + 1, siblings: contents.length });
+      const children = childrenOf(content);
+      if (children) add(children, content, level + 1);
     });
-  add(roots, '', 1);
-  return { nodes, matches: matching.length };
+  add(roots, undefined, 1);
+  return { nodes, matches: matched.filter(Boolean).length };
 }
 
 /** Without a price, by the tokens paid in full. */

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { Request } from '../../analysis/model';
+import { isBroken, type Request } from '../../analysis/model';
 import { count, loss, money } from '../figures';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
@@ -27,7 +27,7 @@ export function headlinesOf({ totals, requests }: Reading): Headline[] {
     });
   }
   if (totals.breaks > 0) {
-    const broken = requests.flatMap((request) => request.break ?? []);
+    const broken = requests.filter(isBroken).map((request) => request.break);
     const figure = loss(
       totals.wasted,
       totals.lostTokens,
@@ -106,7 +106,7 @@ export function noticesOf({ requests, totals, formats }: Reading): string[] {
       ),
     );
   }
-  const withoutOutput = requests.filter((request) => request.exchange.usage && lacksOutput(request)).length;
+  const withoutOutput = requests.filter((request) => lacksOutput(request) && request.exchange.usage).length;
   if (withoutOutput > 0)
     notices.push(
       t('The log has no output count for {0}, so costs leave that output out.', counted.requests(withoutOutput)),
