@@ -4,7 +4,7 @@ import { findingsOfBreaks } from './findings/breaks';
 import { findingsOfMarkers } from './findings/markers';
 import { findingsOfUnreadWrites } from './findings/never-read';
 import { Ledger } from './ledger';
-import type { Analysis, Finding, Logged, Request } from './model';
+import { type Analysis, type Finding, isBroken, type Logged, type Request } from './model';
 import { totalsOf } from './totals';
 import { weighCompactions, weighOneHourEntries } from './trade-offs';
 
@@ -21,14 +21,16 @@ export class Analyser {
   /** The analysis of all that has been read so far. It replaces the one before, whose requests it takes over. */
   analyse(logged: readonly Logged[], prices: PriceList): Analysis {
     const requests = this.judged(inOrderOfStart(logged), prices);
+    const broken = requests.filter(isBroken);
     weighCompactions(requests);
     const findings = [
-      ...findingsOfBreaks(requests),
+      ...findingsOfBreaks(requests, broken),
       ...findingsOfMarkers(requests),
       ...findingsOfUnreadWrites(requests, this.comparer),
     ];
     return {
       requests,
+      broken,
       findings: findings.sort(costliestFirst),
       totals: totalsOf(requests),
       oneHour: weighOneHourEntries(requests),

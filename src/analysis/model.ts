@@ -169,10 +169,14 @@ export interface Totals {
   estimated: number;
   unknown: number;
   unpriced: number;
+  /** Requests whose cost leaves out their output, and those of them that do have usage in the log. */
+  withoutOutput: number;
+  loggedWithoutOutput: number;
 }
 
 export interface Analysis {
   requests: Request[];
+  broken: Broken[];
   findings: Finding[];
   totals: Totals;
   /** The log's cost as it is and with one-hour entries, where a five-minute entry expired. */

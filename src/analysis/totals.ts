@@ -1,23 +1,38 @@
 import { sumKnown } from '../pricing/cost';
-import { isBroken, type Request, type Totals } from './model';
+import { type Broken, isBroken, type Request, type Totals } from './model';
 
+/** In one pass: with a long log, fetching the requests from memory costs more than adding them up. */
 export function totalsOf(requests: readonly Request[]): Totals {
-  const broken = requests.filter(isBroken);
-  const counts = { estimated: 0, unknown: 0, unpriced: 0 };
-  for (const { usage, failed, cost } of requests) {
-    if (usage?.source === 'estimated') counts.estimated++;
+  const broken: Broken[] = [];
+  const counts = { estimated: 0, unknown: 0, unpriced: 0, withoutOutput: 0, loggedWithoutOutput: 0 };
+  let cost = requests.length === 0 ? 0 : undefined;
+  let [input, cacheWrite, cacheRead] = [cost, cost, cost];
+  for (const request of requests) {
+    const { usage, failed } = request;
+    if (isBroken(request)) broken.push(request);
+    if (request.cost !== undefined) cost = (cost ?? 0) + request.cost;
     if (!usage && !failed) counts.unknown++;
-    if (usage && cost === undefined) counts.unpriced++;
+    if (!usage) continue;
+
+    input = (input ?? 0) + usage.input;
+    cacheWrite = (cacheWrite ?? 0) + usage.cacheWrite;
+    cacheRead = (cacheRead ?? 0) + usage.cacheRead;
+    if (usage.source === 'estimated') counts.estimated++;
+    if (request.cost === undefined) counts.unpriced++;
+    if (usage.output === undefined && usage.billed === undefined && !failed) {
+      counts.withoutOutput++;
+      if (request.exchange.usage) counts.loggedWithoutOutput++;
+    }
   }
   return {
     requests: requests.length,
     breaks: broken.length,
-    cost: sumKnown(requests, (request) => request.cost),
+    cost,
     wasted: sumKnown(broken, (request) => request.break.wasted),
     lostTokens: sumKnown(broken, (request) => request.break.lostTokens),
-    input: sumKnown(requests, (request) => request.usage?.input),
-    cacheWrite: sumKnown(requests, (request) => request.usage?.cacheWrite),
-    cacheRead: sumKnown(requests, (request) => request.usage?.cacheRead),
+    input,
+    cacheWrite,
+    cacheRead,
     ...counts,
   };
 }

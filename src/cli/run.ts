@@ -1,5 +1,4 @@
 import { version } from '../../package.json';
-import { isBroken } from '../analysis/model';
 import { fileFaultOf } from '../log/faults';
 import { money } from '../present/figures';
 import type { Reading } from '../present/reading';
@@ -52,12 +51,12 @@ function report(options: Options, style: Style): Result {
   return { status: message ? 1 : 0, output: forms[options.form](), message };
 }
 
-function limitPassed({ totals, requests }: Reading, { failOnBreak, maxWasted }: Options): string | undefined {
+function limitPassed({ totals, broken }: Reading, { failOnBreak, maxWasted }: Options): string | undefined {
   if (failOnBreak && totals.breaks > 0) return `The log has ${counted.breaks(totals.breaks)}.`;
   if (maxWasted === undefined) return undefined;
   if ((totals.wasted ?? 0) > maxWasted)
     return `Breaks wasted ${money(totals.wasted, false, 4)}, and the limit is $${maxWasted}.`;
-  const unpriced = requests.filter(isBroken).filter((request) => request.break.wasted === undefined).length;
+  const unpriced = broken.filter((request) => request.break.wasted === undefined).length;
   return unpriced > 0
     ? `The cost of ${counted.breaks(unpriced)} is unknown, so the limit cannot be shown to hold. For an unknown model, give --prices.`
     : undefined;

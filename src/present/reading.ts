@@ -5,6 +5,7 @@ import type { FileFaultReason, Problem } from '../log/faults';
 /** The analysis of a log, with what reading it turned up. */
 export interface Reading extends Analysis {
   formats: string[];
+  models: string[];
   /** The first of the bad lines. */
   problems: Problem[];
   problemCount: number;
@@ -15,10 +16,12 @@ export interface Reading extends Analysis {
 
 export const EMPTY_READING: Reading = {
   requests: [],
+  broken: [],
   findings: [],
   totals: totalsOf([]),
   oneHour: undefined,
   formats: [],
+  models: [],
   problems: [],
   problemCount: 0,
   wrongKind: undefined,

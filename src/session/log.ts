@@ -29,6 +29,7 @@ export class Log {
   private readonly readers = new Map<Format, Reader>();
   private readonly readerOf = new Map<Exchange, Reader>();
   private readonly formatNames = new Set<string>();
+  private readonly models = new Set<string>();
   private readonly outliner = new Outliner();
   private readonly problems: Problem[] = [];
   private problemCount = 0;
@@ -63,6 +64,7 @@ export class Log {
     return {
       ...analysis,
       formats: [...this.formatNames],
+      models: [...this.models],
       problems: [...this.problems, ...last].slice(0, MAX_LISTED_PROBLEMS),
       problemCount: this.problemCount + last.length,
       wrongKind: this.wrongKind,
@@ -97,6 +99,7 @@ export class Log {
       if (body) this.earlyComparer.add(logged, body);
       this.readerOf.set(exchange, reader);
       this.formatNames.add(format.name);
+      if (exchange.model !== undefined) this.models.add(exchange.model);
     } catch (error) {
       if (!(error instanceof LineFault)) throw error;
       this.addProblem(span.line, error.reason);

@@ -1,4 +1,3 @@
-import { isBroken } from '../analysis/model';
 import { FileFault } from '../log/faults';
 import { EMPTY_READING, type Reading } from '../present/reading';
 import { markdownReport } from '../present/reports/markdown';
@@ -71,7 +70,7 @@ export function openSession(
     pager = new Pager(catalogue);
   };
   const announceNewBreak = (): void => {
-    const broken = catalogue.reading.requests.filter(isBroken);
+    const { broken } = catalogue.reading;
     const latest = known?.log === log ? broken.findLast(({ line }) => !known?.breaks.has(line)) : undefined;
     known = { log, breaks: new Set(broken.map(({ line }) => line)) };
     if (latest) events.broke(picks.breakPick(latest));

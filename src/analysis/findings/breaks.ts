@@ -1,6 +1,6 @@
 import { groupBy } from '../../log/maps';
 import { sumKnown } from '../../pricing/cost';
-import { type Broken, type Finding, isBroken, type Request } from '../model';
+import type { Broken, Finding, Request } from '../model';
 
 /** Breaks that one fix would cure have the same place. In the history that is any message. */
 function placeOf({ break: { cause, circumstance, divergences } }: Broken): string {
@@ -10,12 +10,12 @@ function placeOf({ break: { cause, circumstance, divergences } }: Broken): strin
   return `${cause} ${path} ${first.name}`;
 }
 
-export function findingsOfBreaks(requests: readonly Request[]): Finding[] {
+export function findingsOfBreaks(requests: readonly Request[], allBroken: readonly Broken[]): Finding[] {
   const laterTurns = groupBy(requests, (request) =>
     request.turnOpener === request && request.previous ? request.opener : undefined,
   );
 
-  return [...groupBy(requests.filter(isBroken), placeOf).values()].map((broken) => {
+  return [...groupBy(allBroken, placeOf).values()].map((broken) => {
     const openers = [...new Set(broken.map((request) => request.opener))];
     const turns = new Set(broken.map((request) => request.turnOpener).filter((opener) => opener.previous));
     return {

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { type Broken, type Divergence, type Finding, isBroken } from '../../analysis/model';
+import type { Broken, Divergence, Finding } from '../../analysis/model';
 import { VERBATIM_FIELDS } from '../../prompt/canonical';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
@@ -28,7 +28,7 @@ function plain(text: string): string {
 /** Without `excerpts` the report holds places and figures, and no text of any prompt. */
 export function markdownReport(reading: Reading, excerpts: boolean): string {
   const headline = headlinesOf(reading).map(({ figure, label }) => `**${plain(figure)}** ${label}`);
-  const broken = reading.requests.filter(isBroken);
+  const { broken } = reading;
   const sections = [
     `# ${t('Prompt cache report')}`,
     headline.join(' · '),

@@ -93,7 +93,7 @@ export function pathPicks(request: Request, part: number | 'why' | undefined): P
 
 /** The break after or before a request, going round at the ends. */
 export function neighbourBreak(catalogue: Catalogue, from: string, direction: 1 | -1): string | undefined {
-  const broken = catalogue.reading.requests.filter(isBroken);
+  const { broken } = catalogue.reading;
   const groupStart = catalogue.group(from)?.requests[0]?.number;
   const number = catalogue.requestOf(from)?.number ?? (groupStart ?? 0) - 0.5;
   const found =

@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { isBroken } from '../../analysis/model';
 import { shorten } from '../../formats/ask';
 import { count } from '../figures';
 import { tame } from '../visible-text';
@@ -44,11 +43,8 @@ export interface Summary {
 
 export function summaryOf(catalogue: Catalogue): Summary {
   const { reading } = catalogue;
-  const broken = reading.requests.filter(isBroken);
+  const { broken, models } = reading;
   const costliest = costliestOf(broken);
-  const models = new Set(
-    reading.requests.map((request) => request.exchange.model).filter((model) => model !== undefined),
-  );
   const causes = new Set(broken.map((request) => request.break.cause));
   const cleanBill = cleanBillOf(reading);
   return {
@@ -76,7 +72,7 @@ export function summaryOf(catalogue: Catalogue): Summary {
     },
     related: reading.related.map((path) => tame(basename(path))),
     choices: {
-      model: [...models].slice(0, MAX_CHOICES).map((model) => ({ value: model, label: tame(model) })),
+      model: models.slice(0, MAX_CHOICES).map((model) => ({ value: model, label: tame(model) })),
       conversation: catalogue.conversations
         .slice(0, MAX_CHOICES)
         .map(({ id, title, text }) => ({ value: id, label: shorten(`${title}  ${text}`.trim(), 60) })),

@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import { isBroken, type Request } from '../../analysis/model';
 import { count, loss, money } from '../figures';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
@@ -13,13 +12,13 @@ export interface Headline {
 
 const MAX_MODELS = 3;
 
-export function headlinesOf({ totals, requests }: Reading): Headline[] {
+export function headlinesOf({ totals, broken }: Reading): Headline[] {
   const estimated = totals.estimated > 0;
   const headlines: Headline[] = [
     { figure: count(totals.requests), label: totals.requests === 1 ? t('request') : t('requests'), tone: 'plain' },
   ];
   if (totals.cost !== undefined) {
-    const isPartial = totals.unknown + totals.unpriced > 0 || requests.some(lacksOutput);
+    const isPartial = totals.unknown + totals.unpriced + totals.withoutOutput > 0;
     headlines.push({
       figure: money(totals.cost, estimated) + (isPartial ? '+' : ''),
       label: t('spent'),
@@ -27,13 +26,12 @@ export function headlinesOf({ totals, requests }: Reading): Headline[] {
     });
   }
   if (totals.breaks > 0) {
-    const broken = requests.filter(isBroken).map((request) => request.break);
     const figure = loss(
       totals.wasted,
       totals.lostTokens,
-      broken.some((broke) => broke.estimated),
+      broken.some((request) => request.break.estimated),
     );
-    const isPartial = totals.wasted !== undefined && broken.some((broke) => broke.wasted === undefined);
+    const isPartial = totals.wasted !== undefined && broken.some((request) => request.break.wasted === undefined);
     headlines.push({
       figure: figure + (isPartial ? '+' : ''),
       label: t('lost to {0}', counted.breaks(totals.breaks)),
@@ -46,10 +44,6 @@ export function headlinesOf({ totals, requests }: Reading): Headline[] {
     headlines.push({ figure, label: t('of prompt tokens read from cache'), tone: 'plain' });
   }
   return headlines;
-}
-
-function lacksOutput({ usage, failed }: Request): boolean {
-  return usage !== undefined && usage.output === undefined && usage.billed === undefined && !failed;
 }
 
 /** For a log with nothing to fix. It claims no more than the log can show. */
@@ -106,10 +100,12 @@ export function noticesOf({ requests, totals, formats }: Reading): string[] {
       ),
     );
   }
-  const withoutOutput = requests.filter((request) => lacksOutput(request) && request.exchange.usage).length;
-  if (withoutOutput > 0)
+  if (totals.loggedWithoutOutput > 0)
     notices.push(
-      t('The log has no output count for {0}, so costs leave that output out.', counted.requests(withoutOutput)),
+      t(
+        'The log has no output count for {0}, so costs leave that output out.',
+        counted.requests(totals.loggedWithoutOutput),
+      ),
     );
   if (totals.unpriced > 0) {
     const models = new Set(
