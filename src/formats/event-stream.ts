@@ -2,33 +2,52 @@ import { createParser } from 'eventsource-parser';
 import { asString, dig, isObject, type Json, type JsonObject, tryParse } from '../log/json';
 import { REPLY_KEY_LENGTH } from './reply-key';
 
+/** What a stream may tell at any point, on an event or in its `delta`. */
+const LATE_FIELDS = ['error', 'context_management', 'diagnostics'];
+
 /** Folds a streamed response into the fields of a whole one that matter here. Its text is only the first words. */
 export function foldEventStream(stream: string): JsonObject {
-  const response: JsonObject = {};
-  const usage: JsonObject = {};
-  const content: Json[] = [];
-  let words = '';
+  const fold = new StreamFold();
+  const parser = createParser({ onEvent: ({ event, data }) => fold.take(event, data) });
+  parser.feed(stream);
+  parser.feed('\n\n');
+  return fold.response();
+}
 
-  const onEvent = ({ event: name, data }: { event?: string; data: string }): void => {
+class StreamFold {
+  private readonly late: JsonObject = {};
+  private readonly usage: JsonObject = {};
+  private readonly content: Json[] = [];
+  private words = '';
+  private inText = false;
+
+  take(name: string | undefined, data: string): void {
     // Nearly all of a stream is deltas, and parsing them would cost more than the rest of the line.
-    if (name === 'content_block_delta' && (words.length >= REPLY_KEY_LENGTH || !data.includes('"text_delta"'))) return;
+    if (name === 'content_block_delta' && (!this.inText || this.words.length >= REPLY_KEY_LENGTH)) return;
     const event = tryParse(data);
     if (!isObject(event)) return;
 
-    if (event.type === 'message_start' && isObject(event.message)) {
-      Object.assign(response, event.message);
+    if (event.type === 'content_block_delta') this.words += asString(dig(event.delta, 'text')) ?? '';
+    else if (isObject(event.content_block)) {
+      this.content.push(event.content_block);
+      this.inText = event.content_block.type === 'text';
+    } else if (event.type === 'message_start' && isObject(event.message)) {
+      this.takeNews(event.message);
       // The output count at the start is not the final one.
-      Object.assign(usage, event.message.usage, { output_tokens: null });
+      this.usage.output_tokens = null;
+    } else {
+      if (isObject(event.delta)) this.takeNews(event.delta);
+      this.takeNews(event);
     }
-    if (event.content_block) content.push(event.content_block);
-    words += asString(dig(event, 'delta', 'text')) ?? '';
-    for (const [key, value] of Object.entries(isObject(event.usage) ? event.usage : {})) {
-      if (value !== null) usage[key] = value;
-    }
-    for (const key of ['error', 'context_management', 'diagnostics']) {
-      response[key] = event[key] ?? dig(event, 'delta', key) ?? response[key];
-    }
-  };
-  createParser({ onEvent }).feed(`${stream}\n\n`);
-  return { ...response, usage, content: [{ type: 'text', text: words }, ...content] };
+  }
+
+  response(): JsonObject {
+    return { ...this.late, usage: this.usage, content: [{ type: 'text', text: this.words }, ...this.content] };
+  }
+
+  private takeNews(news: JsonObject): void {
+    for (const field of LATE_FIELDS) if (news[field]) this.late[field] = news[field];
+    const { usage } = news;
+    if (isObject(usage)) for (const key in usage) this.usage[key] = usage[key] ?? this.usage[key];
+  }
 }

@@ -84,7 +84,7 @@ export class SharingParser {
         repeats = true;
         at += stretch.length;
         this.newBytes -= stretch.length;
-        values.push(...stretch.values);
+        for (const value of stretch.values) values.push(value);
       } else {
         const bytes = line.subarray(at, endOfElement(line, at, depth));
         const isNewest = values.length > SHORT_ARRAY && line[at + bytes.length] === CLOSE_ARRAY;

@@ -59,19 +59,19 @@ function lookUp(model: string, timestamp: Date | undefined): ModelPrice | undefi
 
 function ratesIn(price: ModelPrice | undefined, promptTokens: number): Rates | undefined {
   const rateOf = (name: string): number | undefined => {
-    const listed = price?.[`${name}_mtok`];
+    const listed = price?.[name];
     if (typeof listed !== 'object') return listed;
     return listed.tiers.findLast((tier) => promptTokens > tier.start)?.price ?? listed.base;
   };
-  const input = rateOf('input');
-  const output = rateOf('output');
+  const input = rateOf('input_mtok');
+  const output = rateOf('output_mtok');
   if (input === undefined || output === undefined) return undefined;
-  const write = rateOf('cache_write');
+  const write = rateOf('cache_write_mtok');
   return {
     input,
     cacheWrite5m: write ?? input,
-    cacheWrite1h: rateOf('cache_write_1h') ?? (write === undefined ? input : input * WRITE_1H_FACTOR),
-    cacheRead: rateOf('cache_read') ?? input,
+    cacheWrite1h: rateOf('cache_write_1h_mtok') ?? (write === undefined ? input : input * WRITE_1H_FACTOR),
+    cacheRead: rateOf('cache_read_mtok') ?? input,
     output,
   };
 }
