@@ -71,7 +71,8 @@ export function digest(item: Json, segment: Segment, dialect: Dialect, redacted:
   let hasMedia = false;
   let hasCitations = false;
 
-  const blocks = piecesOf(item, segment, dialect).map(({ raw }, index): Block => {
+  // Once optimised, `map` makes another kind of array, and V8 would compile every reader of this one again.
+  const blocks = Array.from(piecesOf(item, segment, dialect), ({ raw }, index): Block => {
     if (redacted && raw === LEFT_OUT) return LEFT_OUT_BLOCK;
     const seen: Sightings = { mediaBytes: 0, mediaCount: 0 };
     const value = canonical(raw, seen);

@@ -59,7 +59,7 @@ export class Outliner {
     const tools = outliners.tools.outline(sections.tools.items);
     const system = outliners.system.outline(sections.system.items);
     const messages = outliners.messages.outline(items);
-    const totals = [tools, system, messages].map((segment) => segment.sumsOf(Infinity));
+    const totals = [tools.total, system.total, messages.total];
 
     const breakpoints: Breakpoint[] = [];
     let end = 0;
@@ -116,5 +116,5 @@ export class Outliner {
 /** A masked marker is the same object as the one that the log does show. */
 function withKnownTtl(breakpoints: Breakpoint[]): Breakpoint[] {
   const shown = breakpoints.find((breakpoint) => breakpoint.ttl)?.ttl;
-  return breakpoints.map(({ end, ttl }) => ({ end, ttl: ttl ?? shown }));
+  return Array.from(breakpoints, ({ end, ttl }) => ({ end, ttl: ttl ?? shown }));
 }

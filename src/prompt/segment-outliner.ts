@@ -17,6 +17,7 @@ export interface Sums {
 
 export interface SegmentOutline {
   readonly list: BlockList;
+  readonly total: Sums;
   /** The sums of the first `count` items. Valid until the next segment is outlined. */
   sumsOf(count: number): Sums;
 }
@@ -73,7 +74,7 @@ export class SegmentOutliner {
     // Holding on to text costs time, so the first sighting is only noted.
     if (known) this.trails.set(firstKey, { items, sums, blocks, list }, { size: last.size + 1 });
     else this.trails.set(firstKey, emptyTrail(), { size: 1 });
-    return { list, sumsOf: (count) => sums[count] ?? last };
+    return { list, total: last, sumsOf: (count) => sums[count] ?? last };
   }
 
   private digestOf(item: Json): Digest {
@@ -93,10 +94,7 @@ function extended(sums: Sums, { blocks, markers, hasMedia, hasCitations }: Diges
   return {
     blocks: sums.blocks + blocks.length,
     size: blocks.reduce((size, block) => size + block.size, sums.size),
-    markers:
-      markers.length === 0
-        ? sums.markers
-        : [...sums.markers, ...markers.map(({ index, ttl }) => ({ end: sums.blocks + index + 1, ttl }))],
+    markers: markers.reduce((all, { index, ttl }) => [...all, { end: sums.blocks + index + 1, ttl }], sums.markers),
     cut: sums.cut || blocks.some((block) => block.cut),
     hasMedia: sums.hasMedia || hasMedia,
     hasCitations: sums.hasCitations || hasCitations,
