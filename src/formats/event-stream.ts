@@ -4,6 +4,8 @@ import { REPLY_KEY_LENGTH } from './reply-key';
 
 /** What a stream may tell at any point, on an event or in its `delta`. */
 const LATE_FIELDS = ['error', 'context_management', 'diagnostics'];
+/** `includes` would stop at each of JSON's many quotes. */
+const TEXT_DELTA = /"text_delta"/;
 
 /** Folds a streamed response into the fields of a whole one that matter here. Its text is only the first words. */
 export function foldEventStream(stream: string): JsonObject {
@@ -19,30 +21,34 @@ class StreamFold {
   private readonly usage: JsonObject = {};
   private readonly content: Json[] = [];
   private words = '';
-  private inText = false;
 
   take(name: string | undefined, data: string): void {
     // Nearly all of a stream is deltas, and parsing them would cost more than the rest of the line.
-    if (name === 'content_block_delta' && (!this.inText || this.words.length >= REPLY_KEY_LENGTH)) return;
+    if (name === 'content_block_delta' && (this.words.length >= REPLY_KEY_LENGTH || !TEXT_DELTA.test(data))) return;
     const event = tryParse(data);
     if (!isObject(event)) return;
 
     if (event.type === 'content_block_delta') this.words += asString(dig(event.delta, 'text')) ?? '';
-    else if (isObject(event.content_block)) {
-      this.content.push(event.content_block);
-      this.inText = event.content_block.type === 'text';
-    } else if (event.type === 'message_start' && isObject(event.message)) {
+    else if (isObject(event.content_block)) this.content.push(event.content_block);
+    else if (event.type === 'message_start' && isObject(event.message)) {
       this.takeNews(event.message);
       // The output count at the start is not the final one.
       this.usage.output_tokens = null;
     } else {
       if (isObject(event.delta)) this.takeNews(event.delta);
       this.takeNews(event);
+      if (event.choices) this.takeChatDelta(dig(event.choices, 0, 'delta'));
     }
   }
 
   response(): JsonObject {
     return { ...this.late, usage: this.usage, content: [{ type: 'text', text: this.words }, ...this.content] };
+  }
+
+  private takeChatDelta(delta: Json | undefined): void {
+    if (this.words.length < REPLY_KEY_LENGTH) this.words += asString(dig(delta, 'content')) ?? '';
+    const id = dig(delta, 'tool_calls', 0, 'id');
+    if (id) this.content.push({ type: 'tool_use', id });
   }
 
   private takeNews(news: JsonObject): void {

@@ -55,3 +55,19 @@ test.each([
     missReason: { type: 'system_changed', tokens: 2000 },
   });
 });
+
+test('text counts where a gateway opens no block for it', () => {
+  const events = eventsOf([words]).filter(({ type }) => type !== 'content_block_start');
+  expect(readResponse(named(events))).toEqual(readResponse({ content: [words], usage }));
+});
+
+test.each([
+  [{ content: words.text }, words.text.match(/.{1,7}/g).map((content) => ({ content }))],
+  [{ tool_calls: [{ id: 'call_1' }] }, [{ tool_calls: [{ id: 'call_1' }] }, { tool_calls: [{ index: 0 }] }]],
+])('a Chat Completions stream has the outcome of the whole response: %#', (message, deltas) => {
+  const counts = { prompt_tokens: 2100, completion_tokens: 70, prompt_tokens_details: { cached_tokens: 2048 } };
+  const chunks = [...deltas.map((delta) => ({ choices: [{ delta }], usage: null })), { choices: [], usage: counts }];
+  const whole = readResponse({ choices: [{ message }], usage: counts });
+  expect(whole.replyKey).toBeDefined();
+  expect(readResponse(`${unnamed(chunks)}data: [DONE]`)).toEqual(whole);
+});
