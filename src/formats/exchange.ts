@@ -74,7 +74,7 @@ export interface Reader {
   read(record: JsonObject, span: Span): Sent | undefined;
   /** The body again, from disk. */
   bodyAt(span: Span): JsonObject | undefined;
-  /** Catches up with the files beside the log, in small steps. Returns whether an exchange changed. */
+  /** Catches up with the files beside the log, in small steps. Returns whether they changed. */
   join?(): Generator<void, boolean>;
   /** Other logs that belong to this one. */
   related?(): string[];

@@ -1,6 +1,18 @@
+import { cpSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { linesOf } from '../support/chat';
-import { fixture, recordsIn, reportAt, reportOn, sessionAt, verdictsOf } from '../support/logs';
+import {
+  diffOf,
+  fixture,
+  recordsIn,
+  reportAt,
+  reportOn,
+  saved,
+  sessionAt,
+  sessionOn,
+  verdictsOf,
+} from '../support/logs';
 
 const SESSION = fixture('claude-code/ferry-session.jsonl');
 const rows = recordsIn(SESSION);
@@ -52,4 +64,23 @@ test('a sub-agent’s log is listed with its parent', async () => {
   const session = await sessionAt(SESSION);
   expect(session.summary().related).toEqual(['agent-tides.jsonl']);
   expect(reportAt(session.relatedLog(0)).totals.requests).toBeGreaterThan(0);
+});
+
+test('a message that is stored again later still belongs to the requests before it', async () => {
+  const message = { role: 'user', content: [{ type: 'text', text: rows[0].message.content }] };
+  const blob = { type: 'api-request-blob', sessionId: rows[0].sessionId, hash: rows[2].tail[0], message };
+  const log = linesOf([...rows, blob, blob]);
+  expect(reportOn(log)).toEqual(reportOn(linesOf(rows)));
+  expect(diffOf(await sessionOn(log), 'r10').map(({ marked }) => marked)).toEqual(['7', '8']);
+});
+
+test('a sub-agent that starts while the log is open is listed', async () => {
+  const path = saved(linesOf(rows), 'main.jsonl');
+  const session = await sessionAt(path);
+  expect(session.summary().related).toEqual([]);
+  cpSync(fixture('claude-code/ferry-session'), join(dirname(path), 'main'), { recursive: true });
+  await session.poll();
+  await session.poll();
+  expect(session.told.statuses).toHaveLength(2);
+  expect(session.summary().related).toEqual(['agent-tides.jsonl']);
 });

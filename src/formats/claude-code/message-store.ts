@@ -22,8 +22,9 @@ export class MessageStore {
 
   constructor(private readonly file: RecordFile) {}
 
+  /** A message keeps its first place, where earlier requests have found it. */
   addBlob(messageHash: string, row: Span): void {
-    this.rowsByHash.set(messageHash, [row]);
+    if (!this.rowsByHash.has(messageHash)) this.rowsByHash.set(messageHash, [row]);
   }
 
   addAssistantRow(id: string | undefined, row: Span): void {

@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import { asString, dig, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
@@ -43,6 +44,7 @@ class TranscriptReader implements Reader {
   private readonly byMessageId = new Map<string | undefined, Exchange>();
   private readonly lineages = new Map<string | undefined, Lineage>();
   private latest: Exchange | undefined;
+  private subagents: string[] = [];
 
   constructor(private readonly file: RecordFile) {
     this.builder = new RequestBuilder(file);
@@ -65,9 +67,16 @@ class TranscriptReader implements Reader {
     return record.type === 'api-request' ? this.builder.build(record, span).body : undefined;
   }
 
-  related(): string[] {
+  *join(): Generator<void, boolean> {
     const { path } = this.file;
-    return logsIn(join(dirname(path), basename(path, extname(path)), 'subagents'));
+    const before = this.subagents;
+    this.subagents = logsIn(join(dirname(path), basename(path, extname(path)), 'subagents'));
+    yield;
+    return !isDeepStrictEqual(before, this.subagents);
+  }
+
+  related(): string[] {
+    return this.subagents;
   }
 
   private readRequest(row: Row, record: JsonObject, span: Span): Sent {
