@@ -28,13 +28,12 @@ export class Companion<Row> {
         yield;
       }
     } catch (error) {
-      if (fileFaultOf(error) === 'changed') {
-        this.file = new RecordFile(this.file.path, this.file.parser);
-        this.rows = [];
-        yield* this.catchUp();
-        return true;
-      }
-      if (!fileFaultOf(error)) throw error;
+      const fault = fileFaultOf(error);
+      if (!fault) throw error;
+      this.file = new RecordFile(this.file.path, this.file.parser);
+      this.rows = [];
+      if (fault === 'changed') yield* this.catchUp();
+      return count > 0 || this.rows.length > 0;
     }
     return this.rows.length > count;
   }

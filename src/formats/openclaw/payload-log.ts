@@ -15,7 +15,7 @@ import {
   type Usage,
 } from '../exchange';
 import { id, text, time } from '../fields';
-import { CacheTrace } from './cache-trace';
+import { CacheTrace, type Traced } from './cache-trace';
 import { Transcripts } from './transcripts';
 import { OpenClawUsage, toUsage } from './usage';
 
@@ -35,8 +35,8 @@ class PayloadLogReader implements Reader {
   private readonly logged = new Map<Exchange, Outcome>();
   private readonly transcripts: Transcripts;
   private readonly trace: CacheTrace;
-  /** Requests that no companion file has answered. Only their sessions are looked at again. */
-  private unanswered = new Set<Exchange>();
+  private readonly sessionIds = new Set<string>();
+  private fromTranscripts = new Map<Exchange, Outcome>();
   private grew = false;
 
   constructor(private readonly file: RecordFile) {
@@ -75,10 +75,8 @@ class PayloadLogReader implements Reader {
       redacted: true,
     };
     this.requests.push(exchange);
-    if (!exchange.side) {
-      this.latestOfRun.set(runId ?? conversationId, exchange);
-      this.unanswered.add(exchange);
-    }
+    if (conversationId !== undefined) this.sessionIds.add(conversationId);
+    if (!exchange.side) this.latestOfRun.set(runId ?? conversationId, exchange);
     return { exchange, body };
   }
 
@@ -89,29 +87,28 @@ class PayloadLogReader implements Reader {
   *join(): Generator<void, boolean> {
     const { grew } = this;
     this.grew = false;
-    const sessionIds = new Set([...this.unanswered].map((request) => request.conversationId));
-    const transcriptsGrew = sessionIds.size > 0 && (yield* this.transcripts.catchUp(sessionIds));
-    if (grew || transcriptsGrew) this.assignOutcomes();
+    const transcriptsChanged = yield* this.transcripts.catchUp(this.sessionIds);
+    if (grew || transcriptsChanged) this.fromTranscripts = new Map(this.transcripts.outcomes(this.inTimeOrder()));
     // The trace is larger than the log itself, so it is read only for what the transcripts leave open.
-    const traceGrew = this.unanswered.size > 0 && (yield* this.trace.catchUp());
-    if (traceGrew) this.assignOutcomes();
-    return transcriptsGrew || traceGrew;
+    const traceChanged = this.fromTranscripts.size < this.requests.length && (yield* this.trace.catchUp());
+    if (grew || transcriptsChanged || traceChanged) this.assignOutcomes();
+    return transcriptsChanged || traceChanged;
+  }
+
+  private inTimeOrder(): Exchange[] {
+    return this.requests.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0));
   }
 
   private assignOutcomes(): void {
-    const inTimeOrder = this.requests.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0));
-    const fromTranscripts = new Map(this.transcripts.outcomes(inTimeOrder));
-    const fromTrace = new Map(this.trace.outcomes(inTimeOrder));
-    this.unanswered = new Set();
+    const fromTrace = new Map(this.trace.outcomes(this.inTimeOrder()));
     for (const request of this.requests) {
       const logged = this.logged.get(request);
-      const joined = fromTranscripts.get(request) ?? fromTrace.get(request);
+      const joined: Traced | undefined = this.fromTranscripts.get(request) ?? fromTrace.get(request);
       const answered = joined?.failed !== undefined;
-      if (!answered && !request.side) this.unanswered.add(request);
       amend(request, {
         usage: answered ? fuller(joined.usage, logged?.usage, joined.failed) : logged?.usage,
         failed: answered ? joined.failed : logged?.failed,
-        digests: fromTrace.get(request)?.digests,
+        digests: joined?.digests,
       });
     }
   }

@@ -34,31 +34,37 @@ function toReply(record: JsonObject): Reply | undefined {
   return { time: message.timestamp, usage: toUsage(message.usage, 'joined'), failed: message.stopReason === 'error' };
 }
 
+function sessionIdOf(path: string): string | undefined {
+  return TRANSCRIPT_NAME.exec(basename(path))?.[1];
+}
+
 /** Usage per request from `../agents/<agent>/sessions`, which OpenClaw kept up to 2026.7. */
 export class Transcripts {
-  private readonly bySession = new Map<string, Map<string, Companion<Reply>>>();
+  private byPath = new Map<string, Companion<Reply>>();
 
   constructor(private readonly log: RecordFile) {}
 
   /** Files are found by listing the folders, so that an id from the log never becomes part of a path. */
-  *catchUp(sessionIds: ReadonlySet<string | undefined>): Generator<void, boolean> {
-    let changed = false;
+  *catchUp(sessionIds: ReadonlySet<string>): Generator<void, boolean> {
     const agents = pathsIn(join(dirname(this.log.path), '..', 'agents'));
+    const known = this.byPath;
+    this.byPath = new Map();
+    let changed = false;
     for (const path of agents.flatMap((agent) => pathsIn(join(agent, 'sessions')))) {
-      const sessionId = TRANSCRIPT_NAME.exec(basename(path))?.[1];
+      const sessionId = sessionIdOf(path);
       if (sessionId === undefined || !sessionIds.has(sessionId)) continue;
-      const files = this.bySession.get(sessionId) ?? new Map<string, Companion<Reply>>();
-      const file = files.get(path) ?? new Companion(path, this.log.parser, '"assistant"', toReply);
-      this.bySession.set(sessionId, files.set(path, file));
+      const file = known.get(path) ?? new Companion(path, this.log.parser, '"assistant"', toReply);
+      this.byPath.set(path, file);
       changed = (yield* file.catchUp()) || changed;
     }
-    return changed;
+    return changed || [...known.keys()].some((path) => !this.byPath.has(path));
   }
 
   *outcomes(requests: readonly Exchange[]): Generator<[Exchange, Outcome]> {
+    const filesBySession = groupBy(this.byPath, ([path]) => sessionIdOf(path));
     for (const [sessionId, session] of groupBy(requests, (request) => request.conversationId)) {
-      const files = [...(this.bySession.get(sessionId)?.values() ?? [])];
-      const replies = files.flatMap((file) => file.rows).sort((a, b) => a.time - b.time);
+      const files = filesBySession.get(sessionId) ?? [];
+      const replies = files.flatMap(([, file]) => file.rows).sort((a, b) => a.time - b.time);
       const times = session.map((request) => request.time ?? 0);
       const paired = pairByTime(times, replies, 'last-before');
       for (const [index, request] of session.entries()) {
