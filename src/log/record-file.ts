@@ -17,6 +17,8 @@ const BATCH = { lines: 64, newBytes: 512 * 1024 };
 export class RecordFile extends LineFile {
   /** A last line that does not parse. It is half-written or cut off; only time can tell which. */
   unfinished: Problem | undefined;
+  /** The last line that was taken as whole before its line break came. */
+  private acceptedLine = 0;
 
   constructor(
     path: string,
@@ -32,11 +34,15 @@ export class RecordFile extends LineFile {
       const span = { line, start, length };
       const passedOver = mustContain !== undefined && !bytes?.includes(mustContain);
       const record = passedOver ? undefined : this.parse(bytes);
+      if (record && line === this.acceptedLine) throw new FileFault('changed');
       if (!terminated && typeof record === 'string') {
         this.unfinished = { line, reason: record };
         return;
       }
-      if (!terminated && record) this.accept(span);
+      if (!terminated && record) {
+        this.accept(span);
+        this.acceptedLine = line;
+      }
       yield record && { span, record };
     }
   }

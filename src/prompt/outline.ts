@@ -9,7 +9,7 @@ import { isBillingBlock, LEFT_OUT_BLOCK, roleOf, type Ttl, ttlOf } from './block
 import { blockAt, type BlockList } from './block-list';
 import { type CacheRules, cacheRulesFor } from './cache-rules';
 import { canonical } from './canonical';
-import { type Dialect, type Segment, settingsOf } from './dialect';
+import { type Dialect, type Segment, SEGMENTS, settingsOf } from './dialect';
 import { dialectOf } from './dialects';
 import { type Fingerprint, fingerprint } from './fingerprint';
 import { SegmentOutliner } from './segment-outliner';
@@ -37,6 +37,11 @@ export interface Outline extends Readonly<Record<Segment, BlockList>> {
   readonly ask: string | undefined;
   readonly hasMedia: boolean;
   readonly hasCitations: boolean;
+}
+
+export function isSamePrompt(a: Outline, b: Outline): boolean {
+  const sameSegments = SEGMENTS.every((segment) => a[segment].hash === b[segment].hash);
+  return sameSegments && a.settingsKey === b.settingsKey && a.billingKey === b.billingKey;
 }
 
 /** OpenClaw ends an array here, with no sign that there was more. */

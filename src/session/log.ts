@@ -6,12 +6,12 @@ import { FORMATS } from '../formats';
 import type { Exchange, Format, Reader } from '../formats/exchange';
 import { FileFault, type FileFaultReason, LineFault, type LineFaultReason, type Problem } from '../log/faults';
 import { wrongKindOf } from '../log/file-kind';
+import type { JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
 import { type Entry, RecordFile } from '../log/record-file';
 import type { Reading } from '../present/reading';
 import type { PriceList } from '../pricing/rates';
-import { SEGMENTS } from '../prompt/dialect';
-import { Outliner } from '../prompt/outline';
+import { isSamePrompt, Outliner } from '../prompt/outline';
 import { Prompt } from '../prompt/prompt';
 
 /** Further bad lines are only counted. */
@@ -34,6 +34,8 @@ export class Log {
   private readonly problems: Problem[] = [];
   private problemCount = 0;
   private wrongKind: FileFaultReason | undefined;
+  /** A prompt read back has shown a rewrite that the file's two ends did not. */
+  private isStale = false;
 
   constructor(path: string, unsettled = UNSETTLED_REQUESTS) {
     this.analyser = new Analyser(this.comparer, unsettled);
@@ -46,7 +48,8 @@ export class Log {
    */
   *catchUp(): Generator<void, boolean> {
     let changed = this.file.refresh();
-    if (changed && this.logged.length === 0) this.wrongKind = wrongKindOf(this.file);
+    if (changed) this.wrongKind = wrongKindOf(this.file);
+    if (this.isStale || (this.wrongKind && this.logged.length > 0)) throw new FileFault('changed');
     if (changed && !this.wrongKind) {
       for (const batch of this.file.batches()) {
         for (const entry of batch) this.take(entry);
@@ -74,16 +77,21 @@ export class Log {
 
   /** Reads a prompt back from disk. Its hashes prove that the bytes there are still the ones that were read. */
   promptOf({ exchange, outline }: Logged): Prompt {
-    let body;
-    try {
-      body = this.readerOf.get(exchange)?.bodyAt(exchange.span);
-    } catch (error) {
-      if (!(error instanceof LineFault)) throw error;
+    const body = this.bodyOf(exchange);
+    if (body && outline && isSamePrompt(this.outliner.outline(body, exchange), outline)) {
+      return new Prompt(body, exchange.model);
     }
-    const again = body && this.outliner.outline(body, exchange);
-    if (!body || SEGMENTS.some((segment) => again?.[segment].hash !== outline?.[segment].hash))
-      throw new FileFault('changed');
-    return new Prompt(body, exchange.model);
+    if (outline) this.isStale = true;
+    throw new FileFault('changed');
+  }
+
+  private bodyOf(exchange: Exchange): JsonObject | undefined {
+    try {
+      return this.readerOf.get(exchange)?.bodyAt(exchange.span);
+    } catch (error) {
+      if (error instanceof LineFault || error instanceof FileFault) return undefined;
+      throw error;
+    }
   }
 
   private take({ span, record }: Entry): void {

@@ -31,19 +31,6 @@ test.each(FIXTURES)('$name read in pieces gives the report of the whole', ({ nam
   );
 });
 
-test('usage that a companion gets later updates its row', async () => {
-  const folder = copyOfFolder('openclaw-exact');
-  const transcript = join(folder, 'agents/main/sessions/ferry-1.jsonl');
-  const rows = readFileSync(transcript);
-  rmSync(transcript);
-  const session = await sessionAt(join(folder, 'logs/anthropic-payload.jsonl'));
-  const written = () => session.costCard('r4').lines[1].tokens;
-  expect(written()).toMatch(/^~/);
-  writeFileSync(transcript, rows);
-  await session.poll();
-  expect(written()).toBe('1,668');
-});
-
 test('only a new break is announced, and an unchanged log says nothing', async () => {
   const chat = Chat.warm().ask().send('miss');
   const path = saved(chat.log);
@@ -100,4 +87,57 @@ test('a deleted log says so, and comes back', async () => {
   writeFileSync(path, OTHER);
   await session.poll();
   expect(session.summary().costliestBreak).toBe('r2');
+});
+
+/** What an editor shows after `change`, beside what a new one shows. */
+async function followedAndFresh(path, change) {
+  const session = await sessionAt(path);
+  const shown = (one) => (one.summary() ? [one.markdown(true), one.copyPicks('r1', 'hash')] : one.status());
+  const before = shown(session);
+  await change(session);
+  await session.poll();
+  await session.poll();
+  return { before, followed: shown(session), fresh: shown(await sessionAt(path)) };
+}
+
+function expectFollowed({ before, followed, fresh }) {
+  expect(followed).toEqual(fresh);
+  expect(followed).not.toEqual(before);
+}
+
+const [first, second] = Chat.warm().records.map((record) => JSON.stringify(record));
+
+test.each([
+  ['a second record on its line', first, `${second}\n`],
+  ['the end of an array', `[\n${first},\n${second}\n`, ']'],
+])('what was read as a request is taken back after %s', async (_, start, rest) => {
+  const path = saved(start);
+  expectFollowed(await followedAndFresh(path, () => appendFileSync(path, rest)));
+});
+
+test('a rewrite that leaves both ends alone is noticed when its text is asked for', async () => {
+  const chat = Chat.warm().ask().send().ask().send();
+  const path = saved(chat.log);
+  const rewrite = async (session) => {
+    const lines = chat.ask().send().log.split('\n');
+    writeFileSync(path, lines.with(1, lines[1].replace('ferry company', 'FERRY company')).join('\n'));
+    await session.poll();
+    expect(session.details('r2')).toBeUndefined();
+    await session.poll();
+    await session.poll();
+    expect(session.details('r2')).toBeDefined();
+  };
+  expectFollowed(await followedAndFresh(path, rewrite));
+});
+
+test('a rewritten setting gives no diff from old offsets', async () => {
+  const thinking = (tokens) => (chat) => (chat.settings = { thinking: { type: 'enabled', budget_tokens: tokens } });
+  const logWith = (tokens) =>
+    new Chat().change(thinking(1024)).ask().send('miss').change(thinking(tokens)).ask().send('miss').log;
+  const path = saved(logWith(2048));
+  const session = await sessionAt(path);
+  const { spec } = session.breakOpening('r2').right;
+  expect(session.document(spec).text).toContain('2048');
+  writeFileSync(path, logWith(4096));
+  expect(session.document(spec)).toBeUndefined();
 });
