@@ -6,14 +6,25 @@ import { REPLY_KEY_LENGTH } from './reply-key';
 const LATE_FIELDS = ['error', 'context_management', 'diagnostics'];
 /** `includes` would stop at each of JSON's many quotes. */
 const TEXT_DELTA = /"text_delta"/;
+const CALL_START = /"content_block": ?\{"type": ?"tool_use"[^\r\n]*/;
 
 /** Folds a streamed response into the fields of a whole one that matter here. Its text is only the first words. */
 export function foldEventStream(stream: string): JsonObject {
   const fold = new StreamFold();
   const parser = createParser({ onEvent: ({ event, data }) => fold.take(event, data) });
-  parser.feed(stream);
-  parser.feed('\n\n');
+  for (const part of tellingParts(stream)) {
+    parser.feed(part);
+    parser.feed('\n\n');
+  }
   return fold.response();
+}
+
+/** A tool call's id names the reply, so nothing after it matters until the content has ended. */
+function tellingParts(stream: string): string[] {
+  const call = CALL_START.exec(stream);
+  const lastDelta = stream.lastIndexOf('\nevent: content_block_delta');
+  if (!call || lastDelta < call.index) return [stream];
+  return [stream.slice(0, call.index + call[0].length), stream.slice(lastDelta)];
 }
 
 class StreamFold {

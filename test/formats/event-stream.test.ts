@@ -12,14 +12,16 @@ const news = {
 
 function blockEvents(block, index) {
   const field = block.type;
-  const pieces = block[field]?.match(/.{1,7}/g) ?? [];
+  const pieces = (block[field] ?? '{"from": "the north pier"}').match(/.{1,7}/g);
+  const deltaOf = (piece) =>
+    field in block ? { type: `${field}_delta`, [field]: piece } : { type: 'input_json_delta', partial_json: piece };
   return [
     { type: 'content_block_start', index, content_block: field in block ? { ...block, [field]: '' } : block },
     { type: 'ping' },
     ...pieces.map((piece) => ({
       type: 'content_block_delta',
       index,
-      delta: { type: `${field}_delta`, [field]: piece },
+      delta: deltaOf(piece),
     })),
     { type: 'content_block_stop', index },
   ];
@@ -38,6 +40,8 @@ test.each([
   ['text', [words]],
   ['thinking, then text', [thought, words]],
   ['text, then a call', [words, call]],
+  ['two calls', [call, words, { ...call, id: 'toolu_2' }]],
+  ['text that quotes a call', [{ type: 'text', text: JSON.stringify({ content_block: call }).repeat(2) }]],
 ])('a stream of %s has the outcome of the whole response', (_, content) => {
   const whole = readResponse({ content, usage });
   expect(whole.replyKey).toBeDefined();
@@ -50,7 +54,7 @@ test.each([
   ['on the last event', { end: news }],
   ['in its delta', { end: { delta: news } }],
 ])('what the server says of the cache counts %s', (_, place) => {
-  expect(readResponse(named(eventsOf([words], place)))).toMatchObject({
+  expect(readResponse(named(eventsOf([words, call], place)))).toMatchObject({
     clearedByServer: true,
     missReason: { type: 'system_changed', tokens: 2000 },
   });
@@ -70,4 +74,9 @@ test.each([
   const whole = readResponse({ choices: [{ message }], usage: counts });
   expect(whole.replyKey).toBeDefined();
   expect(readResponse(`${unnamed(chunks)}data: [DONE]`)).toEqual(whole);
+});
+
+test('an error in the middle of a call fails the request', () => {
+  const events = [...eventsOf([call]).slice(0, -3), { type: 'error', error: { type: 'overloaded_error' } }];
+  expect(readResponse(named(events))).toMatchObject({ failed: true, usage: { cacheWrite: 2000, output: undefined } });
 });
