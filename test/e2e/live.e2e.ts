@@ -76,6 +76,21 @@ test('a log over 50 MB opens, diffs, and frees its worker and its file when clos
   expect(host.openFiles()).not.toContain(path);
 });
 
+test('a long reading shows its progress, and closing the tab stops it', async () => {
+  const path = join(code.server.workspace, 'long-payload.jsonl');
+  writeSmallRequests(path, 100_000);
+  await code.openFile(path);
+  await expect.poll(headlines).toContain('so far');
+  await expect.poll(() => code.view.getByRole('progressbar').getAttribute('aria-valuenow')).toMatch(/^[1-9]\d?$/);
+
+  const host = extensionHost(code.server);
+  const threads = host.threads();
+  expect(host.openFiles()).toContain(path);
+  await code.closeAll();
+  await expect.poll(host.threads).toBeLessThan(threads);
+  expect(host.openFiles()).not.toContain(path);
+});
+
 test('of 100,000 requests, only the rows on screen are in the page', async () => {
   const path = join(code.server.workspace, 'many-payload.jsonl');
   writeSmallRequests(path, 100_000);

@@ -46,10 +46,10 @@ export const verdictsOf = (report) => report.requests.map((request) => request.v
 
 /** The session behind an editor, read to the end of the log, with all that it has announced. */
 export async function sessionAt(path, prices = {}) {
-  const told = { statuses: [], progress: [], breaks: [] };
+  const told = { statuses: [], breaks: [] };
   const { poll, queries } = openSession(path, prices, {
     statusChanged: (status) => told.statuses.push(status),
-    progressed: (part) => told.progress.push(part),
+    progressed() {},
     broke: (pick) => told.breaks.push(pick),
   });
   await poll();
