@@ -4,17 +4,17 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 /** Data flows down this list, and imports point only up it. */
-const LAYERS = ['log', 'formats', 'prompt', 'pricing', 'analysis', 'present', 'session'];
+const LAYERS = ['log', 'formats', 'prompt', 'pricing', 'analysis', 'present', 'session', 'recorder'];
 const SHELLS = ['extension', 'webview', 'cli', 'sample'];
-const NETWORK = ['node:http', 'node:https', 'node:http2', 'node:net', 'node:tls', 'node:dgram', 'node:dns'];
+const NETWORK = ['node:http', 'node:https', 'node:http2', 'node:net', 'node:tls', 'node:dgram', 'node:dns', 'undici'];
 
 function importRules(folder) {
   const below = LAYERS.includes(folder) ? LAYERS.slice(LAYERS.indexOf(folder) + 1) : [];
   const closed = [...below, ...SHELLS].filter((other) => other !== folder);
   const patterns = [
     { regex: `^(\\.\\./)+(${closed.join('|')})(/|$)`, message: 'Imports point only up: see docs/architecture.md.' },
-    { group: NETWORK, message: 'Nothing goes over the network.' },
   ];
+  if (folder !== 'recorder') patterns.push({ group: NETWORK, message: 'Only src/recorder touches the network.' });
   if (folder !== 'extension') patterns.push({ regex: '^vscode$', message: 'Only src/extension talks to VS Code.' });
   return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
