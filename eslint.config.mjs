@@ -4,7 +4,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 /** Data flows down this list, and imports point only up it. */
-const LAYERS = ['log', 'formats', 'prompt', 'pricing', 'analysis', 'present', 'session', 'recorder'];
+const LAYERS = ['log', 'secrets', 'formats', 'prompt', 'pricing', 'analysis', 'present', 'session', 'recorder'];
 const SHELLS = ['extension', 'webview', 'cli', 'sample'];
 const NETWORK = ['node:http', 'node:https', 'node:http2', 'node:net', 'node:tls', 'node:dgram', 'node:dns', 'undici'];
 

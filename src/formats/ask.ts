@@ -1,6 +1,6 @@
 import { asArray, asString, dig, type Json } from '../log/json';
 import { isPlaceholder } from './redaction';
-import { withoutSecrets } from './secrets';
+import { withoutSecrets } from '../secrets/secrets';
 
 const ASK_LENGTH = 120;
 

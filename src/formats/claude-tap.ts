@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { type Format, lineByLine } from './exchange';
-import { count, time } from './fields';
+import { count, time } from '../log/fields';
 import { isCapture, readCapture } from './http-capture';
 
 const Envelope = z.object({ timestamp: time, duration_ms: count, request: z.object({ path: z.string() }) });

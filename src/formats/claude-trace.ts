@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { type Format, lineByLine } from './exchange';
-import { time } from './fields';
+import { time } from '../log/fields';
 import { isCapture, readCapture } from './http-capture';
 
 const Envelope = z.object({ timestamp: time, request: z.object({ url: z.string(), timestamp: time }) });

@@ -5,7 +5,7 @@ import type { Span } from '../log/line-file';
 import type { RecordFile } from '../log/record-file';
 import { isBody, objectIn } from './body';
 import type { Sent } from './exchange';
-import { count } from './fields';
+import { count } from '../log/fields';
 import { readResponse } from './response';
 
 const MODEL_CALL = /(\/messages|\/chat\/completions|[rR]awPredict|\/invoke(-with-response-stream)?)\/?(\?|$)/;

@@ -4,7 +4,7 @@ import { asString, dig, type JsonObject } from '../log/json';
 import type { RecordFile } from '../log/record-file';
 import { isBody, objectIn } from './body';
 import { type Format, lineByLine } from './exchange';
-import { count, lenient, text, time } from './fields';
+import { count, lenient, text, time } from '../log/fields';
 import { readResponse } from './response';
 import { readUsage } from './usage';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { isObject, type Json } from '../log/json';
 import type { Counts, Outcome } from './exchange';
-import { count, lenient, text } from './fields';
+import { count, lenient, text } from '../log/fields';
 
 const anthropicCounts = {
   input_tokens: count,

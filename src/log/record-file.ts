@@ -4,7 +4,7 @@ import { LineFile, type Span } from './line-file';
 import { OPEN_OBJECT, skipSpace } from './scan';
 import { SharingParser } from './sharing-parser';
 
-export interface Entry {
+export interface ParsedLine {
   span: Span;
   /** The line's object, or why it has none. */
   record: JsonObject | LineFaultReason;
@@ -28,7 +28,7 @@ export class RecordFile extends LineFile {
   }
 
   /** With `mustContain`, other lines are passed over unparsed, and show up as undefined. */
-  *entries(mustContain?: string): Generator<Entry | undefined> {
+  *entries(mustContain?: string): Generator<ParsedLine | undefined> {
     this.unfinished = undefined;
     for (const { bytes, terminated, line, start, length } of this.lines()) {
       const span = { line, start, length };
@@ -48,8 +48,8 @@ export class RecordFile extends LineFile {
   }
 
   /** Long lines flush the processor's cache, so later stages run faster on many records at a time. */
-  *batches(): Generator<Entry[]> {
-    const batch: Entry[] = [];
+  *batches(): Generator<ParsedLine[]> {
+    const batch: ParsedLine[] = [];
     let [lines, start] = [0, this.parser.newBytes];
     for (const entry of this.entries()) {
       if (entry) batch.push(entry);
@@ -68,7 +68,7 @@ export class RecordFile extends LineFile {
     return record;
   }
 
-  private parse(bytes: Buffer | undefined): Entry['record'] | undefined {
+  private parse(bytes: Buffer | undefined): ParsedLine['record'] | undefined {
     if (!bytes) return 'too-long';
     // Files joined with `cat` have a byte order mark in the middle, too.
     const start = skipSpace(bytes, bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);

@@ -1,5 +1,5 @@
 import { AT_KEY, type Position } from '../analysis/model';
-import { jsonWithoutSecrets } from '../formats/secrets';
+import { jsonWithoutSecrets } from '../secrets/secrets';
 import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } from '../log/json';
 import { canonical } from '../prompt/canonical';
 import { SEGMENTS } from '../prompt/dialect';

@@ -1,5 +1,5 @@
 import { shorten } from '../formats/ask';
-import { withoutSecrets } from '../formats/secrets';
+import { withoutSecrets } from '../secrets/secrets';
 
 const MAX_NAME_LENGTH = 120;
 

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { type Divergence, isBroken, type Position, type Request } from '../analysis/model';
-import { jsonWithoutSecrets } from '../formats/secrets';
+import { jsonWithoutSecrets } from '../secrets/secrets';
 import { FileFault } from '../log/faults';
 import { stampOf } from '../present/hashes';
 import { promptDocument } from '../present/prompt-document';

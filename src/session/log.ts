@@ -8,7 +8,7 @@ import { FileFault, type FileFaultReason, LineFault, type LineFaultReason, type 
 import { wrongKindOf } from '../log/file-kind';
 import type { JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
-import { type Entry, RecordFile } from '../log/record-file';
+import { type ParsedLine, RecordFile } from '../log/record-file';
 import type { Reading } from '../present/reading';
 import type { PriceList } from '../pricing/rates';
 import { isSamePrompt, Outliner } from '../prompt/outline';
@@ -94,7 +94,7 @@ export class Log {
     }
   }
 
-  private take({ span, record }: Entry): void {
+  private take({ span, record }: ParsedLine): void {
     if (typeof record === 'string') return this.addProblem(span.line, record);
     const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
     const reader = remembered(this.readers, format, () => format.open(this.file));

@@ -1,4 +1,4 @@
-import { isSecretPath } from '../../formats/secrets';
+import { isSecretPath } from '../../secrets/secrets';
 import { asString, dig, sortedJson, tryParse } from '../../log/json';
 import { canonical, VERBATIM_FIELDS } from '../../prompt/canonical';
 import { type Part, toolNameOf } from '../../prompt/prompt';

@@ -1,5 +1,5 @@
 import { shorten } from '../../formats/ask';
-import { jsonWithoutSecrets, sliceWithoutSecrets } from '../../formats/secrets';
+import { jsonWithoutSecrets, sliceWithoutSecrets } from '../../secrets/secrets';
 import { asString, dig, type Json } from '../../log/json';
 import { withMediaDigests } from '../../prompt/media';
 import type { Divergence } from '../model';

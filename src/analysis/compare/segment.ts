@@ -1,4 +1,4 @@
-import { isSecretPath, withoutSecrets } from '../../formats/secrets';
+import { isSecretPath, withoutSecrets } from '../../secrets/secrets';
 import { dig } from '../../log/json';
 import { blocksOf, commonLength } from '../../prompt/block-list';
 import { canonical } from '../../prompt/canonical';

@@ -1,5 +1,5 @@
 import { shorten } from '../../formats/ask';
-import { sliceWithoutSecrets } from '../../formats/secrets';
+import { sliceWithoutSecrets } from '../../secrets/secrets';
 import type { TextChange } from './text-change';
 
 const DAYS = '(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?';

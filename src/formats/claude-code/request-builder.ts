@@ -4,7 +4,7 @@ import { LineFault } from '../../log/faults';
 import { isObject, type Json, type JsonObject, type JsonPath } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
-import { lenient, text } from '../fields';
+import { lenient, text } from '../../log/fields';
 import { LEFT_OUT } from '../redaction';
 import { MessageStore } from './message-store';
 

@@ -6,7 +6,7 @@ import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 import { askIn } from '../ask';
 import { amend, type Exchange, type Format, type Reader, type Sent } from '../exchange';
-import { flag, text, time } from '../fields';
+import { flag, text, time } from '../../log/fields';
 import { logsIn } from '../folders';
 import { BODY_FIELDS } from '../plain';
 import { readResponse } from '../response';

@@ -4,7 +4,7 @@ import { groupBy } from '../../log/maps';
 import type { JsonObject } from '../../log/json';
 import type { RecordFile } from '../../log/record-file';
 import type { Exchange, Usage } from '../exchange';
-import { id, lenient, text, time } from '../fields';
+import { id, lenient, text, time } from '../../log/fields';
 import { Companion, pairByTime } from './companion';
 import { toUsage, usageFields } from './usage';
 

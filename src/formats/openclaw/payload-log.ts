@@ -14,7 +14,7 @@ import {
   type Sent,
   type Usage,
 } from '../exchange';
-import { id, text, time } from '../fields';
+import { id, text, time } from '../../log/fields';
 import { CacheTrace, type Traced } from './cache-trace';
 import { Transcripts } from './transcripts';
 import { OpenClawUsage, toUsage } from './usage';

@@ -4,7 +4,7 @@ import { groupBy } from '../../log/maps';
 import type { JsonObject } from '../../log/json';
 import type { RecordFile } from '../../log/record-file';
 import type { Exchange, Outcome } from '../exchange';
-import { text, time } from '../fields';
+import { text, time } from '../../log/fields';
 import { pathsIn } from '../folders';
 import { Companion, pairByTime } from './companion';
 import { OpenClawUsage, toUsage } from './usage';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { promptTokensOf, type Usage } from '../exchange';
-import { count, lenient } from '../fields';
+import { count, lenient } from '../../log/fields';
 
 export const usageFields = { input: count, output: count, cacheRead: count, cacheWrite: count, cacheWrite1h: count };
 
