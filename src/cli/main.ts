@@ -1,12 +1,21 @@
 import { styleText } from 'node:util';
+import { tame } from '../present/visible-text';
 import { run } from './run';
 
-const inColour = process.stdout.isTTY && process.stdout.hasColors();
-const { status, output, message } = run(process.argv.slice(2), (format, text) =>
-  inColour ? styleText(format, text) : text,
-);
+async function main(): Promise<void> {
+  const inColour = process.stdout.isTTY && process.stdout.hasColors();
+  const { status, output, message } = await run(process.argv.slice(2), (format, text) =>
+    inColour ? styleText(format, text) : text,
+  );
 
-// The console, unlike the stream, stays quiet when `head` closes the pipe.
-if (output !== undefined) console.log(output);
-if (message !== undefined) console.error(`prefixbreak: ${message}`);
-process.exitCode = status;
+  // The console, unlike the stream, stays quiet when `head` closes the pipe.
+  if (output !== undefined) console.log(output);
+  if (message !== undefined) console.error(`prefixbreak: ${message}`);
+  process.exitCode = status;
+}
+
+main().catch((error: unknown) => {
+  // Left to Node, an error would exit with 1, which a CI gate takes for a break.
+  console.error(`prefixbreak: ${tame(String(error))}`);
+  process.exitCode = 2;
+});

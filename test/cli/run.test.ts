@@ -31,6 +31,7 @@ test('an unpriced break cannot pass --max-wasted until it has a price', () => {
 
 test.each([
   [[], 'Expected: prefixbreak report LOG'],
+  [[BROKEN], 'Expected: prefixbreak report LOG'],
   [['report', BROKEN, BROKEN], 'Expected: prefixbreak report LOG'],
   [['report', BROKEN, '--jsn'], '--jsn'],
   [['report', BROKEN, '--json', '--markdown'], 'either --json or --markdown'],
@@ -40,6 +41,13 @@ test.each([
   [['report', 'gone.jsonl'], 'gone.jsonl: The file does not exist'],
 ])('%j gives no report', (args, message) => {
   expect(run(args)).toEqual({ status: 2, message: expect.stringContaining(message) });
+});
+
+test('flags may come before the word report, even with a value that is the name of a command', () => {
+  expect(run(['--max-wasted', '0', '--json', 'report', BROKEN])).toEqual(
+    run(['report', BROKEN, '--json', '--max-wasted', '0']),
+  );
+  expect(run(['--prices', 'report', BROKEN]).message).toContain('Expected: prefixbreak report LOG');
 });
 
 test('help and version', () => {

@@ -1,0 +1,39 @@
+import { readFileSync } from 'node:fs';
+import { fileFaultOf } from '../log/faults';
+import { tryParse } from '../log/json';
+import type { Style } from '../present/reports/terminal';
+import { tame } from '../present/visible-text';
+import { FILE_FAULTS } from '../present/words/faults';
+import { CustomPrices } from '../pricing/custom-prices';
+
+export interface Result {
+  /** 1 is kept for a limit that was passed, and 2 for a command that could not do its work. */
+  status: number;
+  /** For standard output. */
+  output?: string;
+  /** For standard error. */
+  message?: string;
+}
+
+export interface Command<Options> {
+  /** One line, for the list in `prefixbreak --help`. */
+  summary: string;
+  usage: string;
+  /** Takes the arguments without the command's name. Throws an Error that says what is wrong with them. */
+  parse(args: string[]): Options | 'help' | 'version';
+  run(options: Options, style: Style): Result | Promise<Result>;
+}
+
+/** The result for an error that came up while reading or writing `path`. */
+export function fileFailure(path: string, error: unknown): Result {
+  const fault = fileFaultOf(error);
+  return { status: 2, message: `${tame(path)}: ${fault ? FILE_FAULTS[fault]() : tame(String(error))}` };
+}
+
+/** The value of `--prices`. */
+export function readPrices(path: string | undefined): CustomPrices {
+  if (path === undefined) return {};
+  const prices = CustomPrices.safeParse(tryParse(new TextDecoder().decode(readFileSync(path)))).data;
+  if (!prices) throw new Error('--prices takes a JSON file in which each model has "input", "cacheRead" and "output".');
+  return prices;
+}

@@ -1,0 +1,109 @@
+import { parseArgs } from 'node:util';
+import { money } from '../present/figures';
+import type { Reading } from '../present/reading';
+import { jsonReport } from '../present/reports/json';
+import { markdownReport } from '../present/reports/markdown';
+import { type Style, terminalReport } from '../present/reports/terminal';
+import { tame } from '../present/visible-text';
+import * as counted from '../present/words/counts';
+import { whyNoRequests } from '../present/words/faults';
+import type { CustomPrices } from '../pricing/custom-prices';
+import { PriceList } from '../pricing/rates';
+import { readLog } from '../session/log';
+import { type Command, fileFailure, readPrices, type Result } from './command';
+
+const USAGE = `Usage: prefixbreak report LOG [options]
+
+Shows where an agent's prompt cache broke, why, and what it cost.
+
+  --json                 Print the report as JSON
+  --markdown             Print it as Markdown, with no prompt text
+  --excerpts             With --markdown: quote the text at each divergence
+  --prices FILE          Rates by model, as JSON: {"MODEL": {"input": 3, "cacheRead": 0.3, "output": 15}}
+  --fail-on-break        Exit with 1 if the cache broke
+  --max-wasted DOLLARS   Exit with 1 if breaks wasted more than this
+  -h, --help             Print this help
+  --version              Print the version
+
+Exit status: 0 with a report, 1 if a limit was passed, 2 if there is no report.`;
+
+export const REPORT_FLAGS = {
+  json: { type: 'boolean' },
+  markdown: { type: 'boolean' },
+  excerpts: { type: 'boolean' },
+  prices: { type: 'string' },
+  'fail-on-break': { type: 'boolean' },
+  'max-wasted': { type: 'string' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean' },
+} as const;
+
+interface Options {
+  log: string;
+  form: 'terminal' | 'json' | 'markdown';
+  excerpts: boolean;
+  prices: CustomPrices;
+  failOnBreak: boolean;
+  maxWasted: number | undefined;
+}
+
+export const report: Command<Options> = {
+  summary: 'Show where the cache broke in one log, why, and what it cost',
+  usage: USAGE,
+  parse: parseOptions,
+  run(options, style) {
+    try {
+      return reportOn(options, style);
+    } catch (error) {
+      return fileFailure(options.log, error);
+    }
+  },
+};
+
+function parseOptions(args: string[]): Options | 'help' | 'version' {
+  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: REPORT_FLAGS });
+  if (values.help) return 'help';
+  if (values.version) return 'version';
+
+  const [log, ...extra] = positionals;
+  if (log === undefined || extra.length > 0) throw new Error('Expected: prefixbreak report LOG');
+  if (values.json && values.markdown) throw new Error('Choose either --json or --markdown.');
+  if (values.excerpts && !values.markdown) throw new Error('--excerpts goes with --markdown.');
+  const limit = values['max-wasted'];
+  if (limit !== undefined && !/^(\d+\.?\d*|\.\d+)$/.test(limit))
+    throw new Error('--max-wasted takes a number of dollars, such as 0.50.');
+
+  return {
+    log,
+    form: values.json ? 'json' : values.markdown ? 'markdown' : 'terminal',
+    excerpts: values.excerpts ?? false,
+    prices: readPrices(values.prices),
+    failOnBreak: values['fail-on-break'] ?? false,
+    maxWasted: limit === undefined ? undefined : Number(limit),
+  };
+}
+
+function reportOn(options: Options, style: Style): Result {
+  const reading = readLog(options.log).reading(new PriceList(options.prices), false);
+  const reason = whyNoRequests(reading);
+  if (reason) return { status: 2, message: `${tame(options.log)}: ${reason}` };
+
+  const forms = {
+    terminal: () => terminalReport(reading, style),
+    json: () => jsonReport(reading),
+    markdown: () => markdownReport(reading, options.excerpts),
+  };
+  const message = limitPassed(reading, options);
+  return { status: message ? 1 : 0, output: forms[options.form](), message };
+}
+
+function limitPassed({ totals, broken }: Reading, { failOnBreak, maxWasted }: Options): string | undefined {
+  if (failOnBreak && totals.breaks > 0) return `The log has ${counted.breaks(totals.breaks)}.`;
+  if (maxWasted === undefined) return undefined;
+  if ((totals.wasted ?? 0) > maxWasted)
+    return `Breaks wasted ${money(totals.wasted, false, 4)}, and the limit is $${maxWasted}.`;
+  const unpriced = broken.filter((request) => request.break.wasted === undefined).length;
+  return unpriced > 0
+    ? `The cost of ${counted.breaks(unpriced)} is unknown, so the limit cannot be shown to hold. For an unknown model, give --prices.`
+    : undefined;
+}
