@@ -1,54 +1,86 @@
 import { isObject, type Json, type JsonPath } from '../log/json';
+import { secretsByContext } from './by-context';
+import { MAX_PRIVATE_KEY_LENGTH, secretsByShape } from './by-shape';
+import { isHarmlessHeader, kindOfName } from './names';
+import type { Range } from './ranges';
 
-const NAMES =
-  'api[_-]?key|authorization(?:_token)?|(?:access|auth|refresh|session)[_-]?token|secret(?:_access)?(?:[_-]?key)?|password';
-const SECRET_FIELD = new RegExp(`(?:${NAMES}|headers|cookie)$`, 'i');
-
-/** Keys known by their prefix, and any long value after a telling name. Group 1 is kept. */
-const SECRET_TEXT = [
-  /\b(sk-|gh[pousr]_|github_pat_|xox[abprs]-|AKIA|AIza|eyJ)[\w.-]{16,}/g,
-  new RegExp(`((?:${NAMES})\\\\?["']?\\s?[:=]\\s?\\\\?["']?(?:Bearer |Basic )?|Bearer )[\\w.~+/=-]{12,}`, 'gi'),
-];
+// A prompt can be one line of many megabytes. So in this folder a pattern repeats without limit only a
+// single character class, with `*` or `+`: a repeated group, or `{16,}`, takes stack for each repetition.
 
 const DOT = '•';
 
-/** Covers credentials dot for dot, so that every position in the text still holds. */
-export function withoutSecrets(text: string): string {
-  return SECRET_TEXT.reduce(
-    (rest, pattern) => rest.replace(pattern, (found, kept: string) => kept.padEnd(found.length, DOT)),
-    text,
-  );
+function secretsIn(text: string): Range[] {
+  return [...secretsByContext(text), ...secretsByShape(text)].sort((a, b) => a[0] - b[0]);
 }
 
-const MAX_TOKEN_LENGTH = 4096;
-/** Enough for the name before a token, or for the start of one to be known. */
-const CONTEXT = 64;
+/** Covers credentials dot for dot, so that every position in the text still holds. Line breaks stay. */
+export function withoutSecrets(text: string): string {
+  let shown = '';
+  for (const [start, end] of secretsIn(text)) {
+    if (end <= shown.length) continue;
+    shown += text.slice(shown.length, start);
+    shown += text.slice(shown.length, end).replace(/[^\r\n]+/g, (line) => DOT.repeat(line.length));
+  }
+  return shown + text.slice(shown.length);
+}
+
+/** A name may stand on the line before its value. */
+const NAME_REACH = 128;
+
+/** The part of a text that decides what is secret between `from` and `to`, and where that part starts. */
+function surroundings(text: string, from: number, to: number): { start: number; part: string } {
+  const earliest = Math.max(0, from - MAX_PRIVATE_KEY_LENGTH);
+  const before = text.slice(earliest, from);
+  const start = before.includes('-----BEGIN')
+    ? earliest
+    : earliest + Math.max(0, before.lastIndexOf('\n') - NAME_REACH);
+  return { start, part: text.slice(start, to + 4 * NAME_REACH) };
+}
 
 /** A piece of a text, with the credentials covered that it cuts through. */
 export function sliceWithoutSecrets(text: string, from: number, to: number): string {
-  const start = Math.max(0, from - MAX_TOKEN_LENGTH, text.lastIndexOf('\n', from) - CONTEXT);
-  return withoutSecrets(text.slice(start, to + CONTEXT)).slice(from - start, to - start);
+  const { start, part } = surroundings(text, from, to);
+  return withoutSecrets(part).slice(from - start, to - start);
 }
 
-function isSecretField(key: string | number | undefined): boolean {
-  return typeof key === 'string' && SECRET_FIELD.test(key);
+/** Whether the character at `index` is covered. Ask for both versions of a text: one may end before the other. */
+export function isSecretAt(text: string, index: number): boolean {
+  const { start, part } = surroundings(text, index, index);
+  return secretsIn(part).some(([from, to]) => from <= index - start && index - start < to);
 }
 
-/** A schema may describe a parameter called `password`, and that is no secret. */
-const SCHEMA_FIELDS = new Set(['input_schema', 'parameters']);
+const SCHEMA_FIELD = /schema$|^parameters$/i;
 
+function isSecretStep(step: string | number, index: number, path: JsonPath): boolean {
+  if (typeof step !== 'string') return false;
+  // A schema may describe a parameter called `password`, and that is no secret.
+  if (path[index - 1] === 'properties' && path.slice(0, index).some((outer) => SCHEMA_FIELD.test(String(outer))))
+    return false;
+  if (/headers$/i.test(step)) {
+    const last = path.at(-1);
+    // A flat list is a table's headings, or whole lines, which are covered as any text is.
+    return typeof last === 'number'
+      ? path.length > index + 2
+      : index < path.length - 1 && !isHarmlessHeader(last ?? '');
+  }
+  const kind = kindOfName(step);
+  return kind === 'password' || kind === 'key';
+}
+
+/** Whether the names of the fields say that all of the value at `path` is secret. */
 export function isSecretPath(path: JsonPath): boolean {
-  return isSecretField(path.find((step) => isSecretField(step) || SCHEMA_FIELDS.has(String(step))));
+  return path.some(isSecretStep);
 }
 
 /** A copy with credentials covered: in any text, and in whatever sits under a telling field name. */
-export function jsonWithoutSecrets(value: Json, place: 'open' | 'secret' | 'schema' = 'open'): Json {
-  if (typeof value === 'string') return place === 'secret' ? DOT.repeat(value.length) : withoutSecrets(value);
-  if (Array.isArray(value)) return value.map((item) => jsonWithoutSecrets(item, place));
-  if (!isObject(value)) return value;
-  const placeOf = (key: string): typeof place =>
-    place !== 'open' ? place : SCHEMA_FIELDS.has(key) ? 'schema' : isSecretField(key) ? 'secret' : 'open';
-  return Object.fromEntries(
-    Object.entries(value).map(([key, child]) => [key, jsonWithoutSecrets(child ?? null, placeOf(key))]),
-  );
+export function jsonWithoutSecrets(value: Json, path: JsonPath = []): Json {
+  if (Array.isArray(value)) return value.map((item, index) => jsonWithoutSecrets(item, [...path, index]));
+  if (isObject(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, child]) => [key, jsonWithoutSecrets(child ?? null, [...path, key])]),
+    );
+  }
+  if (value === null || typeof value === 'boolean') return value;
+  if (isSecretPath(path)) return DOT.repeat(String(value).length);
+  return typeof value === 'string' ? withoutSecrets(value) : value;
 }

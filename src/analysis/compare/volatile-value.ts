@@ -6,14 +6,14 @@ const DAYS = '(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?';
 const MONTHS =
   'Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?';
 
-/** An id, counter, hash, time or date. */
+/** An id, counter, hash, time or date. Each repetition of a group takes stack, so their number is limited. */
 const VALUE = new RegExp(
   [
     // Whatever follows a name that ends in "id" and the like.
-    String.raw`(?<=(?:[\W_][iI][dD]|[a-z]I[dD]|uuid|hash|nonce|cch)["']?(?:: ?|=)["']?)[\w-]+(?:[:.][\w-]+)*`,
-    String.raw`(?<![\w-])(?=(?:[A-Za-z_]|-(?=\w))*\d)\w+(?:[-:./+,]\w+)*`,
+    String.raw`(?<=(?:[\W_][iI][dD]|[a-z]I[dD]|uuid|hash|nonce|cch)["']?(?:: ?|=)["']?)[\w-]+(?:[:.][\w-]+){0,64}`,
+    String.raw`(?<![\w-])(?=(?:[A-Za-z_]|-(?=\w)){0,128}\d)\w+(?:[-:./+,]\w+){0,64}`,
     String.raw`(?<=-)\d\w*`,
-    String.raw`\b(?:[a-f]{7,}|${DAYS}|(?:mon|tues|wednes|thurs|fri|satur|sun)day|${MONTHS}|[AP]M)\b`,
+    String.raw`\b(?:[a-f]{7}[a-f]*|${DAYS}|(?:mon|tues|wednes|thurs|fri|satur|sun)day|${MONTHS}|[AP]M)\b`,
     '(?:星期|周)[一二三四五六日天]|[上下]午',
   ].join('|'),
   'g',

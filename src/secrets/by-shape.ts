@@ -1,0 +1,56 @@
+import { matchesOf, type Range } from './ranges';
+
+/** In escaped text, `\n` and `%20` end in a letter or digit that is not part of the next word. */
+const WORD_START = String.raw`(?:(?<![A-Za-z\d\\%])|(?<=\\[nrt]|%[\dA-F]{2}|\\u[\da-f]{4})|(?<=\\)(?![nrtu]))`;
+
+/** The prefix stays in sight, to tell what kind of key it is. */
+const KNOWN_PREFIX = new RegExp(
+  String.raw`(?=[sgxAe])${WORD_START}(?:sk-|gh[pousr]_|github_pat_|xox[abprs]-|A[KS]IA|AIza|eyJ)([\w.-]{16}[\w.-]*)`,
+  'dg',
+);
+/** A prefix that says what follows, as in `glpat-…`, `whsec_…` and `rk_live_…`. */
+const TELLING_PREFIX = /(?:pat|key|token|sec|secret|sk|_live|_test)[_-]([A-Za-z\d]{20}[\w-]*)/dg;
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----([^]*?)(?:-----|$)/dg;
+/** An RSA key of 8,192 bits takes about 6,400 characters. */
+export const MAX_PRIVATE_KEY_LENGTH = 8192;
+const RUN = /(?<!\\)([\w+/-]{32}[\w+/-]*)/dg;
+
+/** Shorter runs are mostly ids, and longer ones are data, such as the signature of a thinking block. */
+const KEY_LENGTH = { min: 32, max: 180 };
+/** These often are the very value that broke the cache, so they have to stay readable. */
+const ID_PREFIX = /^(?:(?:srv|mcp)?toolu|call|msg|req|resp|chatcmpl|gen-|sha\d)/;
+const ID_NAME =
+  /(?:(?:\b|_)id|Id|ID|hash|nonce|digest|checksum|cursor|etag|base64|sha\d{1,3}|h1)[\\"' ]{0,3}[:=,][\\"' ]{0,3}$/;
+/** Random letters and digits switch at 0.44 of their places, and names in camel case at under 0.2. */
+const MIN_SWITCHES = 0.26;
+
+function looksRandom(run: string): boolean {
+  if (run.length < KEY_LENGTH.min || ID_PREFIX.test(run)) return false;
+  const count = (pattern: RegExp): number => run.match(pattern)?.length ?? 0;
+  // Hashes and UUIDs have one case.
+  if (Math.min(count(/[a-z]/g), count(/[A-Z]/g)) < run.length / 7) return false;
+  return count(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g) >= run.length * MIN_SWITCHES;
+}
+
+/** A slash may be part of a key, or divide a path that has a key for one of its steps. */
+function randomParts(text: string, [start, end]: Range): Range[] {
+  if (end - start > KEY_LENGTH.max || ID_NAME.test(text.slice(Math.max(0, start - 20), start))) return [];
+  const run = text.slice(start, end);
+  const isInUrl = run.startsWith('//') || (text[start - 1] === '.' && /^[a-z]{2,6}\//.test(run));
+  if (!isInUrl && looksRandom(run)) return [[start, end]];
+  return [...matchesOf(run, /([^/]+)/dg)]
+    .filter((step) => looksRandom(run.slice(...step)))
+    .map(([from, to]) => [start + from, start + to]);
+}
+
+/** Credentials that can be told with no name beside them. */
+export function* secretsByShape(text: string): Generator<Range> {
+  yield* matchesOf(text, KNOWN_PREFIX);
+  for (const range of matchesOf(text, TELLING_PREFIX)) if (/\d/.test(text.slice(range[0], range[0] + 20))) yield range;
+  for (const [start, end] of matchesOf(text, PRIVATE_KEY)) {
+    // Code and prose also mention the first line, with no key after it.
+    const body = text.slice(start, Math.min(end, start + MAX_PRIVATE_KEY_LENGTH));
+    if (/^(?:\s|\\{1,2}[nr]){0,40}(?:[\w+/-]{16}|Proc-Type|Version)/.test(body)) yield [start, start + body.length];
+  }
+  for (const range of matchesOf(text, RUN)) yield* randomParts(text, range);
+}

@@ -1,0 +1,45 @@
+/**
+ * What a name says of its value. A `password` may be any word, a `key` is a credential unless it is
+ * plainly code or prose, and `maybe` is one only if it looks generated.
+ */
+export type NameKind = 'password' | 'key' | 'maybe';
+
+/** The telling word of every name that `kindOfName` knows, as a pattern. */
+export const NAME_ENDINGS =
+  'pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentials?|auth(?:orization)?|cookie|sig(?:nature)?|pat|密码|口令|密钥|秘钥|令牌';
+
+const PASSWORD = /(?:pass(?:word|wd|phrase|code)|pwd|. (?:pass|pw)|密码|口令)$/;
+const KEY =
+  /(?:secret|token|credentials?|authorization|cookie|(?:api|access|secret|private|auth|account|master|signing|encryption|license|subscription|app|client|admin|service) ?key|密钥|秘钥|令牌)$/;
+/** Also a telling word that is not the last, as in `API_KEY_STAGING`. */
+const MAYBE =
+  /(?:^| )(?:key|auth|pass|pw|sig|signature|pat)$|(?:password|secret|token|api ?key) (?!.*(?:id|name|url|uri|file|path|hash|arn|at)$)/;
+/** Keys of tables and caches, tokens of pages and of language models, and flags about a credential. */
+const HARMLESS =
+  /(?:^| )(?:(?:cache|idempotency|public|primary|foreign|sort|partition|routing|object|s3|row|issue|project|session|dedupe?) ?key|(?:page|next|continuation|sync|cancel|cancellation|max|per|first|last|[be]os|pad|stop) ?token|(?:is|has|use|requires?) \w+)$/;
+
+/** `X-Api-Key`, `apiKey` and `API_KEY_2` all end in "api key". */
+function wordsOf(name: string): string {
+  return name
+    .slice(-64)
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .replace(/[\s_.-]+/g, ' ')
+    .replace(/[ \d]+$/, '')
+    .toLowerCase();
+}
+
+export function kindOfName(name: string): NameKind | undefined {
+  const words = wordsOf(name);
+  if (HARMLESS.test(words)) return undefined;
+  if (PASSWORD.test(words)) return 'password';
+  if (KEY.test(words) || name.endsWith('_KEY')) return 'key';
+  return MAYBE.test(words) ? 'maybe' : undefined;
+}
+
+const HARMLESS_HEADER =
+  /^(?:accept|content|cache control|user agent|host|origin|referer|connection|keep alive|transfer|trace|name$|key$)|(?:^| )(?:version|beta|id|title|type|language|locale|region|date|timeout)$/;
+
+/** A gateway may call its credential anything, so a header is shown only if its name is known to be harmless. */
+export function isHarmlessHeader(name: string): boolean {
+  return HARMLESS_HEADER.test(wordsOf(name));
+}
