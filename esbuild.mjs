@@ -12,6 +12,20 @@ const common = {
 };
 const node = { ...common, platform: 'node', target: 'node20' };
 
+/** The recorder and its HTTP client stay in dist/recorder.js, which is required when a recording starts. */
+const withoutRecorder = {
+  supported: { 'dynamic-import': false },
+  plugins: [
+    {
+      name: 'without-recorder',
+      setup: (builder) =>
+        builder.onResolve({ filter: /^\.\/recorder$/ }, ({ kind }) =>
+          kind === 'dynamic-import' ? { path: './recorder.js', external: true } : undefined,
+        ),
+    },
+  ],
+};
+
 /** The bundles hold other people's code, whose licences ask to travel with it. */
 function notices(results) {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
@@ -29,10 +43,17 @@ rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...node,
+    ...withoutRecorder,
     entryPoints: { extension: 'src/extension/main.ts', worker: 'src/extension/worker.ts' },
     external: ['vscode'],
   }),
-  build({ ...node, entryPoints: { cli: 'src/cli/main.ts' }, banner: { js: '#!/usr/bin/env node' } }),
+  build({ ...node, entryPoints: { recorder: 'src/recorder/recorder.ts' } }),
+  build({
+    ...node,
+    ...withoutRecorder,
+    entryPoints: { cli: 'src/cli/main.ts' },
+    banner: { js: '#!/usr/bin/env node' },
+  }),
   build({
     ...common,
     entryPoints: { webview: 'src/webview/main.tsx', view: 'media/view.css' },

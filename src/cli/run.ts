@@ -3,11 +3,13 @@ import { version } from '../../package.json';
 import type { Style } from '../present/reports/terminal';
 import { tame } from '../present/visible-text';
 import type { Command, Result } from './command';
+import { record } from './record';
 import { report, REPORT_FLAGS } from './report';
 
 const COMMANDS = new Map<string, Command<unknown>>([
   // In the order of the help.
   ['report', report],
+  ['record', record],
 ]);
 
 /** Gives a promise only if the command does. */

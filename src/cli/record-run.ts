@@ -1,0 +1,34 @@
+import { recorderFaultText, recorderWarningText } from '../present/words/recording';
+import { type Recorder, startRecorder } from '../recorder';
+import type { Result } from './command';
+import type { RecordOptions } from './record';
+import { runChild, untilStopped } from './record-child';
+import { clientSettings, nothingRecorded, recordingSummary } from './record-messages';
+
+export async function runRecording({ command, ...options }: RecordOptions): Promise<Result> {
+  const start = await startRecorder({
+    ...options,
+    folder: process.cwd(),
+    environment: process.env,
+    onWarning: (warning) => console.error(`prefixbreak: ${recorderWarningText(warning)}`),
+  });
+  if (start.kind === 'failed') return { status: 2, message: recorderFaultText(start.fault) };
+
+  const { recorder } = start;
+  const [program, ...args] = command;
+  const ending = await (program === undefined ? serve(recorder) : runChild(program, args, recorder.environment));
+  const tally = await recorder.stop();
+  if (ending.message !== undefined) return ending;
+  const hasPrompts = tally.recorded + tally.missed > 0;
+  return {
+    ...ending,
+    message: hasPrompts ? recordingSummary(recorder.logPath, tally) : nothingRecorded(recorder, tally),
+  };
+}
+
+async function serve(recorder: Recorder): Promise<Result> {
+  const stopped = untilStopped();
+  console.log(clientSettings(recorder));
+  await stopped;
+  return { status: 0 };
+}

@@ -1,0 +1,60 @@
+import zlib from 'node:zlib';
+import { MAX_LINE_BYTES } from '../log/faults';
+import type { UnreadableBody } from '../log/recording-faults';
+
+type Decompress = (bytes: Buffer, options: zlib.ZlibOptions) => Buffer;
+
+/** `finishFlush` makes a stream that was cut short give what it has, where it would otherwise throw. */
+function tolerant(decompress: Decompress, finishFlush: number): (bytes: Buffer) => Buffer {
+  return (bytes) => decompress(bytes, { finishFlush, maxOutputLength: MAX_LINE_BYTES });
+}
+
+const { Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH } = zlib.constants;
+const ZSTD_FLUSH = 1;
+const { zstdDecompressSync } = zlib as { zstdDecompressSync?: Decompress };
+
+const DECOMPRESSORS = new Map([
+  ['identity', (bytes: Buffer) => bytes],
+  ['gzip', tolerant(zlib.gunzipSync, Z_SYNC_FLUSH)],
+  ['x-gzip', tolerant(zlib.gunzipSync, Z_SYNC_FLUSH)],
+  ['deflate', tolerant(zlib.inflateSync, Z_SYNC_FLUSH)],
+  ['br', tolerant(zlib.brotliDecompressSync, BROTLI_OPERATION_FLUSH)],
+]);
+if (zstdDecompressSync) DECOMPRESSORS.set('zstd', tolerant(zstdDecompressSync, ZSTD_FLUSH));
+
+/** An `Accept-Encoding` without the compressions that this version of Node could not undo for the log. */
+export function readableEncodings(accepted: string): string {
+  const readable = accepted
+    .split(',')
+    .filter((item) => DECOMPRESSORS.has(item.replace(/;.*/, '').trim().toLowerCase()));
+  return readable.join(',').trim() || 'identity';
+}
+
+export type BodyText = { kind: 'text'; text: string } | { kind: 'unreadable'; why: UnreadableBody };
+
+/** The bytes of a body, kept for the log as they go by. */
+export class BodyCopy {
+  private chunks: Buffer[] = [];
+  private size = 0;
+
+  add(chunk: Buffer): void {
+    this.size += chunk.length;
+    if (this.size > MAX_LINE_BYTES) this.chunks = [];
+    else this.chunks.push(chunk);
+  }
+
+  text(contentEncoding = ''): BodyText {
+    if (this.size > MAX_LINE_BYTES) return { kind: 'unreadable', why: 'too-large' };
+    let bytes: Buffer = Buffer.concat(this.chunks);
+    for (const encoding of (contentEncoding.toLowerCase().match(/[^\s,]+/g) ?? []).toReversed()) {
+      const decompress = DECOMPRESSORS.get(encoding);
+      if (!decompress) return { kind: 'unreadable', why: 'cannot-decompress' };
+      try {
+        bytes = decompress(bytes);
+      } catch (error) {
+        return { kind: 'unreadable', why: error instanceof RangeError ? 'too-large' : 'cannot-decompress' };
+      }
+    }
+    return { kind: 'text', text: new TextDecoder().decode(bytes) };
+  }
+}

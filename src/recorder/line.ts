@@ -1,0 +1,53 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { isObject, tryParse } from '../log/json';
+import { errorWithoutKeys, withoutKeys } from './credentials';
+import type { Target } from './upstreams';
+
+const LOGGED_HEADERS = ['anthropic-beta', 'session-id', 'thread-id', 'x-session-id', 'x-claude-code-session-id'];
+const LOGGED_PARAMETERS = ['alt', 'api-version', 'beta'];
+/** A stream that began with status 200 can still end in an error. */
+const ERROR_FIELD = /"error": ?[{"]/;
+
+export interface Call {
+  started: Date;
+  target: Target;
+  headers: IncomingHttpHeaders;
+  keys: readonly string[];
+  account: number;
+  request: string;
+  status: number | null;
+  response: string | null;
+}
+
+/** A line of a recording, or undefined if the request is not a JSON object. Users keep these: see docs/recording.md. */
+export function lineOf({ started, target, headers, keys, account, ...call }: Call): string | undefined {
+  const request = asJsonObject(withoutKeys(call.request, keys));
+  if (request === undefined) return undefined;
+
+  const logged = LOGGED_HEADERS.flatMap((name) => (headers[name] ? [[name, headers[name]] as const] : []));
+  const envelope = JSON.stringify({
+    timestamp: started.toISOString(),
+    url: urlOf(target),
+    headers: logged.length > 0 ? Object.fromEntries(logged) : undefined,
+    account,
+  });
+  const response = call.response && responseWithoutKeys(call.response, call.status, keys);
+  const responseJson = (response && asJsonObject(response)) || JSON.stringify(response);
+  return `${withoutKeys(envelope, keys).slice(0, -1)},"request":${request},"status":${call.status},"response":${responseJson}}\n`;
+}
+
+function urlOf({ upstream, path, query }: Target): string {
+  const kept = [...new URLSearchParams(query)].filter(([name]) => LOGGED_PARAMETERS.includes(name));
+  return upstream.origin + path + (kept.length > 0 ? `?${new URLSearchParams(kept).toString()}` : '');
+}
+
+function responseWithoutKeys(text: string, status: number | null, keys: readonly string[]): string {
+  if (status !== null && status >= 300) return errorWithoutKeys(text, keys);
+  if (!ERROR_FIELD.test(text)) return withoutKeys(text, keys);
+  return text.replace(/.+/g, (line) => (ERROR_FIELD.test(line) ? errorWithoutKeys : withoutKeys)(line, keys));
+}
+
+/** The sender's own text keeps its key order and large numbers. In valid JSON, a line break is only ever spacing. */
+function asJsonObject(text: string): string | undefined {
+  return isObject(tryParse(text)) ? text.replaceAll('\n', '').replaceAll('\r', '') : undefined;
+}

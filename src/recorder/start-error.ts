@@ -1,0 +1,13 @@
+import type { RecorderFault } from '../log/recording-faults';
+
+export class StartError extends Error {
+  constructor(readonly fault: RecorderFault) {
+    super(fault.kind);
+  }
+}
+
+/** The address in a setting. */
+export function httpAddress(setting: string, value: string): URL {
+  if (!/^https?:\/\//i.test(value) || !URL.canParse(value)) throw new StartError({ kind: 'bad-address', setting });
+  return new URL(value);
+}
