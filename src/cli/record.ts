@@ -38,9 +38,14 @@ function parseOptions(args: string[]): RecordOptions | 'help' {
     port: { type: 'string' },
     help: { type: 'boolean', short: 'h' },
   } as const;
-  const { values, positionals } = parseArgs({ args: args.slice(0, end), options: flags, allowPositionals: true });
+  const own = { args: args.slice(0, end), options: flags };
+  // Looked for first, as the command's own flags would otherwise be reported as unknown.
+  const [first] = parseArgs({ ...own, strict: false, tokens: true }).tokens.filter(
+    (token) => token.kind !== 'option' || !(token.name in flags),
+  );
+  if (first?.kind === 'positional') throw new Error('Put -- before the command: prefixbreak record -- python agent.py');
+  const { values } = parseArgs(own);
   if (values.help) return 'help';
-  if (positionals.length > 0) throw new Error('Put -- before the command: prefixbreak record -- python agent.py');
   const { out, upstream, port } = values;
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) <= 65535))
     throw new Error('--port takes a number up to 65535.');

@@ -13,7 +13,8 @@ export interface Outcome {
 /** Sees a call go by, and cannot change it. */
 export interface Watcher {
   responseChunk(chunk: Buffer): void;
-  ended(outcome: Outcome): Promise<void>;
+  /** Not called if the client broke off its request: no model saw that. */
+  ended(outcome: Outcome): void;
 }
 
 interface Forwarding {
@@ -27,13 +28,19 @@ interface Forwarding {
 export function forward(request: IncomingMessage, response: ServerResponse, forwarding: Forwarding): Promise<void> {
   const { target, dispatcher, watcher } = forwarding;
   const outcome: Outcome = { status: null, contentEncoding: '' };
+  const body = bodyOf(request);
   let hasEnded = false;
   let abortUpstream: (() => void) | undefined;
 
   return new Promise((resolve) => {
     const end = (): void => {
       hasEnded = true;
-      resolve(watcher?.ended(outcome));
+      // An upstream can fail or answer before the client has sent everything.
+      request.unpipe().resume();
+      afterRequest(request, () => {
+        if (request.readableEnded) watcher?.ended(outcome);
+        resolve();
+      });
     };
     response.on('close', () => {
       if (hasEnded) return;
@@ -46,7 +53,7 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
       path: target.query ? `${target.path}?${target.query}` : target.path,
       method: request.method as Dispatcher.HttpMethod,
       headers: upstreamHeaders(request.rawHeaders, target.upstream).flat(),
-      body: bodyOf(request),
+      body,
     };
     dispatcher.dispatch(options, {
       onConnect(abort) {
@@ -57,7 +64,8 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
         if (status < 200) return true;
         const headers = messageHeaders(raw.map((bytes) => bytes.toString('latin1')));
         response.sendDate = false;
-        response.writeHead(status, statusText, headers.flat()).flushHeaders();
+        // An empty write sends the headers. `flushHeaders` would re-encode those that are not ASCII.
+        response.writeHead(status, statusText, headers.flat()).write(Buffer.alloc(0));
         response.on('drain', resume);
         outcome.status = status;
         outcome.contentEncoding = valuesOf(headers, 'content-encoding').join(',');
@@ -94,12 +102,20 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
 /** undici destroys the stream it is given when a call fails. Were that the request, the client would get no answer. */
 function bodyOf(request: IncomingMessage): PassThrough | null {
   const hasBody = request.headers['content-length'] !== undefined || request.headers['transfer-encoding'] !== undefined;
-  if (!hasBody) {
-    request.resume();
-    return null;
-  }
-  const body = request.pipe(new PassThrough());
-  return body.on('close', () => request.unpipe(body).resume());
+  return hasBody ? request.pipe(new PassThrough()) : null;
+}
+
+/** Calls back once the whole request is in, or never will be. After its response, only the socket tells of that. */
+function afterRequest(request: IncomingMessage, callback: () => void): void {
+  const { socket } = request;
+  if (request.readableEnded || socket.destroyed) return callback();
+  const done = (): void => {
+    request.off('end', done);
+    socket.off('close', done);
+    callback();
+  };
+  request.on('end', done);
+  socket.on('close', done);
 }
 
 /** A host with several addresses fails with one error for each, and no message of its own. */
@@ -109,6 +125,9 @@ function reasonOf(error: Error): string {
 
 /** The recorder's own answer, in a shape from which each provider's SDK shows the message. */
 export function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { 'content-type': 'application/json' });
-  response.end(JSON.stringify({ type: 'error', error: { type: 'api_error', code: status, message } }));
+  const body = JSON.stringify({ type: 'error', error: { type: 'api_error', code: status, message } });
+  response.writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) });
+  response.write(body);
+  // Ending may close the connection, and a client that is still sending would see only that.
+  afterRequest(response.req.resume(), () => response.end());
 }

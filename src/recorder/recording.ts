@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { finished } from 'node:stream/promises';
 import { MAX_LINE_BYTES } from '../log/faults';
 import { remembered } from '../log/maps';
 import type { RecorderWarning, UnreadableBody } from '../log/recording-faults';
@@ -44,12 +43,7 @@ export class Recording {
     request.on('data', (chunk: Buffer) => sent.add(chunk));
     return {
       responseChunk: (chunk) => received.add(chunk),
-      ended: async (outcome) => {
-        // An upstream can fail or refuse before the client has sent everything.
-        if (!request.readableEnded) await finished(request).catch(() => undefined);
-        // A request that the client broke off is no prompt: no model saw it.
-        if (request.readableEnded) this.write(start, sent, received, outcome);
-      },
+      ended: (outcome) => this.write(start, sent, received, outcome),
     };
   }
 
