@@ -2,29 +2,30 @@ import { crc32 } from 'node:zlib';
 import type { Json } from './json';
 import { remembered } from './maps';
 
-/** A stretch of a line, with the array elements that it parsed to. */
-export interface Stretch {
+/** One or more array elements from an earlier line: their bytes, and what they parsed to. */
+export interface KnownElements {
   /** Where its bytes are in the store. */
   readonly start: number;
   readonly length: number;
   readonly values: readonly Json[];
   /** How deep it sat. The depth limit was checked for that place only. */
   readonly depth: number;
-  /** The stretches that have come after this one, latest first. */
-  followers: Stretch[];
+  /** What has come after these elements in earlier lines, latest first. */
+  followers: KnownElements[];
 }
 
 const BUDGET_BYTES = 24 * 1024 * 1024;
 const OVERHEAD_BYTES = 400;
 const MAX_FOLLOWERS = 6;
-const SIGHTING_SLOTS = 1 << 18;
+const SEEN_SLOTS = 1 << 18;
 
-/** Stretches of earlier lines, found again by what they followed or by checksum. Bounded in size. */
+/** Array elements of earlier lines, found again by what they followed or by checksum. Bounded in size. */
 export class ElementMemory {
-  private byChecksum = new Map<number, Stretch>();
-  private openings = new Map<number, Stretch[]>();
-  private readonly sightings = new Int32Array(SIGHTING_SLOTS);
-  /** One buffer for all stretches, used again after a trim: fresh memory is slow to get. */
+  private byChecksum = new Map<number, KnownElements>();
+  private firstElements = new Map<number, KnownElements[]>();
+  /** Checksums of bytes that have come before. A new one may overwrite an older one. */
+  private readonly seenChecksums = new Int32Array(SEEN_SLOTS);
+  /** One buffer for all their bytes, used again after a trim: fresh memory is slow to get. */
   private readonly store = Buffer.allocUnsafeSlow(BUDGET_BYTES);
   private stored = 0;
   /** With the objects around the bytes. */
@@ -34,53 +35,53 @@ export class ElementMemory {
   trim(): void {
     if (this.size <= BUDGET_BYTES) return;
     this.byChecksum = new Map();
-    this.openings = new Map();
+    this.firstElements = new Map();
     this.size = this.stored = 0;
   }
 
-  /** The stretches that have opened the nth array of a line. */
-  openingsOf(place: number): Stretch[] {
-    return remembered(this.openings, place, () => []);
+  /** What the nth array of a line has started with so far. */
+  firstElementsOf(arrayIndex: number): KnownElements[] {
+    return remembered(this.firstElements, arrayIndex, () => []);
   }
 
   /**
-   * The known stretch with these bytes, or a new one. Unless `likelyToRepeat`, a new one is kept only
-   * from its second sighting, so that a log in which nothing repeats is never copied.
+   * The known elements with these bytes, or else what `parse` gives. Unless `likelyToRepeat`, new ones are
+   * kept only when they come a second time, so that a log in which nothing repeats is never copied.
    */
-  recall(bytes: Buffer, depth: number, likelyToRepeat: boolean, parse: () => Json[]): Stretch | Json[] {
+  recall(bytes: Buffer, depth: number, likelyToRepeat: boolean, parse: () => Json[]): KnownElements | Json[] {
     const checksum = crc32(bytes) | 0;
     const known = this.byChecksum.get(checksum);
-    if (known?.length === bytes.length && this.standsAt(known, bytes, 0, depth)) return known;
+    if (known?.length === bytes.length && this.isAt(known, bytes, 0, depth)) return known;
 
     const values = parse();
-    const slot = checksum & (SIGHTING_SLOTS - 1);
-    const seenBefore = this.sightings[slot] === checksum;
-    this.sightings[slot] = checksum;
+    const slot = checksum & (SEEN_SLOTS - 1);
+    const seenBefore = this.seenChecksums[slot] === checksum;
+    this.seenChecksums[slot] = checksum;
     if (!seenBefore && !likelyToRepeat) return values;
     this.size += bytes.length + OVERHEAD_BYTES;
     if (this.size > BUDGET_BYTES) return values;
 
     this.store.set(bytes, this.stored);
-    const stretch = { start: this.stored, length: bytes.length, values, depth, followers: [] };
+    const added = { start: this.stored, length: bytes.length, values, depth, followers: [] };
     this.stored += bytes.length;
-    this.byChecksum.set(checksum, stretch);
-    return stretch;
+    this.byChecksum.set(checksum, added);
+    return added;
   }
 
-  /** The first of `candidates` that stands at `at`. */
-  matchAt(candidates: Stretch[], line: Buffer, at: number, depth: number): Stretch | undefined {
-    for (const candidate of candidates) if (this.standsAt(candidate, line, at, depth)) return candidate;
+  /** The first of `candidates` whose bytes are at `at`. */
+  matchAt(candidates: KnownElements[], line: Buffer, at: number, depth: number): KnownElements | undefined {
+    for (const candidate of candidates) if (this.isAt(candidate, line, at, depth)) return candidate;
     return undefined;
   }
 
-  private standsAt({ start, length, depth: checked }: Stretch, line: Buffer, at: number, depth: number): boolean {
+  private isAt({ start, length, depth: checked }: KnownElements, line: Buffer, at: number, depth: number): boolean {
     const end = at + length;
     return end <= line.length && checked >= depth && this.store.compare(line, at, end, start, start + length) === 0;
   }
 }
 
-export function addFollower(followers: Stretch[], stretch: Stretch): void {
-  const index = followers.indexOf(stretch);
+export function addFollower(followers: KnownElements[], known: KnownElements): void {
+  const index = followers.indexOf(known);
   if (index >= 0) followers.splice(index, 1);
-  if (followers.unshift(stretch) > MAX_FOLLOWERS) followers.pop();
+  if (followers.unshift(known) > MAX_FOLLOWERS) followers.pop();
 }

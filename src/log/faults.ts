@@ -33,10 +33,11 @@ export type FileFaultReason =
   | 'forbidden'
   | 'not-a-file'
   | 'empty'
-  | 'gzip'
   | 'utf-16'
-  | 'pretty-printed'
-  | 'array'
+  | 'archive'
+  | 'damaged-gzip'
+  | 'no-room'
+  | 'locked'
   | 'changed';
 
 export class FileFault extends Error {
@@ -51,10 +52,17 @@ const REASON_BY_CODE: Record<string, FileFaultReason> = {
   EISDIR: 'folder',
   EACCES: 'forbidden',
   EPERM: 'forbidden',
+  EBUSY: 'locked',
+  Z_DATA_ERROR: 'damaged-gzip',
 };
 
 /** The fault of the file behind an error, or undefined if the error is of another kind. */
 export function fileFaultOf(error: unknown): FileFaultReason | undefined {
   if (error instanceof FileFault) return error.reason;
   return REASON_BY_CODE[(error as NodeJS.ErrnoException).code ?? ''];
+}
+
+/** On Windows, a writer, a backup or a virus scanner can keep others out of a file for a while. */
+export function isLocked(error: unknown): boolean {
+  return fileFaultOf(error) === 'locked';
 }

@@ -12,8 +12,12 @@ const digits = z.pipe(z.string().check(z.regex(/^\d+(\.\d+)?$/)), z.transform(Nu
 export const count = lenient(z.union([z.number().check(z.nonnegative()), digits]));
 export const id = lenient(z.pipe(z.union([z.string(), z.number()]), z.transform(String)));
 
-/** As seconds this is the year 5138, and as milliseconds 1973. */
-const FIRST_EPOCH_MILLISECOND = 1e11;
+/** Only one unit puts an epoch time between 1973 and the year 5138. */
+function inMilliseconds(epoch: number): number {
+  if (epoch < 1e11) return epoch * 1000;
+  if (epoch < 1e14) return epoch;
+  return epoch < 1e17 ? epoch / 1000 : epoch / 1e6;
+}
 
 function epochMilliseconds(value: string | number): number | undefined {
   const epoch = typeof value === 'number' || /^\d{9,}(\.\d+)?$/.test(value) ? Number(value) : undefined;
@@ -26,9 +30,9 @@ function epochMilliseconds(value: string | number): number | undefined {
             .replace(/ ?UTC$/, 'Z')
             .replace(/ (?=[+-]\d)/, ''),
         )
-      : new Date(Math.round(epoch < FIRST_EPOCH_MILLISECOND ? epoch * 1000 : epoch));
+      : new Date(Math.round(inMilliseconds(epoch)));
   return Number.isNaN(date.getTime()) ? undefined : date.getTime();
 }
 
-/** ISO 8601 in any spelling, or epoch seconds or milliseconds. A time with no zone is local. */
+/** ISO 8601 in any spelling, or an epoch time in seconds down to nanoseconds. A time with no zone is local. */
 export const time = lenient(z.pipe(z.union([z.string(), z.number()]), z.transform(epochMilliseconds)));

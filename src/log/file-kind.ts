@@ -1,29 +1,36 @@
-import type { FileFaultReason } from './faults';
-import type { LineFile } from './line-file';
+/** So much of a file's start tells its kind. */
+export const HEAD_BYTES = 4096;
 
-const END_BYTES = 4096;
+/** `spread` is one JSON array, or pretty-printed records. */
+export type FileKind = 'lines' | 'gzip' | 'spread' | UnreadableKind;
+export type UnreadableKind = 'empty' | 'utf-16' | 'archive';
 
-/** Signs of a file that no line of JSON can be read from, as its first bytes spell in Latin-1. */
-const ENCODINGS: [RegExp, FileFaultReason][] = [
+/** As the first bytes spell in Latin-1. */
+const SIGNS: [RegExp, FileKind][] = [
   /* eslint-disable no-control-regex -- these are the bytes in question */
   [/^\x1f\x8b/, 'gzip'],
+  [/^(PK\x03\x04|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY|7z\xbc\xaf|.{257}ustar[\0 ])/s, 'archive'],
   [/^(\xff\xfe|\xfe\xff|[{[]\0.\0|\0[{[]\0)/s, 'utf-16'],
   /* eslint-enable no-control-regex */
 ];
 
-/** Both ends count, since a log may start with a banner that only looks like one of these. */
-const LAYOUTS: [RegExp, FileFaultReason][] = [
-  [/^\[\s*[{\]].*\]$/s, 'array'],
-  [/^\{\s*\n\s*".*\n\}$/s, 'pretty-printed'],
-];
+/** A log may start with a banner that only looks like one of these: `[{…}] ready`. */
+const ARRAY = /^\[\s*(?:\]$|\{(?![^\n]*\] *\w[^\n"]*\n))/;
+/** Without an indent, a record on the next line shows that the first was only cut short. */
+const PRETTY_PRINTED = /^\{\s*\n(?:[ \t]+"|"(?![^\n]*\n\{"))/;
 
-/** Why the file as a whole is not JSON Lines, if its ends show that. */
-export function wrongKindOf(file: LineFile): FileFaultReason | undefined {
-  const head = file.read(0, END_BYTES);
-  const match = (signs: typeof LAYOUTS, text: string): FileFaultReason | undefined =>
-    signs.find(([sign]) => sign.test(text))?.[1];
-  const tail = file.read(Math.max(0, (file.stats?.size ?? 0) - END_BYTES), END_BYTES);
-  const text = `${head.toString().trim()}${tail.toString().trimEnd()}`;
-  if (text === '' && head.length < END_BYTES) return 'empty';
-  return match(ENCODINGS, head.toString('latin1')) ?? match(LAYOUTS, text);
+export function kindOf(head: Buffer): FileKind {
+  const bytes = head.toString('latin1', 0, HEAD_BYTES);
+  const sign = SIGNS.find(([pattern]) => pattern.test(bytes));
+  if (sign) return sign[1];
+  const text = head.toString('utf8', 0, HEAD_BYTES).trim();
+  if (text === '' && head.length < HEAD_BYTES) return 'empty';
+  return ARRAY.test(text) || PRETTY_PRINTED.test(text) ? 'spread' : 'lines';
+}
+
+export function unreadableKindOf(head: Buffer): UnreadableKind | undefined {
+  const kind = kindOf(head);
+  if (kind === 'lines' || kind === 'spread') return undefined;
+  // One layer of gzip has been taken off by now.
+  return kind === 'gzip' ? 'archive' : kind;
 }

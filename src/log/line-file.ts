@@ -1,5 +1,7 @@
-import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
-import { FileFault, MAX_LINE_BYTES } from './faults';
+import { readSync, type Stats } from 'node:fs';
+import { FileFault, isLocked, MAX_LINE_BYTES } from './faults';
+import { isSameVersion, LogSource } from './log-source';
+import { NEWLINE } from './scan';
 
 /** Where a line is in its file. `line` counts from 1. */
 export interface Span {
@@ -17,37 +19,45 @@ export interface Line extends Span {
 
 /** Small enough to still be in the processor's cache when its lines are compared. */
 export const CHUNK_BYTES = 1024 * 1024;
-const LANDMARK_BYTES = 4096;
-const NEWLINE = 0x0a;
+const SAMPLE_BYTES = 4096;
 
-/** A file of lines that may still be growing. It is open only while it is being read. */
+/** A file of lines that may still be growing. */
 export class LineFile {
+  readonly source: LogSource;
   /** Bytes that have been given out for good. */
   offset = 0;
   stats: Stats | undefined;
   private line = 1;
-  private landmarks: { start: number; bytes: Buffer }[] = [];
+  /** The bytes at both ends when it was last refreshed. If they are still there, it is the same file. */
+  private samples: { start: number; bytes: Buffer }[] = [];
 
-  constructor(readonly path: string) {}
+  constructor(readonly path: string) {
+    this.source = new LogSource(path);
+  }
 
   /** Whether there may be more to read. Throws if what was read before is no longer there. */
   refresh(): boolean {
-    const before = this.stats;
-    const now = statSync(this.path);
-    if (!now.isFile()) throw new FileFault(now.isDirectory() ? 'folder' : 'not-a-file');
-    if (before && now.size === before.size && now.ctimeMs === before.ctimeMs && now.ino === before.ino) return false;
-
-    const rewritten = before && now.size === before.size && now.mtimeMs !== before.mtimeMs;
-    const moved = this.landmarks.some(({ start, bytes }) => !this.read(start, bytes.length).equals(bytes));
-    if (before && (now.ino !== before.ino || now.size < before.size || rewritten || moved)) {
-      throw new FileFault('changed');
+    try {
+      const now = this.source.stat();
+      if (this.stats && isSameVersion(this.stats, now)) return false;
+      if (this.stats && !this.hasOnlyGrown(this.stats, now)) throw new FileFault('changed');
+      this.samples = [0, Math.max(0, now.size - SAMPLE_BYTES)].map((start) => ({
+        start,
+        bytes: this.source.read(start, Math.min(SAMPLE_BYTES, now.size)),
+      }));
+      this.stats = now;
+      return true;
+    } catch (error) {
+      // What has been read still holds, and the next call tries again.
+      if (this.stats && isLocked(error)) return false;
+      throw error;
     }
-    this.stats = now;
-    this.landmarks = [0, Math.max(0, now.size - LANDMARK_BYTES)].map((start) => ({
-      start,
-      bytes: this.read(start, Math.min(LANDMARK_BYTES, now.size)),
-    }));
-    return true;
+  }
+
+  private hasOnlyGrown(before: Stats, now: Stats): boolean {
+    const isRewritten = now.size === before.size && now.mtimeMs !== before.mtimeMs;
+    if (now.ino !== before.ino || now.size < before.size || isRewritten) return false;
+    return this.samples.every(({ start, bytes }) => this.source.read(start, bytes.length).equals(bytes));
   }
 
   /** The lines from `offset` to the size seen by `refresh`. An unterminated one comes again unless accepted. */
@@ -56,12 +66,12 @@ export class LineFile {
     let buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - this.offset + 1));
     let held = 0;
     let position = this.offset;
-    const file = openSync(this.path, 'r');
+    const { descriptor, release } = this.source.open();
     try {
       while (position < size) {
         if (held > MAX_LINE_BYTES) held = 0;
         else if (held === buffer.length) buffer = Buffer.concat([buffer], Math.min(held * 4, MAX_LINE_BYTES + 1));
-        const count = readSync(file, buffer, held, Math.min(buffer.length - held, size - position), position);
+        const count = readSync(descriptor, buffer, held, Math.min(buffer.length - held, size - position), position);
         if (count === 0) throw new FileFault('changed');
         const chunk = buffer.subarray(0, held + count);
         const chunkStart = position - held;
@@ -80,23 +90,13 @@ export class LineFile {
       }
       if (this.offset < size) yield this.lineEndingAt(size, buffer.subarray(0, held), false);
     } finally {
-      closeSync(file);
+      release();
     }
   }
 
   /** Takes an unterminated line as whole. Its line break, if one comes, ends an empty rest. */
   accept(line: Span): void {
     this.offset = line.start + line.length;
-  }
-
-  read(start: number, length: number): Buffer {
-    const bytes = Buffer.allocUnsafe(length);
-    const file = openSync(this.path, 'r');
-    try {
-      return bytes.subarray(0, readSync(file, bytes, 0, length, start));
-    } finally {
-      closeSync(file);
-    }
   }
 
   private lineEndingAt(end: number, bytes: Buffer, terminated: boolean): Line {

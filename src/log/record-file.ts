@@ -1,7 +1,7 @@
 import { FileFault, LineFault, type LineFaultReason, type Problem } from './faults';
 import { isObject, type JsonObject } from './json';
 import { LineFile, type Span } from './line-file';
-import { OPEN_OBJECT, skipSpace } from './scan';
+import { lengthOfByteOrderMark, OPEN_OBJECT, skipSpace } from './scan';
 import { SharingParser } from './sharing-parser';
 
 export interface ParsedLine {
@@ -62,7 +62,7 @@ export class RecordFile extends LineFile {
 
   /** A record that was read before. */
   recordAt({ start, length }: Span): JsonObject {
-    const bytes = this.read(start, length);
+    const bytes = this.source.read(start, length);
     const record = bytes.length === length ? this.parse(bytes) : undefined;
     if (!isObject(record)) throw new FileFault('changed');
     return record;
@@ -71,7 +71,7 @@ export class RecordFile extends LineFile {
   private parse(bytes: Buffer | undefined): ParsedLine['record'] | undefined {
     if (!bytes) return 'too-long';
     // Files joined with `cat` have a byte order mark in the middle, too.
-    const start = skipSpace(bytes, bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
+    const start = skipSpace(bytes, lengthOfByteOrderMark(bytes));
     if (start === bytes.length) return undefined;
     if (bytes[start] !== OPEN_OBJECT) return 'not-a-record';
     try {

@@ -1,6 +1,6 @@
-import { addFollower, ElementMemory, type Stretch } from './element-memory';
+import { addFollower, ElementMemory, type KnownElements } from './element-memory';
 import { LineFault, MAX_DEPTH } from './faults';
-import { isObject, type Json } from './json';
+import { isObject, type Json, tryParse } from './json';
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,
@@ -15,12 +15,12 @@ import {
 } from './scan';
 
 const LONG_STRING_BYTES = 2048;
-/** So many elements that repeat together are joined into one stretch, and then cost one comparison. */
+/** So many elements that repeat together are remembered as one, and then cost one comparison. */
 const JOINED_ELEMENTS = 32;
 /** The last element of a longer array seldom comes back as it is: a conversation's marker moves on. */
 const SHORT_ARRAY = 4;
-/** Arrays past this count in one line share their openings, which keeps that table small. */
-const MAX_PLACE = 16;
+/** Arrays past this count in one line share one list of first elements, which keeps that table small. */
+const MAX_ARRAY_INDEX = 16;
 
 /**
  * Gives what JSON.parse gives, but hands back the same object for an array element whose bytes it
@@ -38,11 +38,11 @@ export class SharingParser {
     this.memory.trim();
     this.newBytes += line.length;
     const lifted: Json[] = [];
-    let skeleton = '';
+    let remainder = '';
     let copied = 0;
     let depth = 0;
     const lift = (start: number, end: number, value: Json): void => {
-      skeleton += `${line.toString('utf8', copied, start)}[${lifted.push(value) - 1}]`;
+      remainder += `${line.toString('utf8', copied, start)}[${lifted.push(value) - 1}]`;
       copied = end;
     };
 
@@ -57,34 +57,34 @@ export class SharingParser {
       } else if (byte === OPEN_ARRAY) {
         if (depth >= MAX_DEPTH) throw new LineFault('too-deep');
         const values: Json[] = [];
-        at = this.readElements(line, at, depth + 1, Math.min(lifted.length, MAX_PLACE), values);
+        at = this.readElements(line, at, depth + 1, Math.min(lifted.length, MAX_ARRAY_INDEX), values);
         lift(start, at, values);
       } else if (byte === OPEN_OBJECT) {
         if (++depth > MAX_DEPTH) throw new LineFault('too-deep');
       } else if (byte === CLOSE_OBJECT) depth--;
     }
     if (depth > 0) throw new LineFault('cut-off');
-    return graft(parseText(skeleton + line.toString('utf8', copied)), lifted);
+    return putBack(parseText(remainder + line.toString('utf8', copied)), lifted);
   }
 
   /** Fills `values` from just after the opening bracket, and returns the position after the closing one. */
-  private readElements(line: Buffer, at: number, depth: number, place: number, values: Json[]): number {
+  private readElements(line: Buffer, at: number, depth: number, arrayIndex: number, values: Json[]): number {
     at = skipSpace(line, at);
     if (line[at] === CLOSE_ARRAY) return at + 1;
 
-    let expected = this.memory.openingsOf(place);
+    let expected = this.memory.firstElementsOf(arrayIndex);
     let repeats = false;
-    // The run of expected single elements that ends here: where it began, and what led to it.
-    let run = { start: at, index: 0, leads: expected };
+    // The run of expected single elements that ends here: where it began, and the list that expected its start.
+    let run = { start: at, index: 0, candidates: expected };
 
     for (;;) {
-      let stretch: Stretch | undefined = this.memory.matchAt(expected, line, at, depth);
-      let extendsRun = stretch?.values.length === 1;
-      if (stretch) {
+      let known: KnownElements | undefined = this.memory.matchAt(expected, line, at, depth);
+      let extendsRun = known?.values.length === 1;
+      if (known) {
         repeats = true;
-        at += stretch.length;
-        this.newBytes -= stretch.length;
-        for (const value of stretch.values) values.push(value);
+        at += known.length;
+        this.newBytes -= known.length;
+        for (const value of known.values) values.push(value);
       } else {
         const bytes = line.subarray(at, endOfElement(line, at, depth));
         const isNewest = values.length > SHORT_ARRAY && line[at + bytes.length] === CLOSE_ARRAY;
@@ -92,29 +92,29 @@ export class SharingParser {
           ? this.recallElement(bytes, depth, repeats && !isNewest)
           : parseOne(bytes);
         at += bytes.length;
-        if (!Array.isArray(found)) addFollower(expected, (stretch = found));
+        if (!Array.isArray(found)) addFollower(expected, (known = found));
         values.push((Array.isArray(found) ? found : found.values)[0] as Json);
       }
 
-      if (stretch && extendsRun && values.length - run.index === JOINED_ELEMENTS) {
+      if (known && extendsRun && values.length - run.index === JOINED_ELEMENTS) {
         const joined = this.memory.recall(line.subarray(run.start, at), depth, true, () => values.slice(run.index));
         if (!Array.isArray(joined)) {
-          addFollower(run.leads, joined);
-          joined.followers = stretch.followers;
+          addFollower(run.candidates, joined);
+          joined.followers = known.followers;
         }
         extendsRun = false;
       }
-      expected = stretch?.followers ?? [];
+      expected = known?.followers ?? [];
 
       at = skipSpace(line, at);
       if (line[at] === CLOSE_ARRAY) return at + 1;
       if (line[at] !== COMMA) throw new LineFault(at < line.length ? 'garbled' : 'cut-off');
       at = skipSpace(line, at + 1);
-      if (!extendsRun) run = { start: at, index: values.length, leads: expected };
+      if (!extendsRun) run = { start: at, index: values.length, candidates: expected };
     }
   }
 
-  private recallElement(bytes: Buffer, depth: number, likelyToRepeat: boolean): Stretch | Json[] {
+  private recallElement(bytes: Buffer, depth: number, likelyToRepeat: boolean): KnownElements | Json[] {
     return this.memory.recall(bytes, depth, likelyToRepeat, () => parseOne(bytes));
   }
 }
@@ -129,20 +129,29 @@ function parseOne(bytes: Buffer): Json[] {
 }
 
 function parseText(text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    throw new LineFault('garbled');
-  }
+  let value = tryParse(text);
+  if (value === undefined) value = tryParse(withoutNonFiniteNumbers(text));
+  if (value === undefined) throw new LineFault('garbled');
+  return value;
 }
 
-/** Every array in the skeleton is a stand-in, since all real ones were lifted out. */
-function graft(value: Json, lifted: Json[]): Json {
+/** Python writes `NaN` and `Infinity`, which JSON lacks. They become null, as JavaScript writes them. */
+function withoutNonFiniteNumbers(text: string): string {
+  if (!/NaN|Infinity/.test(text)) return text;
+  let inString = false;
+  return text.replace(/\\.|"|NaN|-?Infinity/g, (found) => {
+    if (found === '"') inString = !inString;
+    return inString || found === '"' || found.startsWith('\\') ? found : 'null';
+  });
+}
+
+/** Every array in the remainder is a stand-in, since all real ones were lifted out. */
+function putBack(value: Json, lifted: Json[]): Json {
   if (Array.isArray(value)) return lifted[value[0] as number] as Json;
   if (isObject(value)) {
     for (const key in value) {
       const child = value[key];
-      if (typeof child === 'object' && child !== null) value[key] = graft(child, lifted);
+      if (typeof child === 'object' && child !== null) value[key] = putBack(child, lifted);
     }
   }
   return value;

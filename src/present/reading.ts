@@ -1,15 +1,21 @@
 import type { Analysis } from '../analysis/model';
 import { totalsOf } from '../analysis/totals';
-import type { FileFaultReason, Problem } from '../log/faults';
+import type { Problem } from '../log/faults';
+import type { UnreadableKind } from '../log/file-kind';
+import type { Numbering } from '../log/log-source';
 
 /** The analysis of a log, with what reading it turned up. */
 export interface Reading extends Analysis {
   formats: string[];
   models: string[];
-  /** The first of the bad lines. */
+  /** The first of the bad lines. In an array or pretty-printed JSON, the lines on which the bad records start. */
   problems: Problem[];
   problemCount: number;
-  wrongKind: FileFaultReason | undefined;
+  wrongKind: UnreadableKind | undefined;
+  /** What a request's `line` counts. */
+  numbering: Numbering;
+  /** The last line is still being written. */
+  isHalfWritten: boolean;
   /** The paths of its sub-agents' logs. */
   related: string[];
 }
@@ -25,5 +31,7 @@ export const EMPTY_READING: Reading = {
   problems: [],
   problemCount: 0,
   wrongKind: undefined,
+  numbering: 'lines',
+  isHalfWritten: false,
   related: [],
 };

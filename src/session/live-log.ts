@@ -44,6 +44,7 @@ export class LiveLog {
     } catch (error) {
       const fault = fileFaultOf(error);
       if (!fault) throw error;
+      this.log.file.source.close();
       this.log = new Log(this.path);
       this.shown = undefined;
       if (fault !== 'changed' && fault !== this.fault) this.events.failed(fault);
@@ -53,6 +54,7 @@ export class LiveLog {
 
   private async catchUp(): Promise<boolean> {
     const { file } = this.log;
+    await file.source.convert();
     const steps = this.log.catchUp();
     let pauseAt = performance.now() + SLICE_MS;
     let glimpseAt = performance.now() + FIRST_GLIMPSE_MS;
@@ -77,8 +79,8 @@ export class LiveLog {
   }
 
   private isWaiting(): boolean {
-    const { unfinished, stats } = this.log.file;
-    return unfinished !== undefined && Date.now() - (stats?.mtimeMs ?? 0) < SETTLED_MS;
+    const { unfinished, source } = this.log.file;
+    return unfinished !== undefined && Date.now() - (source.modified ?? 0) < SETTLED_MS;
   }
 
   private publish(isWhole: boolean): void {

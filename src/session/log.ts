@@ -4,8 +4,8 @@ import { EarlyComparer } from '../analysis/compare/early-comparer';
 import type { Logged } from '../analysis/model';
 import { FORMATS } from '../formats';
 import type { Exchange, Format, Reader } from '../formats/exchange';
-import { FileFault, type FileFaultReason, LineFault, type LineFaultReason, type Problem } from '../log/faults';
-import { wrongKindOf } from '../log/file-kind';
+import { FileFault, LineFault, type LineFaultReason, type Problem } from '../log/faults';
+import { HEAD_BYTES, type UnreadableKind, unreadableKindOf } from '../log/file-kind';
 import type { JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
 import { type ParsedLine, RecordFile } from '../log/record-file';
@@ -33,7 +33,7 @@ export class Log {
   private readonly outliner = new Outliner();
   private readonly problems: Problem[] = [];
   private problemCount = 0;
-  private wrongKind: FileFaultReason | undefined;
+  private wrongKind: UnreadableKind | undefined;
   /** A prompt read back has shown a rewrite that the file's two ends did not. */
   private isStale = false;
 
@@ -48,7 +48,7 @@ export class Log {
    */
   *catchUp(): Generator<void, boolean> {
     let changed = this.file.refresh();
-    if (changed) this.wrongKind = wrongKindOf(this.file);
+    if (changed) this.wrongKind = unreadableKindOf(this.file.source.read(0, HEAD_BYTES));
     if (this.isStale || (this.wrongKind && this.logged.length > 0)) throw new FileFault('changed');
     if (changed && !this.wrongKind) {
       for (const batch of this.file.batches()) {
@@ -60,17 +60,26 @@ export class Log {
     return changed;
   }
 
+  readToEnd(): this {
+    for (const steps = this.catchUp(); !steps.next().done;);
+    return this;
+  }
+
   /** With `stillWritten`, a last line that does not parse is left to wait. */
   reading(prices: PriceList, stillWritten: boolean): Reading {
     const analysis = this.analyser.analyse(this.logged, prices);
     const last = stillWritten || !this.file.unfinished ? [] : [this.file.unfinished];
+    const { source } = this.file;
+    const listed = [...this.problems, ...last].slice(0, MAX_LISTED_PROBLEMS);
     return {
       ...analysis,
       formats: [...this.formatNames],
       models: [...this.models],
-      problems: [...this.problems, ...last].slice(0, MAX_LISTED_PROBLEMS),
+      problems: listed.map((problem) => ({ ...problem, line: source.lineInOriginal(problem.line) })),
       problemCount: this.problemCount + last.length,
       wrongKind: this.wrongKind,
+      numbering: source.numbering,
+      isHalfWritten: stillWritten && this.file.unfinished !== undefined,
       related: [...this.readers.values()].flatMap((reader) => reader.related?.() ?? []),
     };
   }
@@ -119,9 +128,7 @@ export class Log {
   }
 }
 
-/** Reads a log to its end, for one reading. */
+/** Reads a file that is known to be JSON Lines. For a user's file there is `withLog`. */
 export function readLog(path: string): Log {
-  const log = new Log(path, 0);
-  for (const steps = log.catchUp(); !steps.next().done;);
-  return log;
+  return new Log(path, 0).readToEnd();
 }

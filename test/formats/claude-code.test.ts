@@ -81,6 +81,6 @@ test('a sub-agent that starts while the log is open is listed', async () => {
   cpSync(fixture('claude-code/ferry-session'), join(dirname(path), 'main'), { recursive: true });
   await session.poll();
   await session.poll();
-  expect(session.told.statuses).toHaveLength(2);
+  expect(session.told.statuses.filter(({ isWhole }) => isWhole)).toHaveLength(2);
   expect(session.summary().related).toEqual(['agent-tides.jsonl']);
 });

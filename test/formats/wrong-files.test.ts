@@ -1,21 +1,28 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { run } from '../../src/cli/run';
 import { fileFaultOf } from '../../src/log/faults';
 import { Chat, linesOf } from '../support/chat';
 import { reportAt, reportOn, saved, temporaryFolder } from '../support/logs';
 
-const { log, records } = Chat.warm();
+const { log } = Chat.warm();
+
+async function failureAt(path) {
+  const { status, message } = await run(['report', path]);
+  expect(status).toBe(2);
+  return message;
+}
 
 test.each([
   ['empty', '', /is empty\. Check that logging is on/],
   ['blank', '\ufeff\r\n\n', /is empty/],
-  ['gzip', gzipSync(log), /gzip\. Unpack it/],
+  ['a zip archive', `PK\x03\x04${log}`, /an archive.*Unpack it/],
+  ['a tar archive', `${'log.jsonl'.padEnd(257, '\0')}ustar\0${log}`, /an archive/],
+  ['compressed twice', gzipSync(gzipSync(log)), /Unpack it/],
+  ['an empty array', '[]\n', /is empty/],
   ['UTF-16', Buffer.from(`\ufeff${log}`, 'utf16le'), /UTF-16\. Save it as UTF-8/],
   ['big-endian UTF-16 with no mark', Buffer.from(log, 'utf16le').swap16(), /UTF-16/],
-  ['pretty-printed', `\ufeff${JSON.stringify(records[0], null, 2).replaceAll('\n', '\r\n')}`, /pretty-printed.*jq -c/],
-  ['one array', JSON.stringify(records), /one JSON array.*jq -c/],
-  ['a pretty array', JSON.stringify(records, null, 2), /one JSON array/],
   ['other records', linesOf([{ level: 'info' }]), /no request body.*Expected one JSON object a line/],
   ['text', 'starting up\n', /not a JSON object.*Expected/],
   ['OpenAI Responses', linesOf([{ request: { model: 'gpt-5', input: [] } }]), /OpenAI Responses, which/],
@@ -25,13 +32,13 @@ test.each([
     linesOf([{ messages: [{ role: 'user', content: [{ text: 'Hi' }] }] }]),
     /Bedrock Converse, which/,
   ],
-])('a file that is %s gets a message that says so', (_, content, message) => {
-  expect(() => reportOn(content)).toThrow(message);
+])('a file that is %s gets a message that says so', async (_, content, message) => {
+  expect(await failureAt(saved(content))).toMatch(message);
 });
 
-test('a folder, a missing file and a closed one are named', () => {
-  expect(() => reportAt(temporaryFolder())).toThrow('This is a folder');
-  expect(() => reportAt(join(temporaryFolder(), 'gone.jsonl'))).toThrow('does not exist');
+test('a folder, a missing file and a closed one are named', async () => {
+  expect(await failureAt(temporaryFolder())).toContain('This is a folder');
+  expect(await failureAt(join(temporaryFolder(), 'gone.jsonl'))).toContain('does not exist');
   // The superuser can read any file, so the system's refusal cannot be staged everywhere.
   expect(fileFaultOf({ code: 'EACCES' })).toBe('forbidden');
 });
@@ -42,8 +49,9 @@ test('the name of a file does not matter', () => {
 
 test.each(['[INFO] starting up', '[]', '{\n"starting": "up"', '[{"event": "start"}] ready'])(
   'a log that starts with %j is still read',
-  (banner) => {
-    expect(reportOn(`${banner}\n${log}`).totals).toMatchObject({ requests: 2, problems: banner.split('\n').length });
+  async (banner) => {
+    const { output } = await run(['report', '--json', saved(`${banner}\n${log}`)]);
+    expect(JSON.parse(output).totals).toMatchObject({ requests: 2, problems: banner.split('\n').length });
   },
 );
 

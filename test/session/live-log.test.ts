@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
 import { PriceList } from '../../src/pricing/rates';
 import { Log } from '../../src/session/log';
@@ -35,8 +35,9 @@ test('only a new break is announced, and an unchanged log says nothing', async (
   const chat = Chat.warm().ask().send('miss');
   const path = saved(chat.log);
   const session = await sessionAt(path);
+  session.told.statuses.length = 0;
   await session.poll();
-  expect(session.told).toMatchObject({ statuses: [{ isWhole: true }], breaks: [] });
+  expect(session.told).toEqual({ statuses: [], breaks: [] });
   appendFileSync(
     path,
     linesOf(
@@ -51,11 +52,28 @@ test('only a new break is announced, and an unchanged log says nothing', async (
   expect(session.told.breaks).toMatchObject([{ value: 'r4.0', label: '#4  Tools changed' }]);
 });
 
+/** Stops the clock at the moment of writing. */
+function justWritten(content) {
+  const path = saved(content);
+  vi.useFakeTimers({ toFake: ['Date'], now: statSync(path).mtimeMs });
+  onTestFinished(() => vi.useRealTimers());
+  return path;
+}
+
 test('a last line that has stopped growing is a problem after all', async () => {
-  const path = saved(Chat.warm().log.slice(0, -100));
-  expect((await sessionAt(path)).summary().problems.listed).toEqual([]);
-  utimesSync(path, 1000, 1000);
-  expect((await sessionAt(path)).summary().problems.listed).toMatchObject([{ line: 2 }]);
+  const session = await sessionAt(justWritten(Chat.warm().log.slice(0, -100)));
+  expect(session.summary().problems.listed).toEqual([]);
+  vi.advanceTimersByTime(61_000);
+  await session.poll();
+  expect(session.summary().problems.listed).toMatchObject([{ line: 2 }]);
+});
+
+test('a half-written first line is waited for, and later called cut off', async () => {
+  const session = await sessionAt(justWritten(Chat.warm().log.slice(0, 100)));
+  expect(session.status().message).toContain('still being written');
+  vi.advanceTimersByTime(61_000);
+  await session.poll();
+  expect(session.status().message).toContain('Line 1: The line is cut off');
 });
 
 const OTHER = logWithChange('id: 3', 'id: 4');
@@ -107,12 +125,9 @@ function expectFollowed({ before, followed, fresh }) {
 
 const [first, second] = Chat.warm().records.map((record) => JSON.stringify(record));
 
-test.each([
-  ['a second record on its line', first, `${second}\n`],
-  ['the end of an array', `[\n${first},\n${second}\n`, ']'],
-])('what was read as a request is taken back after %s', async (_, start, rest) => {
-  const path = saved(start);
-  expectFollowed(await followedAndFresh(path, () => appendFileSync(path, rest)));
+test('what was read as a request is taken back after a second record on its line', async () => {
+  const path = saved(first);
+  expectFollowed(await followedAndFresh(path, () => appendFileSync(path, `${second}\n`)));
 });
 
 test('a rewrite that leaves both ends alone is noticed when its text is asked for', async () => {

@@ -68,9 +68,9 @@ class TranscriptReader implements Reader {
   }
 
   *join(): Generator<void, boolean> {
-    const { path } = this.file;
     const before = this.subagents;
-    this.subagents = logsIn(join(dirname(path), basename(path, extname(path)), 'subagents'));
+    const folder = this.file.source.beside((path) => join(dirname(path), basename(path, extname(path)), 'subagents'));
+    this.subagents = folder ? logsIn(folder) : [];
     yield;
     return !isDeepStrictEqual(before, this.subagents);
   }

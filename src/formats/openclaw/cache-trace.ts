@@ -47,7 +47,12 @@ export type Traced = Pick<Exchange, 'usage' | 'failed' | 'digests'>;
 /** Usage and digests per request from `cache-trace.jsonl`, which OpenClaw has from 2026.9. */
 export class CacheTrace extends Companion<Row> {
   constructor(log: RecordFile) {
-    super(join(dirname(log.path), 'cache-trace.jsonl'), log.parser, '"cache:', toRow);
+    super(
+      log.source.beside((path) => join(dirname(path), 'cache-trace.jsonl')),
+      log.parser,
+      '"cache:',
+      toRow,
+    );
   }
 
   *outcomes(requests: readonly Exchange[]): Generator<[Exchange, Traced]> {

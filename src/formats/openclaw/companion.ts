@@ -6,19 +6,20 @@ import type { SharingParser } from '../../log/sharing-parser';
 /** A file beside the log. Missing, damaged or rewritten, it costs only what it would have added. */
 export class Companion<Row> {
   rows: Row[] = [];
-  private file: RecordFile;
+  private file: RecordFile | undefined;
 
   constructor(
-    path: string,
+    path: string | undefined,
     parser: SharingParser,
     private readonly mustContain: string,
     private readonly toRow: (record: JsonObject) => Row | undefined,
   ) {
-    this.file = new RecordFile(path, parser);
+    this.file = path === undefined ? undefined : new RecordFile(path, parser);
   }
 
   /** Returns whether `rows` changed. */
   *catchUp(): Generator<void, boolean> {
+    if (!this.file) return false;
     const count = this.rows.length;
     try {
       if (!this.file.refresh()) return false;

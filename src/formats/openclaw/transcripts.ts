@@ -46,7 +46,8 @@ export class Transcripts {
 
   /** Files are found by listing the folders, so that an id from the log never becomes part of a path. */
   *catchUp(sessionIds: ReadonlySet<string>): Generator<void, boolean> {
-    const agents = pathsIn(join(dirname(this.log.path), '..', 'agents'));
+    const folder = this.log.source.beside((path) => join(dirname(path), '..', 'agents'));
+    const agents = folder ? pathsIn(folder) : [];
     const known = this.byPath;
     this.byPath = new Map();
     let changed = false;

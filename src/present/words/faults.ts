@@ -34,20 +34,25 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
   folder: () => t('This is a folder. Open one of the `.jsonl` logs in it.'),
   forbidden: () => t('You have no permission to read this file. Get read access, or open a copy.'),
   'not-a-file': () =>
-    t('This is a pipe or a device, and a log has to be read more than once. Save it to a file first.'),
+    t('This is a device, or a pipe, which the editor cannot follow. Save its output to a file first.'),
   empty: () => t('The file is empty. Check that logging is on, and let the agent send a request.'),
-  gzip: () => t('The file is compressed with gzip. Unpack it first, for example with `gunzip -k`.'),
   'utf-16': () => t('The file is UTF-16. Save it as UTF-8.'),
-  'pretty-printed': () =>
-    t('The file is pretty-printed JSON, and a log has one record a line. Convert it with `jq -c .`'),
-  array: () => t('The file is one JSON array, and a log has one record a line. Convert it with `jq -c ".[]"`'),
+  archive: () => t('The file is an archive, or is compressed in another way than with gzip. Unpack it first.'),
+  'damaged-gzip': () => t('The compressed data is damaged. Get a new copy, or save what is left with `gunzip -c`.'),
+  'no-room': () =>
+    t(
+      'This log is read through a temporary copy, which could not be written. Make room in the temporary folder, or point `TMPDIR` (on Windows, `TEMP`) at another.',
+    ),
+  locked: () => t('Another program has locked the file. It can be read as soon as that program lets go.'),
   changed: () => t('The log was truncated or replaced while it was being read. Open it again.'),
 };
 
 /** Why there is nothing to report, or undefined if there is something. */
-export function whyNoRequests({ requests, wrongKind, problems }: Reading): string | undefined {
+export function whyNoRequests({ requests, wrongKind, problems, isHalfWritten }: Reading): string | undefined {
   if (requests.length > 0) return undefined;
   if (wrongKind) return FILE_FAULTS[wrongKind]();
+  if (isHalfWritten && problems.length === 0)
+    return t('No whole request yet: the last line is still being written. It will show as soon as it is complete.');
   const expected = t(
     'Expected one JSON object a line, from OpenClaw, Claude Code, claude-trace or claude-tap, or holding a request body with `messages`.',
   );

@@ -1,0 +1,85 @@
+import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, COMMA, isSpace, NEWLINE, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './scan';
+
+const SPACE = 0x20;
+
+/**
+ * Puts each record of a JSON array, or of pretty-printed JSON, on a line of its own.
+ *
+ * It only finds where records end, and passes their bytes on. Parsing is left to the reader of lines,
+ * so a record gives the same result in every layout, and a damaged one costs only itself.
+ */
+export class RecordSplitter {
+  /** For each line put out, the line of the input on which it starts. */
+  readonly startLines: number[] = [];
+  /** `stray` is text between records. It gets a line too, and so becomes a listed problem. */
+  private place: 'between' | 'record' | 'stray' = 'between';
+  private depth = 0;
+  private inString = false;
+  private isEscaped = false;
+  private line = 1;
+  private indent = 0;
+  private atLineStart = true;
+  /** The indent of the line on which the record starts, or -1 if its fields are not indented further. */
+  private recordIndent = 0;
+
+  split(chunk: Buffer): Buffer {
+    const output = Buffer.allocUnsafe(2 * chunk.length);
+    let length = 0;
+    for (let at = 0; at < chunk.length; at++) {
+      const byte = chunk[at] as number;
+      if (byte === NEWLINE) {
+        // No string holds a line break. It is kept as a control character, which makes that record invalid.
+        if (this.place === 'record') output[length++] = this.inString ? 0 : SPACE;
+        if (this.place === 'stray') output[length++] = this.endLine();
+        this.startInputLine();
+      } else if (this.inString) {
+        output[length++] = byte;
+        this.inString = this.isEscaped || byte !== QUOTE;
+        this.isEscaped = !this.isEscaped && byte === BACKSLASH;
+      } else if (this.atLineStart && isSpace(byte)) this.indent++;
+      else {
+        if (this.startsNextRecord(byte)) output[length++] = this.endLine();
+        if (this.take(byte)) output[length++] = byte;
+        if (this.place === 'record' && this.depth === 0) output[length++] = this.endLine();
+      }
+    }
+    return output.subarray(0, length);
+  }
+
+  private startInputLine(): void {
+    this.line++;
+    this.indent = 0;
+    this.atLineStart = true;
+    this.inString = this.isEscaped = false;
+  }
+
+  private endLine(): number {
+    this.place = 'between';
+    return NEWLINE;
+  }
+
+  /** A record that was cut off never closes, but the indent shows where the next one starts. */
+  private startsNextRecord(byte: number): boolean {
+    if (byte !== OPEN_OBJECT || this.place === 'between') return false;
+    return this.place === 'stray' || (this.atLineStart && this.indent <= this.recordIndent);
+  }
+
+  /** Follows a byte outside a string, and returns whether it belongs in the output. */
+  private take(byte: number): boolean {
+    const isFirstOnLine = this.atLineStart;
+    this.atLineStart = false;
+    if (this.place === 'between') {
+      if (isSpace(byte) || byte === COMMA || byte === OPEN_ARRAY || byte === CLOSE_ARRAY) return false;
+      this.place = byte === OPEN_OBJECT ? 'record' : 'stray';
+      this.depth = 0;
+      this.recordIndent = this.indent;
+      this.startLines.push(this.line);
+    }
+    if (byte === QUOTE) {
+      this.inString = true;
+      if (isFirstOnLine && this.indent <= this.recordIndent) this.recordIndent = -1;
+    } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) this.depth++;
+    else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) this.depth--;
+    return true;
+  }
+}
