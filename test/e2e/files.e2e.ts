@@ -23,8 +23,8 @@ test('a .gz is followed and diffed, and its copy goes with the last tab', async 
   await code.pick('Browse');
   const input = code.page.locator('.quick-input-widget:visible input[type=text]');
   await expect.poll(() => input.inputValue()).toMatch(/\/$/);
-  await input.fill(path);
-  await code.page.keyboard.press('Enter');
+  await input.fill(`${code.server.workspace}/`);
+  await code.pick('packed-payload.jsonl.gz');
   await expect.poll(headlines).toContain('1 request ');
 
   appendFileSync(path, gzipSync(second));
