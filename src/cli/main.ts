@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import { tame } from '../present/visible-text';
+import { print } from './print';
 import { run } from './run';
 
 async function main(): Promise<void> {
@@ -8,8 +9,13 @@ async function main(): Promise<void> {
     inColour ? styleText(format, text) : text,
   );
 
-  // The console, unlike the stream, stays quiet when `head` closes the pipe.
-  if (output !== undefined) console.log(output);
+  try {
+    if (output !== undefined) await print(output);
+  } catch (error) {
+    console.error(`prefixbreak: The output could not be written. ${(error as Error).message}`);
+    process.exitCode = 2;
+    return;
+  }
   if (message !== undefined) console.error(`prefixbreak: ${message}`);
   process.exitCode = status;
 }

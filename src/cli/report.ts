@@ -9,12 +9,14 @@ import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
 import type { CustomPrices } from '../pricing/custom-prices';
 import { PriceList } from '../pricing/rates';
-import { readLog } from '../session/log';
+import type { Log } from '../session/log';
+import { withLog } from '../session/with-log';
 import { type Command, fileFailure, readPrices, type Result } from './command';
 
 const USAGE = `Usage: prefixbreak report LOG [options]
 
 Shows where an agent's prompt cache broke, why, and what it cost.
+LOG is JSON Lines or JSON, plain or .gz, or - for standard input.
 
   --json                 Print the report as JSON
   --markdown             Print it as Markdown, with no prompt text
@@ -51,13 +53,8 @@ export const report: Command<Options> = {
   summary: 'Show where the cache broke in one log, why, and what it cost',
   usage: USAGE,
   parse: parseOptions,
-  run(options, style) {
-    try {
-      return reportOn(options, style);
-    } catch (error) {
-      return fileFailure(options.log, error);
-    }
-  },
+  run: (options, style) =>
+    withLog(options.log, (log) => reportOn(log, options, style)).catch((error) => fileFailure(options.log, error)),
 };
 
 function parseOptions(args: string[]): Options | 'help' | 'version' {
@@ -83,8 +80,8 @@ function parseOptions(args: string[]): Options | 'help' | 'version' {
   };
 }
 
-function reportOn(options: Options, style: Style): Result {
-  const reading = readLog(options.log).reading(new PriceList(options.prices), false);
+export function reportOn(log: Log, options: Options, style: Style): Result {
+  const reading = log.reading(new PriceList(options.prices), false);
   const reason = whyNoRequests(reading);
   if (reason) return { status: 2, message: `${tame(options.log)}: ${reason}` };
 

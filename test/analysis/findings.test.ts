@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { run } from '../../src/cli/run';
 import { Chat, linesOf, tokensOf } from '../support/chat';
-import { reportOn, saved } from '../support/logs';
+import { reportOn, runReport, saved } from '../support/logs';
 
 const repeat = (times, step, chat) => Array.from({ length: times }).reduce((_, __, index) => step(chat, index), chat);
 const causesIn = (log) => reportOn(log).findings.map((finding) => finding.cause);
@@ -11,7 +10,7 @@ const nextId = (id) => (chat) =>
 test('a healthy log says that it is', () => {
   const { log } = repeat(6, (chat) => chat.ask().send().callTool().send(), Chat.warm());
   expect(reportOn(log).findings).toEqual([]);
-  expect(run(['report', saved(log)]).output).toContain('Healthy');
+  expect(runReport(saved(log)).output).toContain('Healthy');
 });
 
 test('breaks with one cause and place are one finding, and the costliest comes first', () => {

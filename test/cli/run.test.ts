@@ -5,28 +5,30 @@ import { Chat, logWithChange } from '../support/chat';
 import { fixture, reportAt, saved } from '../support/logs';
 
 const BROKEN = fixture('plain.jsonl');
-const statusOf = (...args) => run(['report', ...args]).status;
+const statusOf = async (...args) => (await run(['report', ...args])).status;
 
-test('the gates trip with 1, and the report is still printed', () => {
-  expect(statusOf(BROKEN)).toBe(0);
-  expect(run(['report', BROKEN, '--fail-on-break'])).toEqual({
-    ...run(['report', BROKEN]),
+test('the gates trip with 1, and the report is still printed', async () => {
+  expect(await statusOf(BROKEN)).toBe(0);
+  expect(await run(['report', BROKEN, '--fail-on-break'])).toEqual({
+    ...(await run(['report', BROKEN])),
     status: 1,
     message: 'The log has 1 break.',
   });
-  expect(statusOf(saved(Chat.warm().log), '--fail-on-break', '--max-wasted', '0')).toBe(0);
+  expect(await statusOf(saved(Chat.warm().log), '--fail-on-break', '--max-wasted', '0')).toBe(0);
   // The break wastes 1,610 tokens at $3.45 a million.
-  expect([statusOf(BROKEN, '--max-wasted', '0.0055'), statusOf(BROKEN, '--max-wasted=0.0056')]).toEqual([1, 0]);
+  expect([await statusOf(BROKEN, '--max-wasted', '0.0055'), await statusOf(BROKEN, '--max-wasted=0.0056')]).toEqual([
+    1, 0,
+  ]);
 });
 
-test('an unpriced break cannot pass --max-wasted until it has a price', () => {
+test('an unpriced break cannot pass --max-wasted until it has a price', async () => {
   const log = saved(logWithChange('a', 'b').replaceAll('claude-sonnet-4-6', 'ferry-1'));
-  expect(run(['report', log, '--max-wasted', '100'])).toMatchObject({
+  expect(await run(['report', log, '--max-wasted', '100'])).toMatchObject({
     status: 1,
     message: expect.stringContaining('--prices'),
   });
   const prices = saved('\ufeff{"ferry-1": {"input": 1, "cacheRead": 0.1, "output": 5}}', 'prices.json');
-  expect(statusOf(log, '--max-wasted', '100', '--prices', prices)).toBe(0);
+  expect(await statusOf(log, '--max-wasted', '100', '--prices', prices)).toBe(0);
 });
 
 test.each([
@@ -39,20 +41,20 @@ test.each([
   [['report', BROKEN, '--max-wasted', '$5'], 'a number of dollars'],
   [['report', BROKEN, '--prices', BROKEN], '--prices takes a JSON file'],
   [['report', 'gone.jsonl'], 'gone.jsonl: The file does not exist'],
-])('%j gives no report', (args, message) => {
-  expect(run(args)).toEqual({ status: 2, message: expect.stringContaining(message) });
+])('%j gives no report', async (args, message) => {
+  expect(await run(args)).toEqual({ status: 2, message: expect.stringContaining(message) });
 });
 
-test('flags may come before the word report, even with a value that is the name of a command', () => {
-  expect(run(['--max-wasted', '0', '--json', 'report', BROKEN])).toEqual(
-    run(['report', BROKEN, '--json', '--max-wasted', '0']),
+test('flags may come before the word report, even with a value that is the name of a command', async () => {
+  expect(await run(['--max-wasted', '0', '--json', 'report', BROKEN])).toEqual(
+    await run(['report', BROKEN, '--json', '--max-wasted', '0']),
   );
-  expect(run(['--prices', 'report', BROKEN]).message).toContain('Expected: prefixbreak report LOG');
+  expect((await run(['--prices', 'report', BROKEN])).message).toContain('Expected: prefixbreak report LOG');
 });
 
-test('help and version', () => {
-  expect(run(['--help'])).toEqual({ status: 0, output: expect.stringContaining('--max-wasted DOLLARS') });
-  expect(run(['--version'])).toEqual({ status: 0, output: version });
+test('help and version', async () => {
+  expect(await run(['--help'])).toEqual({ status: 0, output: expect.stringContaining('--max-wasted DOLLARS') });
+  expect(await run(['--version'])).toEqual({ status: 0, output: version });
 });
 
 test('the JSON report keeps every field that has been released', () => {

@@ -2,10 +2,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { run } from '../../src/cli/run';
 import { linesOf } from '../support/chat';
 import { FIXTURES, PLANTED_KEY } from '../support/fixtures';
-import { copyOfFolder, diffOf, fixture, recordsIn, reportAt, sessionAt, verdictsOf } from '../support/logs';
+import { copyOfFolder, diffOf, fixture, recordsIn, reportAt, sessionAt, verdictsOf, runReport } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 const asciiOnly = (json) =>
@@ -84,7 +83,7 @@ describe.each(FIXTURES)('$name', ({ name, path, cause = 'volatile-value' }) => {
         const goodLines = clean.requests.map((request) => request.line).filter((number) => number !== index + 1);
         expect(report.requests.map((request) => request.line)).toEqual(expect.arrayContaining(goodLines));
         expect(report.problems.filter((problem) => problem.line !== index + 1)).toEqual([]);
-        expect(run(['report', copy]).output).not.toContain(PLANTED_KEY.slice(-12));
+        expect(runReport(copy).output).not.toContain(PLANTED_KEY.slice(-12));
       }),
       { ...SEEDED, numRuns: 150 },
     );

@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
-import { run } from '../../src/cli/run';
 import { sampleLog } from '../../src/sample/sample-log';
 import { Chat, logWithChange } from '../support/chat';
-import { saved } from '../support/logs';
+import { runReport, saved } from '../support/logs';
 
-const printed = (log, ...flags) => run(['report', saved(log), ...flags]).output;
+const printed = (log, ...flags) => runReport(saved(log), ...flags).output;
 
 test('the terminal report leads with what to fix, and brackets the hashes that changed', () => {
   const report = printed(sampleLog());

@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { run } from '../../src/cli/run';
 import { restoreViewState } from '../../src/present/view/state';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { PLANTED_KEY } from '../support/fixtures';
-import { fixture, saved, sessionAt } from '../support/logs';
+import { fixture, runReport, saved, sessionAt } from '../support/logs';
 
 const TAIL = PLANTED_KEY.slice(-12);
 
@@ -18,7 +17,7 @@ async function allThatIsShown(path) {
     session.requestOpening(id, 'json'),
   ]);
   return JSON.stringify([
-    [[], ['--json'], ['--markdown', '--excerpts']].map((flags) => run(['report', path, ...flags])),
+    [[], ['--json'], ['--markdown', '--excerpts']].map((flags) => runReport(path, ...flags)),
     [session.status(), session.divergencePicks(''), session.requestPicks('')],
     rows.map((row) => [row, session.details(row.id), session.costCard(row.id)]),
     openings.flatMap((opening) => [opening?.left, opening?.right]).map((side) => side && session.document(side.spec)),

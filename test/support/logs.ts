@@ -2,7 +2,8 @@ import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { run } from '../../src/cli/run';
+import * as command from '../../src/cli/report';
+import { readLog } from '../../src/session/log';
 import { openSession } from '../../src/session/session';
 
 export const fixture = (name) => resolve('fixtures', name);
@@ -34,8 +35,15 @@ export function recordsIn(path) {
     .map((line) => JSON.parse(line));
 }
 
+/** What `prefixbreak report` gives for a file in JSON Lines, with no promise to wait for. */
+export function runReport(path, ...flags) {
+  const options = command.report.parse([path, ...flags]);
+  if (typeof options === 'string') throw new Error(`--${options} gives no report`);
+  return command.reportOn(readLog(path), options, (_, text) => text);
+}
+
 export function reportAt(path, ...flags) {
-  const { status, output, message } = run(['report', path, '--json', ...flags]);
+  const { status, output, message } = runReport(path, '--json', ...flags);
   if (status === 2) throw new Error(message);
   return JSON.parse(output);
 }
