@@ -1,15 +1,15 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { CustomPrices } from '../pricing/custom-prices';
+import { type CustomPrices, readCustomPrices } from '../pricing/custom-prices';
 
 export const PRICES_SETTING = 'prefixbreak.prices';
 
 export function configuredPrices(): CustomPrices {
-  const prices = CustomPrices.safeParse(vscode.workspace.getConfiguration().get(PRICES_SETTING)).data;
-  if (!prices) {
-    void vscode.window.showWarningMessage(
-      t('The setting prefixbreak.prices is ignored: each model needs "input", "cacheRead" and "output" as numbers.'),
-    );
+  const { prices, faults } = readCustomPrices(vscode.workspace.getConfiguration().get(PRICES_SETTING));
+  if (faults.length > 0) {
+    const message = t('Part of the setting prefixbreak.prices is ignored. {0}', faults.join(' '));
+    // A workspace's settings may come from a stranger, and a notification turns `[a](b)` into a link.
+    void vscode.window.showWarningMessage(message.replaceAll('](', '] ('));
   }
-  return prices ?? {};
+  return prices;
 }

@@ -1,16 +1,43 @@
+import { t } from '@vscode/l10n';
 import * as z from 'zod/mini';
 
 const rate = z.number().check(z.nonnegative());
 
+const ModelRates = z.strictObject({
+  input: rate,
+  output: rate,
+  cacheRead: rate,
+  cacheWrite5m: z.optional(rate),
+  cacheWrite1h: z.optional(rate),
+});
+
 /** The `prefixbreak.prices` setting: rates by model id. */
-export const CustomPrices = z.record(
-  z.string(),
-  z.strictObject({
-    input: rate,
-    output: rate,
-    cacheRead: rate,
-    cacheWrite5m: z.optional(rate),
-    cacheWrite1h: z.optional(rate),
-  }),
-);
+export const CustomPrices = z.record(z.string(), ModelRates);
 export type CustomPrices = z.output<typeof CustomPrices>;
+
+/** The entries that are right, and a sentence for each fault in the others. A guess at those would give wrong costs. */
+export function readCustomPrices(value: unknown): { prices: CustomPrices; faults: string[] } {
+  const entries = z.record(z.string(), z.unknown()).safeParse(value).data;
+  if (!entries) return { prices: {}, faults: [t('Prices must be a JSON object with an entry for each model.')] };
+
+  const prices: CustomPrices = {};
+  const faults: string[] = [];
+  for (const [model, entry] of Object.entries(entries)) {
+    const { data, error } = ModelRates.safeParse(entry, { reportInput: true });
+    if (data) prices[model] = data;
+    else faults.push(...error.issues.map((issue) => faultSentence(model, issue)));
+  }
+  return { prices, faults };
+}
+
+function faultSentence(model: string, issue: z.core.$ZodIssue): string {
+  const listed = (...names: PropertyKey[]): string => names.map((name) => JSON.stringify(name)).join(', ');
+  const keys = listed(...Object.keys(ModelRates.shape));
+  if (issue.code === 'unrecognized_keys') {
+    return t('{0} has the unknown key {1}. The keys are {2}.', listed(model), listed(...issue.keys), keys);
+  }
+  if (issue.path.length === 0) return t('{0} must be an object. The keys are {1}.', listed(model), keys);
+  return issue.input === undefined
+    ? t('{0} lacks {1}.', listed(model), listed(...issue.path))
+    : t('In {0}, {1} must be a number that is 0 or more.', listed(model), listed(...issue.path));
+}
