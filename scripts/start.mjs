@@ -1,5 +1,6 @@
 // Installs the packaged extension in the first editor on the PATH, and opens the folder with the sample in it.
-import { resolve } from 'node:path';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { x } from 'tinyexec';
 
 const EDITORS = {
@@ -21,9 +22,17 @@ async function firstEditor() {
   return undefined;
 }
 
+/** Where code-server takes its password from, in its own order. */
+function passwordHint({ HASHED_PASSWORD, PASSWORD, CODE_SERVER_CONFIG, XDG_CONFIG_HOME }) {
+  if (HASHED_PASSWORD || PASSWORD) return `the one you set in $${HASHED_PASSWORD ? 'HASHED_PASSWORD' : 'PASSWORD'}`;
+  const file = CODE_SERVER_CONFIG || join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'code-server', 'config.yaml');
+  return `on the line that starts with "password:" in ${file}`;
+}
+
 const editor = await firstEditor();
 if (editor) {
   await run(editor, '--install-extension', 'prefixbreak.vsix', '--force');
+  if (editor === 'code-server') console.log(`\nThe page will ask for a password. It is ${passwordHint(process.env)}\n`);
   await run(editor, ...EDITORS[editor], resolve('dist'));
 } else {
   await run(process.execPath, 'dist/cli.js', 'report', 'dist/sample-payload.jsonl');
