@@ -11,7 +11,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { name: 'unit', include: ['test/**/*.test.ts'], testTimeout: 2 * MINUTE } },
-      { test: { name: 'e2e', include: ['test/e2e/*.e2e.ts'], testTimeout: 3 * MINUTE, retry: 1, ...inVsCode } },
+      { test: { name: 'e2e', include: ['test/e2e/*.e2e.ts'], testTimeout: 3 * MINUTE, ...inVsCode } },
       { test: { name: 'screenshots', include: ['test/e2e/screenshots.ts'], testTimeout: 3 * MINUTE, ...inVsCode } },
       { test: { name: 'bench', include: ['test/bench/*.measure.ts'], testTimeout: 30 * MINUTE, ...inVsCode } },
     ],

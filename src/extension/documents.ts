@@ -12,8 +12,19 @@ export function uriOf({ name, spec }: NamedSpec): vscode.Uri {
   return vscode.Uri.from({ scheme: SCHEME, path: `/${name}.${ending}`, query: JSON.stringify(spec) });
 }
 
-export function specOf(uri: vscode.Uri): DocumentSpec | undefined {
-  return uri.scheme === SCHEME ? DocumentSpec.safeParse(tryParse(uri.query)).data : undefined;
+export function specOf(uri: vscode.Uri | undefined): DocumentSpec | undefined {
+  return uri?.scheme === SCHEME ? DocumentSpec.safeParse(tryParse(uri.query)).data : undefined;
+}
+
+/** The address of our document in a tab. For a diff, that of its right side. */
+export function documentIn({ input }: vscode.Tab): vscode.Uri | undefined {
+  const uri =
+    input instanceof vscode.TabInputTextDiff
+      ? input.modified
+      : input instanceof vscode.TabInputText
+        ? input.uri
+        : undefined;
+  return uri?.scheme === SCHEME ? uri : undefined;
 }
 
 /** The text behind our addresses. It needs no open log, so a diff comes back after a reload. */

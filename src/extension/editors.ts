@@ -1,20 +1,18 @@
+import { setTimeout } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { rowId } from '../present/view/row-id';
-import { specOf } from './documents';
+import { documentIn, specOf } from './documents';
 import { LogEditor } from './log-editor';
 import { logTabs, openLog } from './open-log';
 import { pageFor } from './page';
 import type { SidePane } from './side-pane';
+import { type Target, targetIn } from './target';
 
-/** What a command acts on. */
-export interface Target {
-  editor: LogEditor;
-  /** The selected row, or the request of the diff in front. */
-  row: string;
-  /** The same, but empty until the user has gone to a row. */
-  visited: string;
-}
+/** VS Code hands the focus back to a webview 50 ms after the palette or a menu has closed. */
+const FOCUS_RETURN_MS = 60;
+
+/** What a command is given: the address of the tab whose button was pressed, or a row's context menu. */
+export type Origin = vscode.Uri | { log: string; row: string } | undefined;
 
 /** Makes the log editors, and knows which one a command means. */
 export class Editors implements vscode.CustomReadonlyEditorProvider {
@@ -43,25 +41,33 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
     this.opened.fire(editor);
   }
 
-  /** A row's context menu can come before VS Code has told us that its log is in front. */
-  targetOfMenu(row: string): Target | undefined {
-    const editor = [...this.open].findLast(({ selected }) => selected === row);
-    return editor && { editor, row, visited: row };
+  /** A list that opens while the focus is on its way back to a view would lose it, and with it the user's typing. */
+  async focusHasReturned(): Promise<void> {
+    const editor = [...this.open].find(({ panel }) => panel.active);
+    if (!editor) return;
+    await setTimeout(FOCUS_RETURN_MS);
+    await editor.flush();
   }
 
-  /** The log that is named, else the one behind the diff in front, else the last one used. */
-  async target(named?: vscode.Uri): Promise<Target | undefined> {
-    const inFront = vscode.window.activeTextEditor?.document.uri;
-    const spec = [...this.open].some(({ panel }) => panel.active) ? undefined : inFront && specOf(inFront);
-    const path = spec?.log ?? (named?.scheme === 'file' ? named.fsPath : undefined);
-    const editor =
-      path === undefined ? ([...this.open].at(-1) ?? (await this.unloadedTab())) : await this.editorFor(path);
-    if (!editor) return undefined;
-    await editor.worker.whenRead();
-    if (!spec) return { editor, row: editor.selected, visited: editor.visited };
-    const line = spec.diff?.side === 'before' ? spec.diff.other.line : spec.request.line;
-    const row = rowId(line, spec.diff?.divergence);
-    return { editor, row, visited: row };
+  /** The log that the command came from, else the one in front or behind the diff in front, else the last one used. */
+  async target(origin: Origin): Promise<Target | undefined> {
+    if (origin instanceof Object && 'log' in origin)
+      return { editor: await this.editorFor(origin.log), row: origin.row };
+    const uri = origin instanceof vscode.Uri ? origin : undefined;
+    if (uri?.scheme === 'file') return selectionOf(await this.editorFor(uri.fsPath));
+
+    const busy = [...this.open].findLast(({ opening }) => opening > 0);
+    if (busy) return selectionOf(busy);
+    const spec = specOf(uri ?? documentInFront());
+    if (spec) {
+      const target = targetIn(spec, await this.editorFor(spec.log));
+      await target.editor.worker.whenRead();
+      target.editor.select(target.diff?.row ?? target.row);
+      target.editor.bringForward();
+      return target;
+    }
+    const editor = await this.lastUsed();
+    return editor && selectionOf(editor);
   }
 
   /** A diff can outlive its log's tab. */
@@ -80,8 +86,23 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
   }
 
   /** After a reload, a tab in the background has no editor until it is shown. */
-  private async unloadedTab(): Promise<LogEditor | undefined> {
-    const [uri] = logTabs().map(({ input }) => input.uri);
-    return uri?.scheme === 'file' ? this.editorFor(uri.fsPath) : undefined;
+  private async lastUsed(): Promise<LogEditor | undefined> {
+    const tabs = logTabs().filter(({ input }) => input.uri.scheme === 'file');
+    const inFront = tabs.find(({ tab }) => tab.isActive && tab.group.isActive);
+    const uri = inFront?.input.uri ?? [...this.open].at(-1)?.uri ?? tabs[0]?.input.uri;
+    return uri && this.editorFor(uri.fsPath);
   }
+}
+
+async function selectionOf(editor: LogEditor): Promise<Target> {
+  await editor.worker.whenRead();
+  return { editor, row: editor.selected };
+}
+
+/** The active text editor knows which side of a diff has the cursor, but lags behind the tabs when they change. */
+function documentInFront(): vscode.Uri | undefined {
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  const withCursor = vscode.window.activeTextEditor?.document.uri;
+  const left = tab?.input instanceof vscode.TabInputTextDiff ? tab.input.original : undefined;
+  return left && left.toString() === withCursor?.toString() ? left : tab && documentIn(tab);
 }

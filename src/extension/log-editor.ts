@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import * as vscode from 'vscode';
 import type { ViewActions, ViewEvents, ViewQueries } from '../present/view/protocol';
@@ -16,7 +17,10 @@ export class LogEditor {
   /** The selected row. */
   selected = '';
   /** Where Next Break goes on from. The row that a log opens on is not yet a place the user has been. */
-  visited = '';
+  private visited = '';
+  /** How many things are on their way to the side pane. Until they are there, the tab in front is out of date. */
+  opening = 0;
+  private steps: Promise<unknown> = Promise.resolve();
   private readonly view: BirpcReturn<ViewEvents, ViewActions>;
   private isReady = false;
 
@@ -30,7 +34,7 @@ export class LogEditor {
     const subscriptions = [
       worker.statusChanged.event((status) => void this.view.statusChanged(status)),
       worker.progressed.event((part) => void this.view.progressed(part)),
-      announceBreaks(this),
+      announceBreaks(worker, (id) => this.goToBreak(id)),
     ];
     this.view = createBirpc<ViewEvents, ViewActions>(
       { ...this.forwarded(), ...this.actions() },
@@ -47,24 +51,74 @@ export class LogEditor {
     });
   }
 
-  /** Selects a break in the tree, and opens it. */
-  async goToBreak(id: string): Promise<void> {
+  get name(): string {
+    return basename(this.uri.fsPath);
+  }
+
+  select(id: string): void {
     this.selected = this.visited = id;
     if (this.isReady) void this.view.reveal(id);
+  }
+
+  /** Puts the tree in sight without taking the focus, unless that would cover the tab in front. */
+  bringForward(): void {
+    const { panel } = this;
+    const isBehindFront = panel.viewColumn === vscode.window.tabGroups.activeTabGroup.viewColumn;
+    if (!panel.visible && !isBehindFront) panel.reveal(undefined, true);
+  }
+
+  /** Selects a break in the tree, and opens it. */
+  async goToBreak(id: string): Promise<void> {
+    this.select(id);
+    this.bringForward();
     await this.show(this.worker.ask.breakOpening(id));
   }
 
-  async show(opening: Promise<Opening | undefined>): Promise<void> {
-    await this.sidePane.show(opening, this.panel);
+  /** Each step starts where the one before ended, even if that diff is not open yet. False if there are no breaks. */
+  step(direction: 1 | -1): Promise<boolean> {
+    const step = this.steps.then(async () => {
+      const id = await this.worker.ask.neighbourBreak(this.visited, direction);
+      if (id) this.select(id);
+      return id;
+    });
+    this.steps = Promise.allSettled([step]);
+    return this.whileOpening(async () => {
+      const id = await step;
+      if (id) await this.show(this.worker.ask.breakOpening(id));
+      return id !== undefined;
+    });
+  }
+
+  show(opening: Promise<Opening | undefined>): Promise<void> {
+    return this.whileOpening(() => this.sidePane.show(opening, this.panel));
+  }
+
+  /** Resolves when the view has had all that was sent to it so far. */
+  async flush(): Promise<void> {
+    if (this.isReady) await this.view.ping();
+  }
+
+  /** A new group has the focus before it has an editor, and F8 must be ours then too. */
+  private async whileOpening<T>(open: () => Promise<T>): Promise<T> {
+    const change = (by: number): void => {
+      this.opening += by;
+      void vscode.commands.executeCommand('setContext', 'prefixbreak.isOpening', this.opening > 0);
+    };
+    change(1);
+    try {
+      return await open();
+    } finally {
+      change(-1);
+    }
   }
 
   private forwarded(): Forwarded {
     const { worker } = this;
     return {
       page: (query) => worker.ask.page(query),
-      uncover: (shape, id) => worker.ask.uncover(shape, id),
+      locate: (filter, id) => worker.ask.locate(filter, id),
       timeline: (filter, maxBars) => worker.ask.timeline(filter, maxBars),
-      costCard: (id) => worker.ask.costCard(id),
+      costCard: (id, filter) => worker.ask.costCard(id, filter),
       details: (id) => worker.ask.details(id),
     };
   }
@@ -74,7 +128,12 @@ export class LogEditor {
     return {
       ready: () => {
         this.isReady = true;
-        return { status: worker.status, translations: vscode.l10n.bundle ?? {}, reveal: this.visited || undefined };
+        return {
+          log: uri.fsPath,
+          status: worker.status,
+          translations: vscode.l10n.bundle ?? {},
+          reveal: this.visited || undefined,
+        };
       },
       selected: (id, byUser) => {
         this.selected = id;

@@ -3,7 +3,6 @@ import { Worker } from 'node:worker_threads';
 import { t } from '@vscode/l10n';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import * as vscode from 'vscode';
-import type { Pick } from '../present/view/picks';
 import type { Status } from '../present/view/protocol';
 import type { SessionEvents, SessionQueries } from '../session/session';
 import { configuredPrices } from './settings';
@@ -16,7 +15,6 @@ export class LogWorker {
   status: Status = { kind: 'opening' };
   readonly statusChanged = new vscode.EventEmitter<Status>();
   readonly progressed = new vscode.EventEmitter<number>();
-  readonly broke = new vscode.EventEmitter<Pick>();
   private thread: Thread;
   private holders = 0;
 
@@ -72,7 +70,6 @@ export class LogWorker {
         if (status.kind !== 'shown' || status.isWhole) markRead();
       },
       progressed: (part) => this.progressed.fire(part),
-      broke: (pick) => this.broke.fire(pick),
     };
     const ask = createBirpc<SessionQueries, SessionEvents>(events, {
       post: (data) => worker.postMessage(data),

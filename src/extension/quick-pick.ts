@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Pick } from '../present/view/picks';
+import type { PickItem } from '../present/view/picks';
 
-/** The view takes the focus back just after the palette or a menu closes, which would dismiss a list opened from there. */
+/** A view that is still loading takes the focus when it is done, which would dismiss a list. */
 const STAY_OPEN = { ignoreFocusOut: true };
 
 /** VS Code would draw `$(name)` as an icon. */
@@ -9,7 +9,7 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u2060(');
 }
 
-export function itemOf({ value, label, description, detail }: Pick): vscode.QuickPickItem & { value: string } {
+export function itemOf({ value, label, description, detail }: PickItem): vscode.QuickPickItem & { value: string } {
   return {
     value,
     label: withoutIcons(label),
@@ -22,17 +22,22 @@ export function pickOne<Item extends vscode.QuickPickItem>(
   items: Item[],
   options: vscode.QuickPickOptions,
 ): Thenable<Item | undefined> {
-  return vscode.window.showQuickPick(items, { ...STAY_OPEN, ...options });
+  return vscode.window.showQuickPick(items, {
+    ...STAY_OPEN,
+    ...options,
+    title: options.title && withoutIcons(options.title),
+  });
 }
 
 /** A quick pick whose entries come from the worker, since a log can have more than a list should hold. */
 export function pickBySearch(
-  placeholder: string,
-  first: Pick[],
-  search: (text: string) => Promise<Pick[]>,
+  { title, placeholder }: { title: string; placeholder: string },
+  first: PickItem[],
+  search: (text: string) => Promise<PickItem[]>,
 ): Promise<string | undefined> {
   const quickPick = vscode.window.createQuickPick<ReturnType<typeof itemOf>>();
   Object.assign(quickPick, STAY_OPEN, {
+    title: withoutIcons(title),
     placeholder,
     matchOnDescription: true,
     matchOnDetail: true,

@@ -21,7 +21,6 @@ config({ contents: translations });
 const session = openSession(path, prices, {
   statusChanged: (status) => void host.statusChanged.asEvent(status),
   progressed: (part) => void host.progressed.asEvent(part),
-  broke: (pick) => void host.broke.asEvent(pick),
 });
 const host = createBirpc<SessionEvents, SessionQueries>(session.queries, {
   post: (data) => port.postMessage(data),

@@ -27,14 +27,21 @@ export function money(value: number | undefined, estimated = false, digits?: num
   return `${tilde(estimated)}$${places === 2 ? cents.format(value) : value.toFixed(places)}`;
 }
 
-export function costOfRequest({ cost, usage }: Request): string {
-  return usage && cost === undefined ? t('unpriced') : money(cost, usage?.source === 'estimated');
+/** A plus says that a sum leaves something out. */
+export function withPlus(figure: string, isPartial: boolean): string {
+  return isPartial && figure !== UNKNOWN ? `${figure}+` : figure;
 }
 
-/** A plus says that the sum leaves something out. */
-export function costOfAll({ cost, estimated, unknown, unpriced }: Totals, digits?: number): string {
+export function costOfRequest({ cost, usage, failed }: Request): string {
+  if (!usage) return UNKNOWN;
+  if (cost === undefined) return t('unpriced');
+  const lacksOutput = usage.output === undefined && usage.billed === undefined && !failed;
+  return withPlus(money(cost, usage.source === 'estimated'), lacksOutput);
+}
+
+export function costOfAll({ cost, estimated, unknown, unpriced, withoutOutput }: Totals, digits?: number): string {
   if (cost === undefined) return unpriced > 0 ? t('unpriced') : UNKNOWN;
-  return money(cost, estimated > 0, digits) + (unknown + unpriced > 0 ? '+' : '');
+  return withPlus(money(cost, estimated > 0, digits), unknown + unpriced + withoutOutput > 0);
 }
 
 export function rate(dollarsPerMillion: number): string {
@@ -73,7 +80,13 @@ export function clock(time: number | undefined): string {
   return time === undefined ? '' : new Date(time).toTimeString().slice(0, 8);
 }
 
+/** The local date, as in 2026-06-01. */
+export function date(time: number): string {
+  const local = new Date(time);
+  const parts = [local.getFullYear(), local.getMonth() + 1, local.getDate()];
+  return parts.map((part) => String(part).padStart(2, '0')).join('-');
+}
+
 export function dateAndClock(time: number | undefined): string {
-  // Swedish dates are ISO dates, in the local zone.
-  return time === undefined ? '' : `${new Date(time).toLocaleDateString('sv')} ${clock(time)}`;
+  return time === undefined ? '' : `${date(time)} ${clock(time)}`;
 }

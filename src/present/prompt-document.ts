@@ -5,29 +5,41 @@ import { canonical } from '../prompt/canonical';
 import { SEGMENTS } from '../prompt/dialect';
 import { withMediaDigests } from '../prompt/media';
 import { type Part, type Prompt, toolNameOf } from '../prompt/prompt';
+import { characterAt, type MarkedText, type PromptText, type TextRange } from './marked-text';
 import { nameFromLog, revealed, tame } from './visible-text';
 
 /** Prompts are full of Markdown, so a heading must not look like one of its. */
 const RULE = '━━ ';
-const MAX_COLUMN = 400;
-const KEPT_LEAD = 40;
 
-/** A prompt in cache order, for reading and for the diff editor. It has only `\n` for line breaks. */
-export interface PromptDocument {
-  text: string;
-  /** One for each block, through all segments. */
-  headings: { offset: number; path: string }[];
-  /** The character asked for, as UTF-16 offsets into `text`. Empty at the end of a line. */
-  mark: { start: number; end: number } | undefined;
+/** What a position leads to. It is 'nothing' for a block, key or element that only the other side of a diff has. */
+type Found = 'block' | 'key' | 'value' | 'nothing';
+
+export interface LocatedDocument extends MarkedText {
+  found: Found;
+  /** The key that the position's path ends in, if it is written. */
+  key: TextRange | undefined;
+  /** The block that the mark is in, from its heading on. Where a block is missing, the place for it. */
+  block: TextRange;
+}
+
+export function promptDocument(prompt: Prompt): PromptText {
+  const { text, headings } = write(prompt, undefined);
+  return { text, headings };
+}
+
+/** Marks a block's heading, a key, or one character of a value. */
+export function promptDocumentAt(prompt: Prompt, target: Position): LocatedDocument {
+  const { text, headings, block, marked, markedKey: key } = write(prompt, target);
+  const { found, start, end } = marked ?? { found: 'nothing', start: block.start, end: block.start };
+  return { text, headings, block, key, found, mark: found === 'value' ? characterAt(text, start) : { start, end } };
 }
 
 /**
  * Markers and message numbers are left out of the text: they move on every request, and the diff
  * would show them as changes.
  */
-export function promptDocument(prompt: Prompt, target?: Position): PromptDocument {
+function write(prompt: Prompt, target: Position | undefined): Writer {
   const writer = new Writer();
-  const headings: PromptDocument['headings'] = [];
   const section = (heading: string, value: Json, segment: Position['segment'], block = 0): number =>
     writer.section(heading, value, target?.segment === segment && target.block === block ? target : undefined);
 
@@ -41,12 +53,13 @@ export function promptDocument(prompt: Prompt, target?: Position): PromptDocumen
     parts.forEach((part, block) => {
       const value = canonical(part.raw);
       const heading = segment === 'tools' ? `tool · ${toolNameOf(part)}` : headingOf(part, value);
-      headings.push({ offset: section(heading, value, segment, block), path: part.itemPath });
+      writer.headings.push({ offset: section(heading, value, segment, block), path: part.itemPath });
     });
-    // The other side has a block where this one's segment has ended.
-    if (target?.segment === segment && target.block >= parts.length) writer.markHere();
+    if (target?.segment === segment && target.block >= parts.length) {
+      writer.block = { start: writer.text.length, end: writer.text.length };
+    }
   }
-  return { text: writer.text, headings, mark: writer.mark() };
+  return writer;
 }
 
 function headingOf({ role = 'system', path }: Part, value: JsonObject): string {
@@ -57,14 +70,18 @@ function headingOf({ role = 'system', path }: Part, value: JsonObject): string {
 
 class Writer {
   text = '';
-  private marked: number | undefined;
+  readonly headings: PromptText['headings'] = [];
+  /** The target's block, and the target. */
+  block: TextRange = { start: 0, end: 0 };
+  marked: (TextRange & { found: Found }) | undefined;
+  markedKey: TextRange | undefined;
 
   /** Returns where the heading ends. */
   section(heading: string, value: Json, target: Position | undefined): number {
-    if (this.text) this.text += '\n';
+    const start = this.text.length;
     const isWholeBlock = target?.inner.length === 0 && isObject(value);
-    if (isWholeBlock) this.markHere(RULE.length);
     this.text += RULE + nameFromLog(heading);
+    if (isWholeBlock) this.mark('block', start + RULE.length);
     const headingEnd = this.text.length;
     this.text += '\n';
     const shown = jsonWithoutSecrets(withMediaDigests(value));
@@ -74,51 +91,56 @@ class Writer {
       this.value(shown, path, target?.index ?? 0, '', false);
       this.text += '\n';
     }
+    this.text += '\n';
+    if (target) this.block = { start, end: this.text.length };
     return headingEnd;
   }
 
-  markHere(ahead = 0): void {
-    this.marked = this.text.length + ahead;
-  }
-
-  mark(): PromptDocument['mark'] {
-    const start = this.marked;
-    if (start === undefined) return undefined;
-    const [character = ''] = /^(?:⟨U\+\w+⟩|.)/u.exec(this.text.slice(start, start + 16)) ?? [];
-    return { start, end: start + character.length };
+  /** Marks from `start` to the end of what has been written. The first mark counts. */
+  private mark(found: Found, start = this.text.length): void {
+    this.marked ??= { found, start, end: this.text.length };
   }
 
   /** A block's own fields, one after another. The text of a text block stands alone. */
   private fields(block: JsonObject, path: JsonPath | undefined, index: number): void {
-    if (path) this.markHere();
     for (const [key, value = null] of Object.entries(block)) {
       const rest = descend(path, key);
       if (key === 'type' && !rest) continue;
+      if (key !== 'text') this.key(key, rest, index);
       const isResultText = key === 'content' && Array.isArray(value) && value.every((item) => isPlainText(item));
       if (isResultText && value.length === 1) {
-        this.text += 'content:\n';
-        if (rest) this.markHere();
-        this.value(dig(value, 0, 'text') ?? '', descend(descend(rest, 0), 'text'), index, '', false);
+        const inText = descend(descend(rest, 0), 'text');
+        this.text += '\n';
+        // The path may end at the list or at its one element, of which only the text is written.
+        if (rest && !inText && dig(value, ...rest) !== undefined) this.mark('value');
+        this.value(dig(value, 0, 'text') ?? '', inText, index, '', false);
       } else {
-        if (key !== 'text') this.text += `${tame(key)}: `;
+        if (key !== 'text') this.text += ' ';
         this.value(value, rest, index, '', false);
       }
       this.text += '\n';
     }
   }
 
+  private key(key: string, path: JsonPath | undefined, index: number): void {
+    const start = this.text.length;
+    this.text += tame(revealed(key));
+    if (path?.length === 0) this.markedKey = { start, end: this.text.length };
+    if (path?.length === 0 && index === AT_KEY) this.mark('key', start);
+    this.text += ':';
+  }
+
   /** Like indented JSON, but strings keep their line breaks. `path` leads on to the target, if it is in here. */
   private value(value: Json, path: JsonPath | undefined, index: number, indent: string, inQuotes: boolean): void {
-    // A path may lead to a key that only the other side has. The nearest thing to it is marked.
-    if (path) this.markHere();
     if (typeof value === 'string') {
       const quote = inQuotes ? '"' : '';
       const split = path ? Math.max(0, index) : 0;
-      this.text += quote + withShortLastLine(revealed(value.slice(0, split)));
-      if (path) this.markHere();
+      this.text += quote + revealed(value.slice(0, split));
+      if (path) this.mark('value');
       this.text += revealed(value.slice(split)) + quote;
       return;
     }
+    if (path?.length === 0) this.mark('value');
     const children: [string | number, Json | undefined][] = Array.isArray(value)
       ? [...value.entries()]
       : isObject(value)
@@ -132,23 +154,14 @@ class Writer {
     for (const [step, child = null] of children) {
       const rest = descend(path, step);
       this.text += `\n${indent}  `;
-      const keyStart = this.text.length;
-      if (typeof step === 'string') this.text += `${tame(revealed(step))}: `;
+      if (typeof step === 'string') {
+        this.key(step, rest, index);
+        this.text += ' ';
+      }
       this.value(child, rest, index, `${indent}  `, true);
-      if (rest?.length === 0 && index === AT_KEY) this.markHere(keyStart - this.text.length);
     }
     this.text += `\n${indent}${Array.isArray(value) ? ']' : '}'}`;
   }
-}
-
-/** The two sides of a diff wrap at different widths, and far into one line they would drift screens apart. */
-function withShortLastLine(lead: string): string {
-  if (lead.length - lead.lastIndexOf('\n') <= MAX_COLUMN) return lead;
-  const kept = Array.from(lead.slice(-2 * KEPT_LEAD))
-    .slice(-KEPT_LEAD)
-    .join('');
-  const cut = lead.length - kept.length + kept.indexOf(' ') + 1;
-  return `${lead.slice(0, cut)}↩\n${lead.slice(cut)}`;
 }
 
 function descend(path: JsonPath | undefined, step: string | number): JsonPath | undefined {

@@ -34,6 +34,11 @@ export function revealedLine(text: string): string {
   return tame(revealed(text));
 }
 
+/** For a place that cannot set code in another font. */
+export function withoutBackticks(sentence: string): string {
+  return sentence.replaceAll('`', '');
+}
+
 /** Log text within a sentence. Views set what is between backticks as code, so the text must hold none. */
 export function quoted(text: string): string {
   return `\`${revealedLine(nameFromLog(text)).replaceAll('`', "'") || ' '}\``;

@@ -1,11 +1,14 @@
 import { t } from '@vscode/l10n';
-import { type Divergence, isBroken, type Position, type Request } from '../analysis/model';
+import { type Divergence, isBroken, type Request } from '../analysis/model';
 import { jsonWithoutSecrets } from '../secrets/secrets';
 import { FileFault } from '../log/faults';
+import { diffDocuments } from '../present/diff-documents';
 import { stampOf } from '../present/hashes';
+import { lineStart, type PromptText, type TextRange } from '../present/marked-text';
 import { promptDocument } from '../present/prompt-document';
 import type { Reading } from '../present/reading';
 import type { Catalogue } from '../present/view/catalogue';
+import { withoutBackticks } from '../present/visible-text';
 import { adviceFor } from '../present/words/advice';
 import { explanationOf } from '../present/words/breaks';
 import { CAUSES } from '../present/words/causes';
@@ -24,30 +27,34 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
     return found;
   };
   const request = find(spec.request);
-  if (spec.form === 'explanation') return { text: explanationText(request, catalogue.reading), headings: [] };
+  if (spec.form === 'explanation') {
+    return { text: withoutBackticks(explanationText(request, catalogue.reading)), headings: [] };
+  }
   if (spec.form === 'json') {
     const body = jsonWithoutSecrets(withMediaDigests(log.promptOf(request).body));
     return { text: `${JSON.stringify(body, null, 2)}\n`, headings: [] };
   }
-  if (!spec.diff) return readable(log, request, undefined, spec.block);
+  if (!spec.diff) {
+    const document = promptDocument(log.promptOf(request));
+    const end = spec.block === undefined ? undefined : document.headings[spec.block]?.offset;
+    return withHints(request, document, end === undefined ? undefined : { start: lineStart(document.text, end), end });
+  }
 
-  const { side } = spec.diff;
+  const isBefore = spec.diff.side === 'before';
   const other = find(spec.diff.other);
-  const [before, after] = side === 'before' ? [request, other] : [other, request];
+  const [before, after] = isBefore ? [request, other] : [other, request];
   const divergence = divergencesBetween(log, before, after)[spec.diff.divergence];
-  return {
-    ...readable(log, request, divergence?.positions?.[side]),
-    note: divergence && noteOn(divergence, after, catalogue.reading),
-  };
+  if (!divergence?.positions) return withHints(request, promptDocument(log.promptOf(request)), undefined);
+  const sides = diffDocuments([log.promptOf(before), log.promptOf(after)], divergence.positions, divergence.change);
+  const side = sides[isBefore ? 0 : 1];
+  return { ...withHints(request, side, side.mark), note: noteOn(divergence, after, catalogue.reading) };
 }
 
-function readable(log: Log, request: Request, position: Position | undefined, block?: number): ShownDocument {
-  const { text, headings, mark } = promptDocument(log.promptOf(request), position);
-  const markers = request.outline?.rules.automatic ? [] : (request.outline?.breakpoints ?? []);
-  const blockEnd = block === undefined ? undefined : headings[block]?.offset;
+function withHints({ outline }: Request, { text, headings }: PromptText, mark: TextRange | undefined): ShownDocument {
+  const markers = outline?.rules.automatic ? [] : (outline?.breakpoints ?? []);
   return {
     text,
-    mark: blockEnd === undefined ? mark : { start: text.lastIndexOf('\n', blockEnd - 1) + 1, end: blockEnd },
+    mark,
     headings: headings.map(({ offset, path }, index) => {
       const marker = markers.find(({ end }) => end === index + 1);
       return { offset, hint: marker ? `${path} ▼ ${t('Breakpoint')} ${marker.ttl ?? ''}`.trimEnd() : path };
@@ -56,14 +63,14 @@ function readable(log: Log, request: Request, position: Position | undefined, bl
 }
 
 function noteOn(divergence: Divergence, request: Request, reading: Reading): ShownDocument['note'] {
-  const here = [placeOf(divergence), divergenceClause(divergence)];
+  const here = [placeOf(divergence), withoutBackticks(divergenceClause(divergence))];
   if (!isBroken(request) || !request.break.divergences.includes(divergence)) {
     return { heading: t('First difference'), story: here.slice(0, 1) };
   }
   const { heading, sentences } = explanationOf(request);
   const isTheCause = divergence === request.break.divergences[0] && !request.break.circumstance;
   return isTheCause
-    ? { heading, story: [placeOf(divergence), ...sentences], advice: adviceFor(request, reading) }
+    ? { heading, story: [placeOf(divergence), ...sentences.map(withoutBackticks)], advice: adviceFor(request, reading) }
     : {
         heading: t('{0}, behind: {1}', CAUSES[divergence.cause].label(), heading),
         story: here,

@@ -54,17 +54,21 @@ export class Openings {
 
   private single(request: Request, fields: Pick<DocumentSpec, 'form' | 'block'>): Opening {
     const right = this.named(request, fields);
-    return { title: right.name, right };
+    return { title: this.titled(right.name), right };
   }
 
   private diff(before: Request, after: Request, divergence: number): Opening {
     const place = divergencesBetween(this.log, before, after)[divergence];
     const pair = `#${before.number} ↔ #${after.number}`;
     return {
-      title: `${pair}${place ? ` ${itemOf(place)}` : ''} · ${basename(this.log.file.path)}`,
+      title: this.titled(place ? `${pair} ${itemOf(place)}` : pair),
       left: this.named(before, { form: 'prompt', diff: { side: 'before', other: refOf(after), divergence } }),
       right: this.named(after, { form: 'prompt', diff: { side: 'after', other: refOf(before), divergence } }),
     };
+  }
+
+  private titled(subject: string): string {
+    return `${subject} · ${basename(this.log.file.path)}`;
   }
 
   private named(request: Request, fields: Pick<DocumentSpec, 'form' | 'block' | 'diff'>): NamedSpec {

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { FileFault } from '../log/faults';
 import { EMPTY_READING, type Reading } from '../present/reading';
 import { markdownReport } from '../present/reports/markdown';
@@ -10,7 +11,8 @@ import type { Status, ViewQueries } from '../present/view/protocol';
 import { parseRowId } from '../present/view/row-id';
 import { summaryOf } from '../present/view/summary';
 import { timelineOf } from '../present/view/timeline';
-import { uncover } from '../present/view/tree';
+import { locate } from '../present/view/tree';
+import { quoted } from '../present/visible-text';
 import { FILE_FAULTS, whyNoRequests } from '../present/words/faults';
 import type { CustomPrices } from '../pricing/custom-prices';
 import { PriceList } from '../pricing/rates';
@@ -18,13 +20,11 @@ import type { DocumentSpec, Opening, ShownDocument } from './document-spec';
 import { documentFor } from './documents';
 import { LiveLog } from './live-log';
 import { Log } from './log';
-import { Openings } from './openings';
+import { divergencesBetween, Openings } from './openings';
 
 export interface SessionEvents {
   statusChanged(status: Status): void;
   progressed(part: number): void;
-  /** A break that came after the log was first read to its end. */
-  broke(pick: picks.Pick): void;
 }
 
 /** All that the extension can ask about a log. */
@@ -37,10 +37,13 @@ export interface SessionQueries extends ViewQueries {
   /** Undefined if the log no longer holds it. */
   document(spec: DocumentSpec): ShownDocument | undefined;
   neighbourBreak(from: string, direction: 1 | -1): string | undefined;
-  divergencePicks(text: string): picks.Pick[];
-  requestPicks(text: string, besideId?: string): picks.Pick[];
-  copyPicks(id: string, what: 'hash' | 'path'): picks.Pick[];
+  divergencePicks(text: string): picks.PickItem[];
+  requestPicks(text: string, besideId?: string): picks.PickItem[];
+  hashPicks(id: string): picks.PickItem[];
+  /** Of the request's break, or of its differences from the request of `beforeId`. */
+  pathPicks(id: string, beforeId?: string): picks.PickItem[];
   relatedLog(index: number): string | undefined;
+  /** The report, with the log's name after its title. */
   markdown(excerpts: boolean): string;
 }
 
@@ -63,26 +66,27 @@ export function openSession(
   let log = new Log(path);
   let catalogue = new Catalogue(EMPTY_READING);
   let pager = new Pager(catalogue);
-  let known: { log: Log; breaks: Set<number> } | undefined;
+  /** The lines of the breaks that the file had when it was first read to its end. */
+  let atFirst: { log: Log; breaks: Set<number> } | undefined;
 
   const show = (reading: Reading): void => {
     catalogue = new Catalogue(reading);
     pager = new Pager(catalogue);
   };
-  const announceNewBreak = (): void => {
-    const { broken } = catalogue.reading;
-    const latest = known?.log === log ? broken.findLast(({ line }) => !known?.breaks.has(line)) : undefined;
-    known = { log, breaks: new Set(broken.map(({ line }) => line)) };
-    if (latest) events.broke(picks.breakPick(latest));
+  const newBreak = (): picks.PickItem | undefined => {
+    if (atFirst?.log !== log) return undefined;
+    const latest = catalogue.reading.broken.findLast(({ line }) => !atFirst?.breaks.has(line));
+    return latest && picks.breakPick(latest);
   };
   const live = new LiveLog(path, new PriceList(prices), {
     read(current, reading, isWhole) {
       log = current;
       show(reading);
+      if (isWhole && atFirst?.log !== log) atFirst = { log, breaks: new Set(reading.broken.map(({ line }) => line)) };
       const message = whyNoRequests(reading);
-      if (!message) events.statusChanged({ kind: 'shown', summary: summaryOf(catalogue), isWhole });
+      if (!message)
+        events.statusChanged({ kind: 'shown', summary: summaryOf(catalogue), isWhole, newBreak: newBreak() });
       else if (isWhole) events.statusChanged({ kind: 'fault', message });
-      if (isWhole) announceNewBreak();
     },
     progressed: (part) => events.progressed(part),
     failed(reason) {
@@ -95,9 +99,9 @@ export function openSession(
     unlessStale(() => decide(new Openings(log, catalogue)));
   const queries: SessionQueries = {
     page: (query) => pager.page(query),
-    uncover: (shape, id) => uncover(catalogue, shape, id),
+    locate: (filter, id) => locate(catalogue, filter, id),
     timeline: (filter, maxBars) => timelineOf(catalogue, filter, maxBars),
-    costCard: (id) => costCardOf(catalogue, id),
+    costCard: (id, filter) => costCardOf(catalogue, id, filter),
     details(id) {
       const request = catalogue.requestOf(id);
       return request && unlessStale(() => detailsOf(request, catalogue.reading, (one) => log.promptOf(one)));
@@ -113,13 +117,19 @@ export function openSession(
     neighbourBreak: (from, direction) => picks.neighbourBreak(catalogue, from, direction),
     divergencePicks: (text) => picks.divergencePicks(catalogue, text),
     requestPicks: (text, besideId = '') => picks.requestPicks(catalogue, text, catalogue.requestOf(besideId)),
-    copyPicks(id, what) {
+    hashPicks(id) {
       const request = catalogue.requestOf(id);
-      if (!request) return [];
-      return what === 'hash' ? picks.hashPicks(request) : picks.pathPicks(request, parseRowId(id)?.part);
+      return request ? picks.hashPicks(request) : [];
+    },
+    pathPicks(id, beforeId = '') {
+      const [request, before] = [catalogue.requestOf(id), catalogue.requestOf(beforeId)];
+      const divergences =
+        request && before ? unlessStale(() => divergencesBetween(log, before, request)) : request?.break?.divergences;
+      return picks.pathPicks(divergences ?? [], parseRowId(id)?.part);
     },
     relatedLog: (index) => catalogue.reading.related[index],
-    markdown: (excerpts) => markdownReport(catalogue.reading, excerpts),
+    markdown: (excerpts) =>
+      markdownReport(catalogue.reading, excerpts).replace('\n', () => `: ${quoted(basename(path))}\n`),
   };
   return { poll: () => live.poll(), queries };
 }

@@ -4,10 +4,9 @@ import type { Status } from '../present/view/protocol';
 import { CostPopup } from './cost-popup';
 import { DetailsPane } from './details-pane';
 import { Findings } from './findings';
-import { Headlines } from './headlines';
-import { Notices } from './notices';
 import { Icon, percent, Words } from './parts';
-import type { Store } from './store';
+import type { Store, SummaryProps } from './store';
+import { SummaryBar } from './summary-bar';
 import { Timeline } from './timeline';
 import { Toolbar } from './toolbar';
 import { Tree } from './tree';
@@ -15,7 +14,7 @@ import { Tree } from './tree';
 export function App({ store }: { store: Store }): JSX.Element {
   const { status, progress } = store;
   return (
-    <main onKeyDown={({ key }) => key === 'Escape' && store.point(undefined)}>
+    <main onKeyDown={({ key }) => key === 'Escape' && store.showCard(undefined)}>
       <h1 class="unseen">Prefixbreak</h1>
       {progress < 1 && (
         <div
@@ -28,21 +27,25 @@ export function App({ store }: { store: Store }): JSX.Element {
       )}
       {status.kind === 'opening' && <p class="message dim">{t('Reading the log…')}</p>}
       {status.kind === 'fault' && <Fault store={store} status={status} />}
-      {status.kind === 'shown' && (
-        <>
-          <Headlines store={store} summary={status.summary} />
-          <Timeline store={store} summary={status.summary} />
-          <div class="advice-area">
-            <Findings store={store} summary={status.summary} />
-            <Notices store={store} summary={status.summary} />
-          </div>
-          <Toolbar store={store} summary={status.summary} />
-          <Tree store={store} />
-          <DetailsPane store={store} summary={status.summary} />
-          <CostPopup store={store} summary={status.summary} />
-        </>
-      )}
+      {status.kind === 'shown' && <LogView store={store} summary={status.summary} />}
     </main>
+  );
+}
+
+/** media/layout.css says which part gives up its room first. */
+function LogView({ store, summary }: SummaryProps): JSX.Element {
+  return (
+    <>
+      <div class="above-tree">
+        <SummaryBar store={store} summary={summary} />
+        <Timeline store={store} summary={summary} />
+        {summary.findings.length > 0 && <Findings store={store} summary={summary} />}
+      </div>
+      <Toolbar store={store} summary={summary} />
+      <Tree store={store} />
+      <DetailsPane store={store} summary={summary} />
+      <CostPopup store={store} summary={summary} />
+    </>
   );
 }
 

@@ -1,28 +1,33 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { filterOf } from '../present/view/state';
 import { useAnswer } from './hooks';
 import { Words } from './parts';
+import { rowElement } from './row-element';
 import type { SummaryProps } from './store';
 
 export const COST_POPUP_ID = 'cost-popup';
 const GAP = 4;
 
-export function CostPopup({ store: { host, pointed }, summary }: SummaryProps): JSX.Element | null {
+export function CostPopup({ store, summary }: SummaryProps): JSX.Element | null {
   const popup = useRef<HTMLDivElement>(null);
+  const { host, card: place, cardRow: id } = store;
+  const filter = filterOf(store.view);
   const answer = useAnswer(
-    async () => pointed && { id: pointed.id, card: await host.costCard(pointed.id) },
-    [pointed?.id, summary],
+    async () => (id ? { id, card: await host.costCard(id, filter) } : undefined),
+    [id, summary, JSON.stringify(filter)],
   );
-  const card = answer?.id === pointed?.id ? answer?.card : undefined;
+  const card = answer?.id === id ? answer?.card : undefined;
 
   useLayoutEffect(() => {
-    if (!popup.current || !pointed) return;
+    const box = place?.kind === 'pointer' ? place.box : rowElement(id ?? '')?.getBoundingClientRect();
+    if (!popup.current || !box) return;
     const { style, offsetWidth, offsetHeight } = popup.current;
-    const { left, top, bottom } = pointed.box;
-    const fitsBelow = bottom + GAP + offsetHeight <= innerHeight;
+    const left = place?.kind === 'pointer' ? box.left : innerWidth;
+    const fitsBelow = box.bottom + GAP + offsetHeight <= innerHeight;
     style.left = `${Math.max(GAP, Math.min(left, innerWidth - offsetWidth - 4 * GAP))}px`;
-    style.top = `${fitsBelow ? bottom + GAP : Math.max(0, top - GAP - offsetHeight)}px`;
+    style.top = `${fitsBelow ? box.bottom + GAP : Math.max(0, box.top - GAP - offsetHeight)}px`;
   });
 
   if (!card) return null;
@@ -41,7 +46,7 @@ export function CostPopup({ store: { host, pointed }, summary }: SummaryProps): 
           </p>
         ))}
       </div>
-      {pointed?.idleBefore && <p class="dim">{t('After {0} idle.', pointed.idleBefore)}</p>}
+      {place?.kind === 'pointer' && place.idleBefore && <p class="dim">{t('After {0} idle.', place.idleBefore)}</p>}
       {card.notes.map((note) => (
         <p key={note} class="dim">
           <Words text={note} />

@@ -1,21 +1,31 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import type { Details } from '../present/view/details';
-import { useAnswer } from './hooks';
-import { SectionHeading, Words } from './parts';
+import { useAnswer, useMediaQuery } from './hooks';
+import { SectionHeading, WholeNumbers, Words } from './parts';
 import { LargestBlocks, PromptMapPicture } from './prompt-map';
 import type { Store, SummaryProps } from './store';
 
+/** A smaller view has no room for both the findings and the details beside a tree of half its height. */
+const ROOM_FOR_BOTH = '(width >= 700px) and (height >= 760px), (height >= 960px)';
+
 export function DetailsPane({ store, summary }: SummaryProps): JSX.Element {
-  const { selected, showDetails } = store.view;
+  const { selected, showDetails, showFindings } = store.view;
   const details = useAnswer(() => store.host.details(selected), [selected, summary]);
+  const takesTurns = !useMediaQuery(ROOM_FOR_BOTH) && summary.findings.length > 0;
+  const open = showDetails && !(takesTurns && showFindings);
+  const toggle = (): void => store.update({ showDetails: !open, showFindings: takesTurns ? open : showFindings });
   return (
     <section class="details" aria-label={t('Selected request')}>
-      <SectionHeading open={showDetails} onToggle={() => store.update({ showDetails: !showDetails })}>
-        {details ? details.title : t('Selected request')}
-        <span class="subtitle">{details?.subtitle}</span>
+      <SectionHeading open={open} onToggle={toggle}>
+        <span class="one-line">
+          <WholeNumbers text={details ? details.title : t('Selected request')} />{' '}
+          <span class="subtitle">
+            <WholeNumbers text={details?.subtitle ?? ''} />
+          </span>
+        </span>
       </SectionHeading>
-      {showDetails && (
+      {open && (
         <div class="details-body" tabIndex={0} role="group" aria-label={t('Details')}>
           {details ? (
             <Body store={store} details={details} />

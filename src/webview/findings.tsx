@@ -1,65 +1,46 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
-import { NO_FILTER } from '../present/view/state';
 import type { FindingItem } from '../present/view/summary';
-import { Icon, SectionHeading, Tool, Words } from './parts';
-import type { Store, SummaryProps } from './store';
+import { FindingRow } from './finding-row';
+import { useSize } from './hooks';
+import { SectionHeading, Tool } from './parts';
+import type { SummaryProps } from './store';
 
-export function Findings({ store, summary }: SummaryProps): JSX.Element {
-  const { findings, unlistedFindings, cleanBill, isHealthy } = summary;
+/** The list scrolls where room is short, but always has room for the whole of its first finding. */
+export function Findings({ store, summary: { findings, unlistedFindings } }: SummaryProps): JSX.Element {
+  const [firstItem, firstSize] = useSize();
   const open = store.view.showFindings;
-  if (cleanBill) {
-    return (
-      <p class={isHealthy ? 'notice healthy' : 'notice'}>
-        <Icon name={isHealthy ? 'pass' : 'info'} />
-        <span>{cleanBill}</span>
-      </p>
-    );
-  }
+  const choose = ({ id, row }: FindingItem): void => {
+    store.filter({ finding: store.view.finding === id ? '' : id });
+    void store.goTo(row);
+  };
+  const openDiff = ({ id, row }: FindingItem): void => {
+    void store.goTo(row);
+    void store.host.openFinding(id);
+  };
   return (
-    <section class="findings" aria-label={t('What to fix')}>
+    <section class="findings" aria-label={t('What to fix')} style={{ '--first': `${open ? firstSize.height : 0}px` }}>
       <SectionHeading open={open} onToggle={() => store.update({ showFindings: !open })}>
         {t('What to fix')}
         <span class="badge">{findings.length + unlistedFindings}</span>
       </SectionHeading>
       {open && (
-        <ol>
-          {findings.map((finding) => (
-            <Finding key={finding.id} store={store} finding={finding} />
+        <ol class="finding-list">
+          {findings.map((finding, index) => (
+            <FindingRow
+              key={finding.id}
+              finding={finding}
+              isChosen={store.view.finding === finding.id}
+              title={t('Show only these requests')}
+              onClick={() => choose(finding)}
+              itemRef={index === 0 ? firstItem : undefined}
+            >
+              {finding.hasDiff && <Tool icon="diff" label={t('Open the diff')} onClick={() => openDiff(finding)} />}
+            </FindingRow>
           ))}
+          {unlistedFindings > 0 && <li class="more">{t('…and {0} more.', unlistedFindings)}</li>}
         </ol>
       )}
-      {open && unlistedFindings > 0 && <p class="notice">{t('…and {0} more.', unlistedFindings)}</p>}
     </section>
-  );
-}
-
-function Finding({ store, finding }: { store: Store; finding: FindingItem }): JSX.Element {
-  const { id, loss, times, summary, remarks, advice, row, hasDiff } = finding;
-  const isChosen = store.view.finding === id;
-  const toggle = (): void => {
-    store.reshape({ ...NO_FILTER, finding: isChosen ? '' : id });
-    void store.reveal(row);
-  };
-  const openDiff = (): void => {
-    void store.reveal(row);
-    void store.host.openFinding(id);
-  };
-  return (
-    <li>
-      <button class="finding" aria-pressed={isChosen} title={t('Show only these requests')} onClick={toggle}>
-        <b class="loss">{loss}</b>
-        <span class="times">{times}</span>
-        <span class="story">
-          <span>
-            <Words text={[summary, ...remarks].join(' ')} />
-          </span>{' '}
-          <span class="advice">
-            <Words text={advice} />
-          </span>
-        </span>
-      </button>
-      {hasDiff && <Tool icon="diff" label={t('Open the diff')} onClick={openDiff} />}
-    </li>
   );
 }

@@ -1,5 +1,4 @@
-import type { RefObject } from 'preact';
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { unanswered } from './host';
 
 /** The answer to the latest question. The one before it stays until then, so that nothing flickers. */
@@ -15,12 +14,25 @@ export function useAnswer<T>(ask: () => Promise<T> | undefined, inputs: unknown[
   return answer;
 }
 
-export function useWidth(element: RefObject<Element | null>): number {
-  const [width, setWidth] = useState(0);
+/** A ref for an element, and the size that the element has. */
+export function useSize(): [(element: Element | null) => void, { width: number; height: number }] {
+  const [element, setElement] = useState<Element | null>(null);
+  const [size, setSize] = useState({ width: 0, height: 0 });
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setWidth(Math.floor(entry?.contentRect.width ?? 0)));
-    if (element.current) observer.observe(element.current);
+    if (!element) return;
+    const observer = new ResizeObserver(() => setSize(element.getBoundingClientRect()));
+    observer.observe(element);
     return () => observer.disconnect();
-  }, []);
-  return width;
+  }, [element]);
+  return [useCallback((found) => found && setElement(found), []), size];
+}
+
+export function useMediaQuery(query: string): boolean {
+  const list = useMemo(() => matchMedia(query), [query]);
+  const [matches, setMatches] = useState(list.matches);
+  useLayoutEffect(() => {
+    list.onchange = () => setMatches(list.matches);
+    return () => void (list.onchange = null);
+  }, [list]);
+  return matches;
 }

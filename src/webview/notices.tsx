@@ -1,55 +1,61 @@
 import { t } from '@vscode/l10n';
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Summary } from '../present/view/summary';
 import { Icon, Words } from './parts';
-import type { SummaryProps } from './store';
 
-/** A few bad lines are shown at once. More would push the tree away. */
-const MAX_UNFOLDED_PROBLEMS = 3;
-
-/** What the log lacks, the lines that could not be read, and the logs of its sub-agents. */
-export function Notices({ store: { host }, summary: { notices, problems, related } }: SummaryProps): JSX.Element {
+/** A warning about the data. It takes one line, so that all of them stay in sight, until it is clicked. */
+export function Warning({ text, children }: { text: string; children?: ComponentChildren }): JSX.Element {
+  const [open, setOpen] = useState(false);
   return (
-    <div class="notices">
-      {notices.map((notice) => (
-        <p key={notice} class="notice">
-          <Icon name="info" />
-          <span>
-            <Words text={notice} />
-          </span>
-        </p>
-      ))}
-      {problems.listed.length > 0 && (
-        <details class="problems" open={problems.listed.length <= MAX_UNFOLDED_PROBLEMS}>
-          <summary class="notice">
-            <Icon name="error" />
-            <span class="link">{problems.title}</span>
-          </summary>
-          <ul>
-            {problems.listed.map(({ line, message }) => (
-              <li key={line}>
-                <button class="link" onClick={() => void host.openLine(line)}>
-                  {t('Line {0}', line)}
-                </button>{' '}
-                <Words text={message} />
-              </li>
-            ))}
-            {problems.unlisted > 0 && <li>{t('…and {0} more.', problems.unlisted)}</li>}
-          </ul>
-        </details>
-      )}
-      {related.length > 0 && (
-        <p class="notice">
-          <Icon name="type-hierarchy-sub" />
-          <span class="related">
-            {t('Sub-agents:')}
-            {related.map((name, index) => (
-              <button key={name} class="link" onClick={() => void host.openRelated(index)}>
-                {name}
-              </button>
-            ))}
-          </span>
-        </p>
-      )}
+    <div class="warning">
+      <button class="notice" aria-expanded={open} title={text.replaceAll('`', '')} onClick={() => setOpen(!open)}>
+        <Icon name="warning" />
+        <span class={open ? undefined : 'one-line'}>
+          <Words text={text} mayBeCut={!open} />
+        </span>
+        {children && <Icon name={open ? 'chevron-down' : 'chevron-right'} />}
+      </button>
+      {open && children}
     </div>
+  );
+}
+
+interface BadLinesProps {
+  problems: Summary['problems'];
+  onOpen: (line: number) => unknown;
+}
+
+export function BadLines({ problems: { title, listed, unlisted }, onOpen }: BadLinesProps): JSX.Element {
+  return (
+    <Warning text={title}>
+      <ul class="problems">
+        {listed.map(({ line, message }) => (
+          <li key={line}>
+            <button class="link" onClick={() => onOpen(line)}>
+              {t('Line {0}', line)}
+            </button>{' '}
+            <Words text={message} />
+          </li>
+        ))}
+        {unlisted > 0 && <li>{t('…and {0} more.', unlisted)}</li>}
+      </ul>
+    </Warning>
+  );
+}
+
+export function SubAgents({ names, onOpen }: { names: string[]; onOpen: (index: number) => unknown }): JSX.Element {
+  return (
+    <p class="notice">
+      <Icon name="type-hierarchy-sub" />
+      <span class="related">
+        {t('Sub-agents:')}
+        {names.map((name, index) => (
+          <button key={name} class="link" onClick={() => onOpen(index)}>
+            {name}
+          </button>
+        ))}
+      </span>
+    </p>
   );
 }

@@ -8,6 +8,7 @@ interface ToolProps {
   icon: string;
   label: string;
   pressed?: boolean;
+  /** Where there is room for it. */
   showsLabel?: boolean;
   onClick: () => unknown;
 }
@@ -16,23 +17,42 @@ export function Tool({ icon, label, pressed, showsLabel, onClick }: ToolProps): 
   return (
     <button class="tool" title={label} aria-label={label} aria-pressed={pressed} onClick={onClick}>
       <Icon name={icon} />
-      {showsLabel && <span>{label}</span>}
+      {showsLabel && <span class="tool-label">{label}</span>}
     </button>
   );
 }
 
-/** Sets what is between backticks as code. */
-export function Words({ text }: { text: string }): JSX.Element {
-  return <>{text.split('`').map((piece, index) => (index % 2 === 0 ? piece : <code key={index}>{piece}</code>))}</>;
+/** Sets what is between backticks as code. With `mayBeCut`, for a line that can end in an ellipsis. */
+export function Words({ text, mayBeCut }: { text: string; mayBeCut?: boolean }): JSX.Element {
+  const pieces = text.split('`').map((piece) => (mayBeCut ? <WholeNumbers text={piece} /> : piece));
+  return <>{pieces.map((piece, index) => (index % 2 === 0 ? piece : <code key={index}>{piece}</code>))}</>;
 }
 
-interface TwistyProps {
+/** An ellipsis takes all of an inline block or none of it, so no number here is shown in part. */
+export function WholeNumbers({ text }: { text: string }): JSX.Element {
+  const pieces = text.split(/(~?\$?\d+(?:[.,:-]\d+)*[kM%]?\+?)/);
+  return (
+    <>
+      {pieces.map((piece, index) =>
+        index % 2 === 0 ? (
+          piece
+        ) : (
+          <span key={index} class="whole-number">
+            {piece}
+          </span>
+        ),
+      )}
+    </>
+  );
+}
+
+interface SectionHeadingProps {
   open: boolean;
   onToggle: () => void;
   children: ComponentChildren;
 }
 
-export function SectionHeading({ open, onToggle, children }: TwistyProps): JSX.Element {
+export function SectionHeading({ open, onToggle, children }: SectionHeadingProps): JSX.Element {
   return (
     <h2 class="section-heading">
       <button aria-expanded={open} onClick={onToggle}>

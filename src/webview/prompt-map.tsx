@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { PromptMap, Stretch } from '../present/view/prompt-map';
-import { Icon, percent } from './parts';
+import type { PromptMap, MapRange } from '../present/view/prompt-map';
+import { Icon, percent, WholeNumbers } from './parts';
 import type { Store } from './store';
 
-const placed = ({ from, to }: Stretch): Record<string, string> => ({ left: percent(from), width: percent(to - from) });
+const placed = ({ from, to }: MapRange): Record<string, string> => ({ left: percent(from), width: percent(to - from) });
 
 export function PromptMapPicture({ store, map }: { store: Store; map: PromptMap }): JSX.Element {
   return (
@@ -27,14 +27,14 @@ export function PromptMapPicture({ store, map }: { store: Store; map: PromptMap 
         ))}
       </div>
       <div class="lane usage">
-        {map.usage.map((stretch) => (
-          <i key={stretch.kind} class={stretch.kind} style={placed(stretch)} />
+        {map.usage.map((range) => (
+          <i key={range.kind} class={range.kind} style={placed(range)} />
         ))}
       </div>
       <div class="lane segments">
         {map.segments.map((segment) => (
           <span key={segment.label} title={segment.label} style={placed(segment)}>
-            {segment.label}
+            <WholeNumbers text={segment.label} />
           </span>
         ))}
       </div>
@@ -70,7 +70,7 @@ export function LargestBlocks({ map, onOpen }: { map: PromptMap; onOpen: (block:
         <button key={block} title={`${path} ${name}`} onClick={() => onOpen(block)}>
           <i style={{ width: percent(share) }} />
           <span class="path">
-            {path.split('.')[0]} <span class="dim">{name}</span>
+            <WholeNumbers text={path.split('.')[0] ?? ''} /> <span class="dim">{name}</span>
           </span>
           <span>{tokens}</span>
         </button>

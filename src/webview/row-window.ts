@@ -1,16 +1,19 @@
 import type { Page } from '../present/view/protocol';
 import type { Row } from '../present/view/rows';
-import { shapeOf } from '../present/view/state';
-import { unanswered } from './host';
-import type { Store } from './store';
+import { shapeOf, type ViewState } from '../present/view/state';
+import { type Host, unanswered } from './host';
+import type { Viewport } from './viewport';
 
-export interface Viewport {
-  /** The rows on screen. */
-  range(): { first: number; count: number };
-  scrollBy(rows: number): void;
+/** The part of the store that the rows need. */
+interface Owner {
+  readonly host: Host;
+  readonly view: ViewState;
+  remember(change: Partial<ViewState>): void;
+  draw(): void;
 }
 
-type Move = 'stay' | 'from-top' | 'to-selected';
+/** 'afresh' goes to the selected row, or to the top if the tree no longer has it. */
+type Move = 'stay' | 'afresh' | 'to-selected';
 
 /** Rows must be loaded this far past the screen's edges, or more are fetched. */
 const SLACK = 8;
@@ -24,10 +27,17 @@ export class RowWindow {
   private wish: Move | undefined;
   private isLoading = false;
 
-  constructor(private readonly store: Store) {}
+  constructor(private readonly store: Owner) {}
 
   at(index: number): Row | undefined {
     return this.page?.rows[index - this.page.start];
+  }
+
+  /** -1 if the tree has no selected row. */
+  get selectedIndex(): number {
+    if (!this.page) return -1;
+    const near = this.page.rows.findIndex(({ id }) => id === this.store.view.selected);
+    return near < 0 ? this.page.selectedIndex : this.page.start + near;
   }
 
   /** Also for a row far from the screen. */
@@ -57,12 +67,16 @@ export class RowWindow {
     for (let move = this.wish; move && this.viewport; move = this.wish) {
       this.wish = undefined;
       const { first, count } = this.viewport.range();
-      const anchor = move === 'from-top' ? '' : this.page ? (this.at(first)?.id ?? '') : this.store.view.top;
-      const page = await this.ask({ first: move === 'from-top' ? 0 : first, count }, anchor, move === 'to-selected');
+      const anchor = move === 'afresh' ? '' : this.page ? (this.at(first)?.id ?? '') : this.store.view.top;
+      const page = await this.ask({ first: move === 'afresh' ? 0 : first, count }, anchor, move !== 'stay');
       if (!page) break;
       this.page = page;
+      const before = this.viewport?.range().first ?? 0;
       this.store.draw();
-      if (page.first !== first) this.viewport?.scrollBy(page.first - first);
+      // Fewer rows may have pulled the scroll position up. When staying, the user may have scrolled meanwhile.
+      const wanted = move === 'stay' ? before + page.first - first : page.first;
+      this.viewport?.scrollBy(wanted - this.viewport.range().first);
+      if (move !== 'stay' && page.selectedIndex >= 0) this.viewport?.show(page.selectedIndex);
       this.scrolled();
     }
     this.isLoading = false;

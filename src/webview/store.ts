@@ -1,16 +1,22 @@
 import { config } from '@vscode/l10n';
 import type { Status } from '../present/view/protocol';
-import { restoreViewState, shapeOf, type ViewState } from '../present/view/state';
+import {
+  type Filter,
+  filterOf,
+  isFiltered,
+  restoreViewState,
+  type ViewState,
+  withFilter,
+  withFold,
+} from '../present/view/state';
 import type { Summary } from '../present/view/summary';
 import { connect, type Host, unanswered, vscode } from './host';
 import { RowWindow } from './row-window';
 
-/** What the cost card is about, and the box on screen that it points at. */
-export interface Pointed {
-  id: string;
-  box: { left: number; top: number; bottom: number };
-  idleBefore?: string;
-}
+/** The cost card is for what the pointer is on or, once the keyboard is used, for whichever row is selected. */
+export type CardPlace =
+  | { kind: 'pointer'; id: string; box: { left: number; top: number; bottom: number }; idleBefore?: string }
+  | { kind: 'selection' };
 
 /** The view's state. Every change redraws at once, so that scrolling can follow it in the same frame. */
 export class Store {
@@ -19,7 +25,9 @@ export class Store {
   view: ViewState = restoreViewState(vscode.getState());
   status: Status = { kind: 'opening' };
   progress = 1;
-  pointed: Pointed | undefined;
+  card: CardPlace | undefined;
+  /** The log's path, by which a context menu says whose it is. */
+  log = '';
   /** Until the user picks a row, the selection follows the costliest break of a log that is still being read. */
   private followsCostliest = this.view.selected === '';
 
@@ -31,12 +39,14 @@ export class Store {
         draw();
       },
       reveal: (id) => void this.reveal(id),
+      ping: () => undefined,
     });
     this.rows = new RowWindow(this);
   }
 
   async start(): Promise<void> {
-    const { status, translations, reveal } = await this.host.ready();
+    const { log, status, translations, reveal } = await this.host.ready();
+    this.log = log;
     config({ contents: translations });
     void this.host.selected(this.view.selected, false);
     this.setStatus(status);
@@ -55,11 +65,16 @@ export class Store {
     this.rows.refresh();
   }
 
-  /** For a new filter or order, in which the old scroll position means nothing. */
-  reshape(change: Partial<ViewState>): void {
+  filter(change: Partial<Filter>): void {
+    this.rearrange(withFilter(this.view, change));
+  }
+
+  /** For a new filter or order, in which the old scroll position means nothing. The selected row stays in view. */
+  rearrange(change: Partial<ViewState>): void {
     this.remember(change);
     this.draw();
-    this.rows.refresh('from-top');
+    if (isFiltered(this.view)) this.rows.refresh('afresh');
+    else void this.uncoverSelected(false);
   }
 
   select(id: string): void {
@@ -69,18 +84,35 @@ export class Store {
   }
 
   /** Selects a row that may be folded away, filtered out or off screen. */
-  async reveal(id: string, byUser = true): Promise<void> {
-    const shape = await this.host.uncover(shapeOf(this.view), id).catch(unanswered);
-    this.followsCostliest &&= !byUser;
-    void this.host.selected(id, byUser);
-    this.remember({ ...shape, selected: id });
-    this.rows.refresh('to-selected');
+  goTo(id: string): Promise<void> {
+    void this.host.selected(id, true);
+    return this.reveal(id);
   }
 
-  point(pointed: Pointed | undefined): void {
-    if (!pointed && !this.pointed) return;
-    this.pointed = pointed;
+  get cardRow(): string | undefined {
+    return this.card?.kind === 'selection' ? this.view.selected : this.card?.id;
+  }
+
+  showCard(place: CardPlace | undefined): void {
+    if (!place && !this.card) return;
+    this.card = place;
     this.draw();
+  }
+
+  private reveal(id: string): Promise<void> {
+    this.followsCostliest = false;
+    this.remember({ selected: id });
+    return this.uncoverSelected(true);
+  }
+
+  /** Unfolds the groups round the selected row and scrolls to it. The user's filters stay as they are. */
+  private async uncoverSelected(despiteFilter: boolean): Promise<void> {
+    const { selected } = this.view;
+    const location = await this.host.locate(filterOf(this.view), selected).catch(unanswered);
+    if (!location || selected !== this.view.selected) return;
+    const unfolded = location.groups.reduce((view, group) => withFold(view, group, true), this.view);
+    this.remember({ ...unfolded, alsoShown: despiteFilter && location.isFilteredOut ? selected : '' });
+    this.rows.refresh('to-selected');
   }
 
   private setStatus(status: Status): void {
@@ -88,8 +120,11 @@ export class Store {
     this.draw();
     if (status.kind !== 'shown') return;
     const { costliestBreak } = status.summary;
-    if (this.followsCostliest && costliestBreak && this.rows.isUntouched) void this.reveal(costliestBreak, false);
-    else this.rows.refresh();
+    if (this.followsCostliest && costliestBreak && this.rows.isUntouched) {
+      this.remember({ selected: costliestBreak });
+      void this.host.selected(costliestBreak, false);
+      void this.uncoverSelected(false);
+    } else this.rows.refresh();
     if (status.isWhole) this.followsCostliest = false;
   }
 }

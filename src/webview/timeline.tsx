@@ -1,9 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
-import { useRef } from 'preact/hooks';
 import { filterOf } from '../present/view/state';
 import type { Bar } from '../present/view/timeline';
-import { useAnswer, useWidth } from './hooks';
+import { useAnswer, useSize } from './hooks';
 import { percent } from './parts';
 import type { Store, SummaryProps } from './store';
 
@@ -13,8 +12,8 @@ const heightOf = ({ tokens }: Bar): number => (tokens ? tokens.cacheRead + token
 
 /** The tree has all that this shows, and takes the keyboard's part. */
 export function Timeline({ store, summary }: SummaryProps): JSX.Element {
-  const strip = useRef<HTMLDivElement>(null);
-  const maxBars = Math.floor(useWidth(strip) / MIN_BAR_PIXELS);
+  const [strip, { width }] = useSize();
+  const maxBars = Math.floor(width / MIN_BAR_PIXELS);
   const filter = filterOf(store.view);
   const { bars = [], requestsPerBar = 1 } =
     useAnswer(
@@ -30,7 +29,7 @@ export function Timeline({ store, summary }: SummaryProps): JSX.Element {
         class="bars"
         role="img"
         aria-label={t('Prompt tokens of each request, in order of time')}
-        onMouseLeave={() => store.point(undefined)}
+        onMouseLeave={() => store.showCard(undefined)}
       >
         {bars.map((bar) => (
           <TimelineBar key={bar.row} store={store} bar={bar} tallest={tallest} />
@@ -70,9 +69,9 @@ function TimelineBar({ store, bar, tallest }: { store: Store; bar: Bar; tallest:
     <div
       class={classes.filter(Boolean).join(' ')}
       onMouseEnter={({ currentTarget }) =>
-        store.point({ id: row, box: currentTarget.getBoundingClientRect(), idleBefore })
+        store.showCard({ kind: 'pointer', id: row, box: currentTarget.getBoundingClientRect(), idleBefore })
       }
-      onClick={() => void store.reveal(row)}
+      onClick={() => void store.goTo(row)}
     >
       {isBreak && <i class="flag" />}
       {tokens ? (

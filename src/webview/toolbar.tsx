@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
+import { count } from '../present/figures';
 import { isFiltered, NO_FILTER } from '../present/view/state';
 import { Tool } from './parts';
 import type { SummaryProps } from './store';
@@ -8,10 +9,6 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
   const { view } = store;
   const anyLabels = { model: t('Any model'), conversation: t('Any conversation'), cause: t('Any cause') };
   const names = { model: t('Model'), conversation: t('Conversation'), cause: t('Cause') };
-  const clear = (): void => {
-    store.remember(NO_FILTER);
-    void store.reveal(view.selected);
-  };
   return (
     <div class="toolbar" role="search">
       <div class="tools">
@@ -21,7 +18,7 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
           placeholder={t('Filter by message, hash, path…')}
           aria-label={t('Filter')}
           spellcheck={false}
-          onInput={({ currentTarget }) => store.reshape({ text: currentTarget.value })}
+          onInput={({ currentTarget }) => store.filter({ text: currentTarget.value })}
         />
         <Tool
           icon="filter"
@@ -34,14 +31,14 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
           label={t('Breaks only')}
           showsLabel
           pressed={view.breaksOnly}
-          onClick={() => store.reshape({ breaksOnly: !view.breaksOnly })}
+          onClick={() => store.filter({ breaksOnly: !view.breaksOnly })}
         />
         <Tool
           icon="arrow-down"
           label={t('Sort by cost')}
           showsLabel
           pressed={view.byCost}
-          onClick={() => store.reshape({ byCost: !view.byCost })}
+          onClick={() => store.rearrange({ byCost: !view.byCost })}
         />
         <span class="spring" />
         <Tool
@@ -52,7 +49,10 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
         <Tool
           icon="collapse-all"
           label={t('Collapse all')}
-          onClick={() => store.reshape({ folded: true, foldExceptions: [] })}
+          onClick={() => {
+            store.remember({ folded: true, foldExceptions: [] });
+            store.rows.refresh('afresh');
+          }}
         />
       </div>
       {view.showFilters && (
@@ -62,7 +62,7 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
               key={field}
               aria-label={names[field]}
               value={view[field]}
-              onChange={({ currentTarget }) => store.reshape({ [field]: currentTarget.value })}
+              onChange={({ currentTarget }) => store.filter({ [field]: currentTarget.value })}
             >
               <option value="">{anyLabels[field]}</option>
               {summary.choices[field].map(({ value, label }) => (
@@ -76,8 +76,12 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
       )}
       {isFiltered(view) && (
         <p class="matches" role="status">
-          {t('Showing {0} of {1} requests.', store.rows.page?.matches ?? '…', summary.requests)}{' '}
-          <button class="link" onClick={clear}>
+          {t(
+            'Showing {0} of {1} requests.',
+            store.rows.page ? count(store.rows.page.matches) : '…',
+            count(summary.requests),
+          )}{' '}
+          <button class="link" onClick={() => store.filter(NO_FILTER)}>
             {t('Show all')}
           </button>
         </p>

@@ -1,9 +1,11 @@
 import type { Row } from '../present/view/rows';
 import { withFold } from '../present/view/state';
+import { rowElement } from './row-element';
 import type { Store } from './store';
-import { domIdOf } from './tree-row';
 
 const HOVER_DELAY_MS = 350;
+/** How far into its row a menu opens when a key asks for it. */
+const MENU_INDENT = 40;
 
 const isGroup = (row: Row | undefined): row is Row & { kind: 'conversation' | 'turn' } =>
   row?.kind === 'conversation' || row?.kind === 'turn';
@@ -12,48 +14,41 @@ const isGroup = (row: Row | undefined): row is Row & { kind: 'conversation' | 't
 export class TreeActions {
   private hoverTimer: number | undefined;
 
-  constructor(
-    private readonly store: Store,
-    private readonly scrollToIndex: (index: number) => void,
-  ) {}
+  constructor(private readonly store: Store) {}
 
   clicked(row: Row): void {
-    this.unpoint();
+    this.hideCard();
     this.store.select(row.id);
     this.activate(row);
   }
 
   menuOpened(row: Row): void {
-    this.unpoint();
+    this.hideCard();
     this.store.select(row.id);
   }
 
   hovered(row: Row, left: number): void {
     clearTimeout(this.hoverTimer);
-    if (this.store.pointed) this.pointAt(row.id, left);
+    if (this.store.card?.kind === 'pointer' && this.store.card.id === row.id) return;
+    if (this.store.card) this.pointAt(row.id, left);
     else this.hoverTimer = window.setTimeout(() => this.pointAt(row.id, left), HOVER_DELAY_MS);
   }
 
   wheeled(): void {
     this.store.rows.isUntouched = false;
-    this.unpoint();
+    this.hideCard();
   }
 
-  unpoint(): void {
+  hideCard(): void {
     clearTimeout(this.hoverTimer);
-    this.store.point(undefined);
-  }
-
-  pointAtSelected(): void {
-    this.pointAt(this.store.view.selected, innerWidth);
+    this.store.showCard(undefined);
   }
 
   pressed(event: KeyboardEvent): void {
-    const { rows, view } = this.store;
+    const { rows } = this.store;
     if (!rows.page || event.ctrlKey || event.metaKey || event.altKey) return;
-    const { start, total, selectedIndex } = rows.page;
-    const near = rows.page.rows.findIndex(({ id }) => id === view.selected);
-    const index = near < 0 ? selectedIndex : start + near;
+    const { total } = rows.page;
+    const index = rows.selectedIndex;
     const row = rows.at(index);
     const screen = rows.viewport?.range().count ?? 1;
     const moveTo = (target: number): void => void this.moveTo(Math.max(0, Math.min(total - 1, target)));
@@ -67,12 +62,16 @@ export class TreeActions {
       End: () => moveTo(total - 1),
       ArrowRight: () =>
         isGroup(row) && !row.open ? this.activate(row) : rows.at(index + 1)?.parent === row?.id && moveTo(index + 1),
-      ArrowLeft: () => (isGroup(row) && row.open ? this.activate(row) : row?.parent && this.store.reveal(row.parent)),
+      ArrowLeft: () => (isGroup(row) && row.open ? this.activate(row) : row?.parent && this.store.goTo(row.parent)),
       Enter: () => void rows.fetch(index).then((found) => found && this.activate(found)),
+      ContextMenu: () => this.openMenu(index),
     };
-    const action = keys[event.key === ' ' ? 'Enter' : event.key];
+    const key = event.key === ' ' ? 'Enter' : event.key === 'F10' && event.shiftKey ? 'ContextMenu' : event.key;
+    const action = keys[key];
     if (!action) return;
     event.preventDefault();
+    clearTimeout(this.hoverTimer);
+    this.store.showCard(key === 'Enter' || key === 'ContextMenu' ? undefined : { kind: 'selection' });
     action();
   }
 
@@ -85,13 +84,21 @@ export class TreeActions {
   private async moveTo(index: number): Promise<void> {
     const row = this.store.rows.at(index) ?? (await this.store.rows.fetch(index));
     if (!row) return;
-    this.scrollToIndex(index);
+    this.store.rows.viewport?.show(index);
     this.store.select(row.id);
-    this.pointAtSelected();
+  }
+
+  /** VS Code takes a menu's entries from the element that was right-clicked. For a key, that would be the whole tree. */
+  private openMenu(index: number): void {
+    if (index < 0) return;
+    this.store.rows.viewport?.show(index);
+    const element = rowElement(this.store.view.selected);
+    const place = { clientX: MENU_INDENT, clientY: element?.getBoundingClientRect().bottom };
+    element?.dispatchEvent(new MouseEvent('contextmenu', { bubbles: true, cancelable: true, ...place }));
   }
 
   private pointAt(id: string, left: number): void {
-    const box = document.getElementById(domIdOf(id))?.getBoundingClientRect();
-    this.store.point(box && { id, box: { left, top: box.top, bottom: box.bottom } });
+    const box = rowElement(id)?.getBoundingClientRect();
+    this.store.showCard(box && { kind: 'pointer', id, box: { left, top: box.top, bottom: box.bottom } });
   }
 }

@@ -1,32 +1,34 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
+import { UNKNOWN } from '../present/figures';
 import type { BreakRow, Figures, GroupRow, RequestRow, Row } from '../present/view/rows';
+import type { ShownChange } from '../present/words/excerpts';
 import { COST_POPUP_ID } from './cost-popup';
-import { Icon, Words } from './parts';
+import { Icon, WholeNumbers, Words } from './parts';
+import { domIdOf } from './row-element';
 import type { TreeActions } from './tree-actions';
 
-export const domIdOf = (id: string): string => `row-${id}`;
-
 const ICONS: Record<string, string> = { break: 'warning', failed: 'circle-slash', unknown: 'question' };
-const menuFor = (row: string): string =>
-  JSON.stringify({ webviewSection: 'request', preventDefaultContextMenuItems: true, row });
+const menuFor = (log: string, row: string): string =>
+  JSON.stringify({ webviewSection: 'request', preventDefaultContextMenuItems: true, log, row });
 /** Keeps the card clear of the pointer. */
 const POINTER_ROOM = 16;
 
 interface Props {
+  log: string;
   row: Row;
   index: number;
-  top: number;
   isSelected: boolean;
-  isPointedAt: boolean;
+  hasCard: boolean;
   actions: TreeActions;
 }
 
-export function TreeRow({ row, index, top, isSelected, isPointedAt, actions }: Props): JSX.Element {
+export function TreeRow({ log, row, index, isSelected, hasCard, actions }: Props): JSX.Element {
+  const standing = row.kind === 'request' ? `verdict-${row.verdict} ${row.isMatch ? '' : 'filtered-out'}` : '';
   return (
     <div
       id={domIdOf(row.id)}
-      class={`row ${row.kind} ${row.kind === 'request' ? `verdict-${row.verdict}` : ''}`}
+      class={`row ${row.kind} ${standing}`}
       role="row"
       aria-rowindex={index + 2}
       aria-level={row.level}
@@ -34,12 +36,13 @@ export function TreeRow({ row, index, top, isSelected, isPointedAt, actions }: P
       aria-setsize={row.siblings}
       aria-expanded={'open' in row ? row.open : undefined}
       aria-selected={isSelected}
-      aria-describedby={isPointedAt ? COST_POPUP_ID : undefined}
-      data-vscode-context={'open' in row ? undefined : menuFor(row.id)}
-      style={{ top: `${top}px`, '--level': row.level - 1 }}
+      aria-describedby={hasCard ? COST_POPUP_ID : undefined}
+      data-vscode-context={'open' in row ? undefined : menuFor(log, row.id)}
+      style={{ '--level': row.level - 1 }}
       onClick={() => actions.clicked(row)}
       onContextMenu={() => actions.menuOpened(row)}
-      onMouseEnter={({ clientX }) => actions.hovered(row, clientX + POINTER_ROOM)}
+      // A row that scrolls under a resting pointer is entered too, and would take the card from the selected row.
+      onMouseMove={({ clientX }) => actions.hovered(row, clientX + POINTER_ROOM)}
     >
       {row.kind === 'request' ? (
         <RequestCells row={row} />
@@ -55,13 +58,13 @@ export function TreeRow({ row, index, top, isSelected, isPointedAt, actions }: P
 function FigureCells({ row }: { row: Figures }): JSX.Element {
   return (
     <>
-      <span role="gridcell" class="figure write">
+      <span role="gridcell" class="figure write-column">
         {row.cacheWrite}
       </span>
-      <span role="gridcell" class="figure">
+      <span role="gridcell" class="figure read-column">
         {row.cacheRead}
       </span>
-      <span role="gridcell" class="figure cost">
+      <span role="gridcell" class="figure cost-column">
         {row.cost}
       </span>
     </>
@@ -73,8 +76,15 @@ function GroupCells({ row }: { row: GroupRow }): JSX.Element {
     <>
       <span role="gridcell" class="name" aria-colspan={5}>
         <Icon name={row.open ? 'chevron-down' : 'chevron-right'} />
-        <b>{row.title}</b>
-        <span class="text">{row.text}</span>
+        <span class="one-line">
+          <b>
+            <WholeNumbers text={row.title} />
+          </b>{' '}
+          <span class="dim">
+            <WholeNumbers text={row.text} />
+          </span>
+        </span>
+        {row.share && <span class="tally dim">{row.share}</span>}
         {row.breaks > 0 && !row.open && <span class="tally loss">{row.breaksInWords}</span>}
       </span>
       <FigureCells row={row} />
@@ -89,15 +99,24 @@ function RequestCells({ row }: { row: RequestRow }): JSX.Element {
       <span role="gridcell" class="name">
         {icon ? <Icon name={icon} label={row.label} /> : <span class="codicon codicon-blank" />}
         <span class="number">#{row.number}</span>
-        <span class="dim">{row.time}</span>
-        <span class="text label">{row.label}</span>
+        <span class="one-line">
+          <span class="time dim">
+            <WholeNumbers text={row.time} />
+          </span>{' '}
+          <span class="label">{row.label}</span>
+        </span>
       </span>
       {row.hashes.map(({ text, changed }, column) => (
-        <span key={column} role="gridcell" class="hash" aria-label={changed ? t('{0}, changed', text) : undefined}>
-          {changed ? <mark>{text}</mark> : text}
+        <span
+          key={column}
+          role="gridcell"
+          class={`hash ${changed ? 'changed' : text === UNKNOWN ? 'unknown' : ''}`}
+          aria-label={changed ? t('{0}, changed', text) : undefined}
+        >
+          <span class="in-full">{changed ? <mark>{text}</mark> : text}</span>
         </span>
       ))}
-      <span role="gridcell" class="figure dim">
+      <span role="gridcell" class="figure count-column dim">
         {row.messages}
       </span>
       <FigureCells row={row} />
@@ -109,24 +128,33 @@ function BreakCell({ row: { text, change, loss } }: { row: BreakRow }): JSX.Elem
   return (
     <span role="gridcell" class="name" aria-colspan={8}>
       <Icon name={change ? 'diff' : 'info'} />
-      <span class={change ? 'place' : 'place text'}>
-        <Words text={text} />
+      <span class={change ? 'place one-line' : 'one-line'}>
+        <Words text={text} mayBeCut />
       </span>
       {change && (
-        <span class="change">
-          <span class="lead">{change.lead}</span>
-          <del>
-            {change.stem}
-            <b>{change.before}</b>
-          </del>
-          <span class="arrow"> → </span>
-          <ins>
-            {change.stem}
-            <b>{change.after}</b>
-          </ins>
-        </span>
+        <>
+          <span class="item">{change.item}</span>
+          <Change change={change} />
+        </>
       )}
       {loss && <span class="tally loss">{t('{0} lost', loss)}</span>}
+    </span>
+  );
+}
+
+function Change({ change: { lead, wordStart, before, after } }: { change: ShownChange }): JSX.Element {
+  return (
+    <span class="change">
+      <span class="lead">{lead}</span>
+      <del class="one-line">
+        {wordStart}
+        <b>{before}</b>
+      </del>
+      <span class="arrow"> → </span>
+      <ins class="one-line">
+        {wordStart}
+        <b>{after}</b>
+      </ins>
     </span>
   );
 }

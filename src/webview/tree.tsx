@@ -1,87 +1,102 @@
-import { elementScroll, observeElementOffset, observeElementRect, Virtualizer } from '@tanstack/virtual-core';
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { domIdOf } from './row-element';
 import type { Store } from './store';
 import { TreeActions } from './tree-actions';
-import { domIdOf, TreeRow } from './tree-row';
+import { TreeRow } from './tree-row';
+import { ROW_HEIGHT, Viewport } from './viewport';
 
-/** As in media/tree.css. */
-const ROW_HEIGHT = 22;
-const rowHeight = (): number => ROW_HEIGHT;
-
+/** Only the rows near the screen are in the page. Empty room stands in for the others. */
 export function Tree({ store }: { store: Store }): JSX.Element {
-  const scroller = useRef<HTMLDivElement>(null);
-  const { page } = store.rows;
-  const options = {
-    count: page?.total ?? 0,
-    getScrollElement: () => scroller.current,
-    estimateSize: rowHeight,
-    // The header takes a row's room at the top of the screen, which pushes the last one off it.
-    scrollPaddingEnd: ROW_HEIGHT,
-    scrollToFn: elementScroll,
-    observeElementOffset,
-    observeElementRect,
-    onChange: () => store.rows.scrolled(),
-  };
-  const virtualizer = useMemo(() => new Virtualizer<HTMLDivElement, Element>(options), []);
-  const actions = useMemo(() => new TreeActions(store, (index) => virtualizer.scrollToIndex(index)), []);
-  virtualizer.setOptions(options);
+  const tree = useRef<HTMLDivElement>(null);
+  const actions = useMemo(() => new TreeActions(store), []);
+  useLayoutEffect(() => attach(tree.current as HTMLDivElement, store), []);
+  useLayoutEffect(() => takeFocusWithView(tree.current as HTMLDivElement), []);
 
-  useLayoutEffect(() => virtualizer._willUpdate());
-  useLayoutEffect(() => {
-    const element = scroller.current as HTMLDivElement;
-    store.rows.viewport = {
-      range: () => ({
-        first: virtualizer.getVirtualItemForOffset(element.scrollTop)?.index ?? 0,
-        count: Math.max(1, Math.floor(element.clientHeight / ROW_HEIGHT) - 1),
-      }),
-      scrollBy: (rows) => element.scrollBy(0, rows * ROW_HEIGHT),
-    };
-    const unmount = virtualizer._didMount();
-    return () => {
-      unmount();
-      store.rows.viewport = store.rows.page = undefined;
-    };
-  }, []);
-
+  const { total = 0, start = 0, rows = [] } = store.rows.page ?? {};
   const { selected } = store.view;
-  const titles = [t('request'), 'tools', 'system', 'messages', t('count'), 'cache_write', 'cache_read', t('cost')];
   return (
     <div
-      ref={scroller}
+      ref={tree}
       class="tree"
       role="treegrid"
       tabIndex={0}
       aria-label={t('Requests')}
-      aria-rowcount={(page?.total ?? 0) + 1}
-      aria-activedescendant={page?.rows.some((row) => row.id === selected) ? domIdOf(selected) : undefined}
+      aria-rowcount={total + 1}
+      aria-activedescendant={rows.some((row) => row.id === selected) ? domIdOf(selected) : undefined}
       onKeyDown={(event) => actions.pressed(event)}
-      onFocus={({ currentTarget }) => currentTarget.matches(':focus-visible') && actions.pointAtSelected()}
-      onBlur={() => actions.unpoint()}
-      onMouseLeave={() => actions.unpoint()}
+      onScroll={() => store.rows.scrolled()}
+      onBlur={() => actions.hideCard()}
+      onMouseLeave={() => actions.hideCard()}
       onWheel={() => actions.wheeled()}
     >
-      <div class="row header" role="row" aria-rowindex={1}>
-        {titles.map((title) => (
-          <span key={title} role="columnheader">
-            {title}
-          </span>
-        ))}
-      </div>
-      <div class="rows" role="presentation" style={{ height: `${virtualizer.getTotalSize()}px` }}>
-        {page?.rows.map((row, offset) => (
+      <Header />
+      <div
+        class="rows"
+        role="presentation"
+        style={{ height: `${total * ROW_HEIGHT}px`, paddingTop: `${start * ROW_HEIGHT}px` }}
+      >
+        {rows.map((row, offset) => (
           <TreeRow
             key={row.id}
+            log={store.log}
             row={row}
-            index={page.start + offset}
-            top={(page.start + offset) * ROW_HEIGHT}
+            index={start + offset}
             isSelected={row.id === selected}
-            isPointedAt={row.id === store.pointed?.id}
+            hasCard={row.id === store.cardRow}
             actions={actions}
           />
         ))}
       </div>
     </div>
   );
+}
+
+function Header(): JSX.Element {
+  const figures = { count: t('count'), write: 'cache_write', read: 'cache_read', cost: t('cost') };
+  return (
+    <div class="row header" role="row" aria-rowindex={1}>
+      <span role="columnheader" class="name">
+        {t('request')}
+      </span>
+      {['tools', 'system', 'messages'].map((segment) => (
+        <span key={segment} role="columnheader" class="hash" title={segment} data-initial={segment[0]}>
+          <span class="in-full">{segment}</span>
+        </span>
+      ))}
+      {Object.entries(figures).map(([column, title]) => (
+        <span key={column} role="columnheader" class={`figure ${column}-column`}>
+          {title}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+/** Lets the store scroll the tree. When the tree gets shorter, a selected row that was on screen stays there. */
+function attach(tree: HTMLElement, { rows }: Store): () => void {
+  const viewport = (rows.viewport = new Viewport(tree));
+  let height = 0;
+  const observer = new ResizeObserver(() => {
+    const index = rows.selectedIndex;
+    if (index >= 0 && viewport.shows(index, height)) viewport.show(index);
+    height = tree.clientHeight;
+    rows.scrolled();
+  });
+  observer.observe(tree);
+  return () => {
+    observer.disconnect();
+    rows.viewport = rows.page = undefined;
+  };
+}
+
+/** Only moves a focus that VS Code has given to the view. A click then moves it on to whatever was clicked. */
+function takeFocusWithView(tree: HTMLElement): () => void {
+  const take = (): void => {
+    if (document.hasFocus() && !document.activeElement?.matches('input, select')) tree.focus({ preventScroll: true });
+  };
+  take();
+  addEventListener('focus', take);
+  return () => removeEventListener('focus', take);
 }

@@ -9,8 +9,7 @@ import { useWorkbench } from './support/session';
 let code;
 useWorkbench((started) => (code = started));
 
-const editorText = async () =>
-  (await code.page.locator('.editor-group-container.active .view-lines').innerText()).replaceAll('\u00a0', ' ');
+const editorText = () => code.editorText();
 
 test('the extension sleeps until it is needed, and with no log open its commands offer one', async () => {
   await code.command('Developer: Show Running Extensions');
@@ -63,6 +62,7 @@ test('a bad line is listed and opens, and the rest of the log still shows', asyn
   const [first, second] = Chat.warm().log.split('\n');
   await code.openLog('bad-payload.jsonl', `${first}\n{"cut": "off\n${second}\n`);
   expect(await code.view.locator('.row.request').count()).toBe(2);
+  await code.view.getByRole('button', { name: '1 line could not be read' }).click();
   expect(await code.view.locator('.problems').innerText()).toContain('Line 2 The line is cut off');
   await code.view.getByRole('button', { name: 'Line 2' }).click();
   await expect.poll(() => code.page.locator('[id="status.editor.selection"]').innerText()).toContain('Ln 2,');
@@ -92,9 +92,22 @@ test('the context menu shows, compares and copies a request', async () => {
 
   await menuOn(code.request(3), 'Copy Hash…');
   await code.pick('system');
-  await expect.poll(() => code.clipboard()).toBe(await code.request(3).locator('.hash').nth(1).innerText());
+  await expect.poll(() => code.clipboard()).toBe(await code.request(3).locator('.hash').nth(1).textContent());
   await menuOn(code.view.locator('.row.break').nth(1), 'Copy Divergence Path');
   await expect.poll(() => code.clipboard()).toBe('system[1].text');
+});
+
+test('a list that is opened from the view keeps the focus', async () => {
+  await code.openSample();
+  const input = code.page.locator('.quick-input-widget:visible input[type=text]');
+  for (let round = 0; round < 6; round++) {
+    await code.request(1).click();
+    await code.command('Prefixbreak: Open Log');
+    await code.picks.filter({ hasText: 'Browse…' }).waitFor();
+    await code.page.keyboard.type('ferry', { delay: 30 });
+    expect(await input.inputValue()).toBe('ferry');
+    await code.page.keyboard.press('Escape');
+  }
 });
 
 test('the palette acts on the selected request', async () => {

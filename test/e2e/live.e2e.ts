@@ -35,7 +35,7 @@ test('a log outside the workspace is followed, and the view stays put', async ()
   const added = linesOf(chat.records.slice(-3));
   appendFileSync(path, added.slice(0, -500));
   await expect.poll(headlines).toContain('34 requests');
-  expect(await code.view.locator('.problems').count()).toBe(0);
+  expect(await code.view.locator('.warning').count()).toBe(0);
   appendFileSync(path, added.slice(-500));
   await expect.poll(headlines).toContain('35 requests');
   await expect.poll(placeOnScreen).toBe(before);
@@ -45,6 +45,24 @@ test('a log outside the workspace is followed, and the view stays put', async ()
   await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: 'N' });
   await code.view.getByRole('treegrid').evaluate((tree) => tree.scrollTo(0, 0));
   await expect.poll(() => code.view.locator('.row.turn').first().getAttribute('aria-expanded')).toBe('false');
+});
+
+test('the status bar follows each new reading', async () => {
+  const chat = Chat.warm();
+  const healthy = chat.log;
+  const broken = chat
+    .change(({ tools }) => tools.pop())
+    .ask()
+    .send('miss')
+    .log.slice(healthy.length);
+  const path = await code.openLog('status-payload.jsonl', healthy);
+  const announced = () => code.page.locator('.statusbar-item', { hasText: 'Cache break #3' }).count();
+  for (const undo of [() => writeFileSync(path, healthy), () => rmSync(path)]) {
+    appendFileSync(path, broken);
+    await expect.poll(announced).toBe(1);
+    undo();
+    await expect.poll(announced).toBe(0);
+  }
 });
 
 test('truncation, deletion and a new file are noticed', async () => {

@@ -16,9 +16,11 @@ test('the pictures in the README', async () => {
   await code.view.getByRole('tooltip').waitFor();
   await shoot('log');
 
+  await code.page.setViewportSize({ width: 1280, height: 800 });
   await code.command('Prefixbreak: Go to Divergence');
   await code.pick('#9');
-  await expect.poll(() => code.selectionIn('original')).toMatchObject({ selected: '7' });
+  await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: '8' });
+  await code.page.locator('.editor-group-container.locked').waitFor();
   await code.page.locator('.monaco-diff-editor .char-insert').first().waitFor({ state: 'attached' });
   await code.page.mouse.move(0, 0);
   await shoot('diff');

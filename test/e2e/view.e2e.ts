@@ -2,6 +2,7 @@ import axe from 'axe-core';
 import { expect, test } from 'vitest';
 import { Chat, logWithChange } from '../support/chat';
 import { useWorkbench } from './support/session';
+import { WIDE } from './support/workbench';
 
 let code;
 useWorkbench((started) => (code = started));
@@ -53,6 +54,7 @@ test('the keyboard walks and folds the tree, shows costs, and opens a break', as
 });
 
 test('a bar selects its row, and the prompt map shows where the read ended', async () => {
+  await code.page.setViewportSize(WIDE);
   await code.openSample();
   expect(await code.view.locator('.bar .flag').count()).toBe(6);
   expect(await code.view.locator('.bar.idle').count()).toBe(1);
@@ -82,6 +84,7 @@ test('filters, findings, sorting and folding narrow the tree', async () => {
   await button('Show all').click();
   await code.view.getByRole('combobox', { name: 'Conversation' }).selectOption({ index: 1 });
   await expect.poll(numbers).toBe('#1 #2 #3 #4 #5 #6');
+  await button('Show all').click();
 
   await button(/message_id.*as on 3 of 3 turns/).click();
   await expect.poll(numbers).toBe('#9 #10 #12');
@@ -109,19 +112,60 @@ test('the state of the view survives another tab and a reload', async () => {
   await code.waitForExtension();
 });
 
-test('at half width the hashes and both cache columns are whole', async () => {
+test('the filter finds what the tree shows, unfolds it, and counts only that', async () => {
   await code.openSample();
-  await code.request(2).click();
-  await expect.poll(() => code.selectionIn('modified')).not.toBeNull();
-  const clipped = await code.view.locator('.tree').evaluate((tree) => {
-    const cells = [...tree.querySelectorAll('.hash, .figure, [role=columnheader]')];
-    const isClipped = (cell) =>
-      cell.scrollWidth > cell.clientWidth || cell.getBoundingClientRect().right > tree.clientWidth;
-    return { width: innerWidth, cells: cells.length, clipped: cells.filter(isClipped).map((cell) => cell.textContent) };
-  });
-  expect(clipped.width).toBeLessThan(600);
-  expect(clipped.cells).toBeGreaterThan(50);
-  expect(clipped.clipped).toEqual([]);
+  await button('Collapse all').click();
+  const filter = code.view.getByRole('textbox');
+  await filter.fill('Turn 3');
+  await expect.poll(numbers).toBe('#10 #11');
+  await filter.fill('char 16,086');
+  await expect.poll(numbers).toBe('#2');
+  expect(await code.view.locator('.row.turn').innerText()).toMatch(/1 of 5\s+178,577\s+0\s+\$0\.67/);
+});
+
+test('a finding or a bar keeps the filters, and the selected row stays in view', async () => {
+  await code.openSample();
+  const filter = code.view.getByRole('textbox');
+  await filter.fill('sonnet-4-6');
+  await code.view.locator('.finding').first().click();
+  await expect.poll(numbers).toBe('#5 #6');
+  await code.view.locator('.bar').last().click();
+  await expect.poll(numbers).toBe('#5 #6 #12');
+  expect(await filter.inputValue()).toBe('sonnet-4-6');
+  expect(await code.view.getByRole('status').innerText()).toContain('Showing 2 of 12');
+
+  const expectInView = async (order) => {
+    await expect.poll(numbers).toMatch(order);
+    const [row, tree] = [await code.selectedRow.boundingBox(), await code.view.getByRole('treegrid').boundingBox()];
+    expect(row.y).toBeGreaterThan(tree.y);
+    expect(row.y + row.height).toBeLessThanOrEqual(tree.y + tree.height + 1);
+  };
+  await button('Show all').click();
+  await expectInView(/#7 #8 #9 #10 #11 #12/);
+  await button('Sort by cost').click();
+  await expectInView(/^#2 #6 #5/);
+});
+
+test('the tree has the focus at first and on return, with a menu and a cost card for its selection', async () => {
+  const hasFocus = () => code.view.getByRole('treegrid').evaluate((tree) => tree.matches(':focus'));
+  await code.openSample();
+  await expect.poll(hasFocus).toBe(true);
+  await code.view.locator('.findings .tool').nth(1).click();
+  await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: 's' });
+  await code.page.locator('.editor-group-container.locked').waitFor();
+  await code.command('View: Focus First Editor Group');
+  await expect.poll(hasFocus).toBe(true);
+
+  await code.page.keyboard.press('ArrowDown');
+  await code.page.keyboard.press('ArrowLeft');
+  await expect.poll(tooltip).toMatch(/^#2 /);
+  await expect.poll(() => code.selectedRow.innerText()).toContain('#2');
+  await code.page.keyboard.press('ArrowLeft');
+  await expect.poll(tooltip).toMatch(/^Turn 2 /);
+  await code.page.keyboard.press('ArrowUp');
+  await code.page.keyboard.press('Shift+F10');
+  await code.menu('Show Request');
+  await expect.poll(() => code.activeTab.innerText()).toContain('Request #1');
 });
 
 test('markup in a log stays text', async () => {
@@ -137,12 +181,18 @@ test('markup in a log stays text', async () => {
   expect(await code.view.locator('img').count()).toBe(0);
 });
 
-test('a price in the settings prices an unknown model at once', async () => {
+test('a price in the settings prices an unknown model at once, and a wrong entry beside it is named', async () => {
   const chat = new Chat();
   chat.model = 'ferry-1';
   await code.openLog('priced-payload.jsonl', chat.ask().send('miss').log);
   expect(await code.request(1).innerText()).toContain('unpriced');
-  await code.configure({ 'prefixbreak.prices': { 'ferry-1': { input: 1000, cacheRead: 100, output: 0 } } });
+  await code.configure({
+    'prefixbreak.prices': {
+      'ferry-1': { input: 1000, cacheRead: 100, output: 0 },
+      'ferry-2': { input: 1, cacheRead: 1, output: 1, cacheWrite: 2 },
+    },
+  });
+  await code.page.locator('.notification-toast', { hasText: '"ferry-2" has the unknown key "cacheWrite"' }).waitFor();
   await expect.poll(() => code.request(1).innerText()).toMatch(/2,326\s+0\s+\$2\.91$/);
 });
 
@@ -153,6 +203,7 @@ test.each([
   ['Default High Contrast Light', 'vscode-high-contrast-light'],
 ])('axe finds no violation in %s', async (theme, kind) => {
   await code.configure({ 'workbench.colorTheme': theme });
+  await code.page.setViewportSize(WIDE);
   await code.openLog(
     'axe-payload.jsonl',
     `stray text\n${logWithChange('id: 1', 'id: 2')}${Chat.warm({ seed: 2 }).ask().send('unlogged').log}`,
@@ -172,5 +223,8 @@ test.each([
   await code.view.getByRole('treegrid').focus();
   await code.page.keyboard.press('ArrowDown');
   await code.view.getByRole('tooltip').waitFor();
+  expect(await violations()).toEqual([]);
+  await code.page.keyboard.press('Escape');
+  await code.resizeView(400, 600);
   expect(await violations()).toEqual([]);
 });

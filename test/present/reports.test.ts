@@ -24,7 +24,7 @@ test('estimates are marked, and what is unknown is not zero', () => {
   )
     .split('\n')
     .filter((line) => /cache_write|\d\d:\d\d:\d\d/.test(line));
-  expect(estimated).toMatch(/~[\d,]+ +~0 +~\$0\.\d+ +first$/);
+  expect(estimated).toMatch(/~[\d,]+ +~0 +~\$0\.\d+\+ +first$/);
   expect(failed).toMatch(/\? +\? +\? +failed$/);
 });
 

@@ -32,3 +32,15 @@ test('a request without a body has only its explanation', async () => {
   expect(left).toBeUndefined();
   expect(session.document(right.spec).text).toContain('holds no prompts to compare');
 });
+
+test('a comparison has a path to copy, though its later request has no break', async () => {
+  const session = await sessionAt(LOG);
+  expect(session.pathPicks('r4')).toEqual([]);
+  expect(session.pathPicks('r4.0', 'r1')).toMatchObject([{ value: 'system[1].text' }]);
+});
+
+test('tabs and the report name their log', async () => {
+  const session = await sessionAt(LOG);
+  expect(session.requestOpening('r1', 'json').title).toBe('Request #1 · plain.jsonl');
+  expect(session.markdown(false)).toMatch(/^# Prompt cache report: `plain.jsonl`\n/);
+});

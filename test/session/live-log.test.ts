@@ -37,7 +37,7 @@ test('only a new break is announced, and an unchanged log says nothing', async (
   const session = await sessionAt(path);
   session.told.statuses.length = 0;
   await session.poll();
-  expect(session.told).toEqual({ statuses: [], breaks: [] });
+  expect(session.told).toEqual({ statuses: [] });
   appendFileSync(
     path,
     linesOf(
@@ -49,7 +49,7 @@ test('only a new break is announced, and an unchanged log says nothing', async (
     ),
   );
   await session.poll();
-  expect(session.told.breaks).toMatchObject([{ value: 'r4.0', label: '#4  Tools changed' }]);
+  expect(session.status().newBreak).toMatchObject({ value: 'r4.0', label: '#4  Tools changed' });
 });
 
 /** Stops the clock at the moment of writing. */
@@ -110,7 +110,7 @@ test('a deleted log says so, and comes back', async () => {
 /** What an editor shows after `change`, beside what a new one shows. */
 async function followedAndFresh(path, change) {
   const session = await sessionAt(path);
-  const shown = (one) => (one.summary() ? [one.markdown(true), one.copyPicks('r1', 'hash')] : one.status());
+  const shown = (one) => (one.summary() ? [one.markdown(true), one.hashPicks('r1')] : one.status());
   const before = shown(session);
   await change(session);
   await session.poll();

@@ -54,11 +54,10 @@ export const verdictsOf = (report) => report.requests.map((request) => request.v
 
 /** The session behind an editor, read to the end of the log, with all that it has announced. */
 export async function sessionAt(path, prices = {}) {
-  const told = { statuses: [], breaks: [] };
+  const told = { statuses: [] };
   const { poll, queries } = openSession(path, prices, {
     statusChanged: (status) => told.statuses.push(status),
     progressed() {},
-    broke: (pick) => told.breaks.push(pick),
   });
   await poll();
   return { ...queries, poll, told, status: () => told.statuses.at(-1), summary: () => told.statuses.at(-1).summary };

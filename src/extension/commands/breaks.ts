@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Target } from '../editors';
+import type { Target } from '../target';
 import { pickBySearch } from '../quick-pick';
 
 function sayNoBreaks(): void {
@@ -11,11 +11,11 @@ export async function goToDivergence({ editor }: Target): Promise<void> {
   const { ask } = editor.worker;
   const picks = await ask.divergencePicks('');
   if (picks.length === 0) return sayNoBreaks();
-  const id = await pickBySearch(t('Go to a divergence, by cause, place or request'), picks, ask.divergencePicks);
+  const placeholder = t('Go to a divergence, by cause, place or request');
+  const id = await pickBySearch({ title: editor.name, placeholder }, picks, ask.divergencePicks);
   if (id) await editor.goToBreak(id);
 }
 
-export async function stepToBreak({ editor, visited }: Target, direction: 1 | -1): Promise<void> {
-  const id = await editor.worker.ask.neighbourBreak(visited, direction);
-  return id ? editor.goToBreak(id) : sayNoBreaks();
+export async function stepToBreak({ editor }: Target, direction: 1 | -1): Promise<void> {
+  if (!(await editor.step(direction))) sayNoBreaks();
 }

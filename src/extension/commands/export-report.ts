@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Target } from '../editors';
+import type { Target } from '../target';
 import { pickOne } from '../quick-pick';
 
 export async function exportReport({ editor }: Target): Promise<void> {
@@ -13,7 +13,7 @@ export async function exportReport({ editor }: Target): Promise<void> {
       },
       { label: t('With excerpts'), detail: t('Quotes a few words on each side of every divergence.'), excerpts: true },
     ],
-    { placeHolder: t('What may the report hold?') },
+    { title: editor.name, placeHolder: t('What may the report hold?') },
   );
   if (!choice) return;
   const content = await editor.worker.ask.markdown(choice.excerpts);

@@ -1,12 +1,13 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Editors, Target } from '../editors';
+import type { Editors, Origin } from '../editors';
 import { logTabs, openLog } from '../open-log';
 import { OPEN_NEW_BREAK } from '../status-bar';
+import type { Target } from '../target';
 import { goToDivergence, stepToBreak } from './breaks';
 import { chooseLog } from './choose-log';
 import { exportReport } from './export-report';
-import { compareWith, copy, showRequest } from './requests';
+import { compareWith, copyHash, copyPath, showRequest } from './requests';
 
 /** Commands on the log in front. */
 const ON_A_LOG: Record<string, (target: Target) => Promise<void>> = {
@@ -16,10 +17,13 @@ const ON_A_LOG: Record<string, (target: Target) => Promise<void>> = {
   showRequest: (target) => showRequest(target, 'prompt'),
   showRequestJson: (target) => showRequest(target, 'json'),
   compareWith,
-  copyHash: (target) => copy(target, 'hash'),
-  copyPath: (target) => copy(target, 'path'),
+  copyHash,
+  copyPath,
   exportReport,
 };
+
+/** The others may show a list. */
+const WITHOUT_LIST = new Set(['nextBreak', 'previousBreak']);
 
 async function offerToOpen(): Promise<void> {
   const choices = [
@@ -42,9 +46,11 @@ async function reopenAsText(uri: vscode.Uri | undefined): Promise<void> {
 export function registerCommands(editors: Editors, sample: vscode.Uri): vscode.Disposable {
   const { registerCommand } = vscode.commands;
   const onALog = Object.entries(ON_A_LOG).map(([name, run]) =>
-    registerCommand(`prefixbreak.${name}`, async (argument?: vscode.Uri | { row?: string }) => {
-      const [uri, row] = argument instanceof vscode.Uri ? [argument] : [undefined, argument?.row];
-      const target = (row ? editors.targetOfMenu(row) : undefined) ?? (await editors.target(uri));
+    registerCommand(`prefixbreak.${name}`, async (origin: Origin) => {
+      const [target] = await Promise.all([
+        editors.target(origin),
+        WITHOUT_LIST.has(name) || editors.focusHasReturned(),
+      ]);
       if (!target) return void offerToOpen();
       const { status } = target.editor.worker;
       return status.kind === 'fault' ? void vscode.window.showInformationMessage(status.message) : run(target);
@@ -52,7 +58,7 @@ export function registerCommands(editors: Editors, sample: vscode.Uri): vscode.D
   );
   return vscode.Disposable.from(
     ...onALog,
-    registerCommand('prefixbreak.openLog', chooseLog),
+    registerCommand('prefixbreak.openLog', () => editors.focusHasReturned().then(chooseLog)),
     registerCommand('prefixbreak.openSample', () => openLog(sample)),
     registerCommand('prefixbreak.open', (uri?: vscode.Uri) => (uri ? openLog(uri) : chooseLog())),
     registerCommand('prefixbreak.reopenAsText', reopenAsText),

@@ -1,14 +1,15 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { PickItem } from '../../present/view/picks';
 import { parseRowId } from '../../present/view/row-id';
-import type { Target } from '../editors';
+import type { Target } from '../target';
 import { itemOf, pickBySearch, pickOne } from '../quick-pick';
 
 async function pickRequest({ editor }: Target, placeholder: string, besideId?: string): Promise<string | undefined> {
   const search = (text: string): ReturnType<typeof editor.worker.ask.requestPicks> =>
     editor.worker.ask.requestPicks(text, besideId);
   const picks = await search('');
-  if (picks.length > 0) return pickBySearch(placeholder, picks, search);
+  if (picks.length > 0) return pickBySearch({ title: editor.name, placeholder }, picks, search);
   void vscode.window.showInformationMessage(t('The log holds no prompt to choose.'));
   return undefined;
 }
@@ -29,18 +30,23 @@ export async function compareWith(target: Target): Promise<void> {
   if (id && other) await target.editor.show(target.editor.worker.ask.pairOpening(id, other));
 }
 
-export async function copy(target: Target, what: 'hash' | 'path'): Promise<void> {
+export async function copyHash(target: Target): Promise<void> {
   const id = await requestOf(target);
   if (!id) return;
-  const picks = (await target.editor.worker.ask.copyPicks(id, what)).map(itemOf);
-  if (picks.length === 0) {
-    const message =
-      what === 'hash'
-        ? t('The log holds too little of this request for a hash.')
-        : t('This request has no divergence, so there is no path to copy.');
-    void vscode.window.showInformationMessage(message);
-    return;
-  }
-  const chosen = picks.length === 1 ? picks[0] : await pickOne(picks, { placeHolder: t('Choose what to copy') });
+  const picks = await target.editor.worker.ask.hashPicks(id);
+  await copyOne(target, picks, t('The log holds too little of this request for a hash.'));
+}
+
+export async function copyPath(target: Target): Promise<void> {
+  const id = target.diff?.row ?? (await requestOf(target));
+  if (!id) return;
+  const picks = await target.editor.worker.ask.pathPicks(id, target.diff?.before);
+  await copyOne(target, picks, t('This request has no divergence, so there is no path to copy.'));
+}
+
+async function copyOne({ editor }: Target, picks: PickItem[], ifNone: string): Promise<void> {
+  if (picks.length === 0) return void vscode.window.showInformationMessage(ifNone);
+  const options = { title: editor.name, placeHolder: t('Choose what to copy') };
+  const chosen = picks.length === 1 ? picks[0] : await pickOne(picks.map(itemOf), options);
   if (chosen) await vscode.env.clipboard.writeText(chosen.value);
 }

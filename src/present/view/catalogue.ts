@@ -1,5 +1,6 @@
 import type { Finding, Request } from '../../analysis/model';
-import { type Conversation, type Group, groupRequests } from '../grouping';
+import { clock, date, dateAndClock } from '../figures';
+import { type Conversation, conversationIdOf, type Group, groupRequests, turnIdOf } from '../grouping';
 import type { Reading } from '../reading';
 import { parseRowId } from './row-id';
 
@@ -11,6 +12,7 @@ export function findingIdOf({ cause, requests: [first] }: Finding): string {
 export class Catalogue {
   readonly conversations: Conversation[];
   readonly sideCalls: Group | undefined;
+  private readonly spansDays: boolean;
   private readonly byLine: Request[] = [];
   private readonly groups = new Map<string, Group>();
 
@@ -22,6 +24,20 @@ export class Catalogue {
       for (const turn of conversation.turns) this.groups.set(turn.id, turn);
     }
     if (this.sideCalls) this.groups.set(this.sideCalls.id, this.sideCalls);
+    const hasTime = ({ exchange }: Request): boolean => exchange.time !== undefined;
+    const [first, last] = [reading.requests.find(hasTime), reading.requests.findLast(hasTime)];
+    this.spansDays = date(first?.exchange.time ?? 0) !== date(last?.exchange.time ?? 0);
+  }
+
+  /** The time of day, after the month and the day where the log spans days. */
+  timeOf({ exchange: { time } }: Request): string {
+    return this.spansDays ? dateAndClock(time).slice('2026-'.length) : clock(time);
+  }
+
+  /** The groups that a request is in, from the outside in. */
+  groupsOf(request: Request): Group[] {
+    const turn = this.group(turnIdOf(request));
+    return (turn ? [this.group(conversationIdOf(request)), turn] : [this.sideCalls]).filter((group) => !!group);
   }
 
   requestAt(line: number): Request | undefined {

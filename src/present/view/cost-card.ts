@@ -3,10 +3,12 @@ import { isBroken, type Request } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
 import { groupBy } from '../../log/maps';
 import { type Charge, CHARGES, dollars, sumKnown, tokensFor } from '../../pricing/cost';
-import { costOfAll, count, money, rate, UNKNOWN } from '../figures';
+import { costOfAll, count, money, rate, UNKNOWN, withPlus } from '../figures';
 import * as counted from '../words/counts';
 import { titleOf } from '../words/requests';
 import type { Catalogue } from './catalogue';
+import { matcherFor } from './filter';
+import { type Filter, NO_FILTER } from './state';
 
 /** Enough for the lines to visibly add up. */
 const DIGITS = 4;
@@ -26,11 +28,14 @@ export interface CostCard {
   notes: string[];
 }
 
-export function costCardOf(catalogue: Catalogue, id: string): CostCard | undefined {
+/** A group's card, like its row, adds up the requests that pass the filter. */
+export function costCardOf(catalogue: Catalogue, id: string, filter: Filter = NO_FILTER): CostCard | undefined {
   const request = catalogue.requestOf(id);
   if (request) return card(titleOf(request), [request]);
   const group = catalogue.group(id);
-  return group && card(`${group.title} · ${counted.requests(group.requests.length)}`, group.requests);
+  if (!group) return undefined;
+  const matching = group.requests.filter(matcherFor(filter, catalogue));
+  return card(`${group.title} · ${counted.requests(matching.length)}`, matching);
 }
 
 function card(title: string, requests: readonly Request[]): CostCard {
@@ -38,43 +43,55 @@ function card(title: string, requests: readonly Request[]): CostCard {
   const used = requests.filter((request) => request.usage);
   const sums: CostCard['sums'] = [{ label: t('Total'), dollars: costOfAll(totals, DIGITS), tone: 'total' }];
   if (totals.breaks > 0) {
-    const estimated = requests.filter(isBroken).some((request) => request.break.estimated);
+    const broken = requests.filter(isBroken);
+    const estimated = broken.some((request) => request.break.estimated);
+    const lacksLoss = broken.some((request) => request.break.wasted === undefined);
     const { cost, wasted } = totals;
     const onHit = cost === undefined || wasted === undefined ? undefined : Math.max(0, cost - wasted);
     sums.push(
-      { label: t('On a hit'), dollars: money(onHit, estimated || totals.estimated > 0, DIGITS), tone: 'plain' },
-      { label: t('Lost'), dollars: money(wasted, estimated, DIGITS), tone: 'loss' },
+      {
+        label: t('On a hit'),
+        dollars: costOfAll({ ...totals, cost: onHit, estimated: totals.estimated + Number(estimated) }, DIGITS),
+        tone: 'plain',
+      },
+      { label: t('Lost'), dollars: withPlus(money(wasted, estimated, DIGITS), lacksLoss), tone: 'loss' },
     );
   }
   const notes = [
     totals.unknown > 0 && t('Usage is unknown for {0}, which the totals leave out.', counted.requests(totals.unknown)),
     requests.some(({ failed, usage }) => failed && !usage) && t('A failed request has no usage in the log.'),
     totals.estimated > 0 && t('~ is an estimate: the log’s usage is missing or incomplete here.'),
+    totals.loggedWithoutOutput > 0 &&
+      t(
+        'The log has no output count for {0}, so costs leave that output out.',
+        counted.requests(totals.loggedWithoutOutput),
+      ),
     totals.unpriced > 0 && t('No price is known for this model. Give it in the `prefixbreak.prices` setting.'),
     used.some(({ usage }) => usage?.billed !== undefined) && t('The total is what the gateway says it charged.'),
   ];
   return {
     title,
-    lines: CHARGES.flatMap((charge) => linesFor(charge, used)),
+    lines: CHARGES.flatMap((charge) => linesFor(charge, used, totals.unknown > 0)),
     sums,
     notes: notes.filter((note) => note !== false),
   };
 }
 
 /** One line for each rate, since a turn can span models and price tiers. */
-function linesFor(charge: Charge, requests: readonly Request[]): CostCard['lines'] {
+function linesFor(charge: Charge, requests: readonly Request[], lacksRequests: boolean): CostCard['lines'] {
   const byRate = groupBy(requests, ({ rates }) => rates?.[charge] ?? null);
   const lines = [...byRate].map(([price, members]) => {
     const tokens = sumKnown(members, ({ usage }) => usage && tokensFor(charge, usage));
     const estimated = members.some(({ usage }) => usage?.source === 'estimated') && charge !== 'output';
     const cost = tokens === undefined || price === null ? undefined : dollars(tokens, price);
+    const isPartial = lacksRequests || members.some(({ usage }) => usage && tokensFor(charge, usage) === undefined);
     return {
       label: LABELS[charge](),
-      tokens: count(tokens, estimated),
+      tokens: withPlus(count(tokens, estimated), isPartial),
       rate: price === null ? UNKNOWN : rate(price),
-      dollars: money(cost, estimated, DIGITS),
+      dollars: withPlus(money(cost, estimated, DIGITS), isPartial),
     };
   });
-  const charged = lines.filter(({ tokens }) => !/^~?0$/.test(tokens));
+  const charged = lines.filter(({ tokens }) => !/^~?0\+?$/.test(tokens));
   return charged.length > 0 ? charged : lines.slice(0, 1);
 }

@@ -1,47 +1,68 @@
-import type { Request } from '../../analysis/model';
-import { SEGMENTS } from '../../prompt/dialect';
-import { clock } from '../figures';
-import { conversationIdOf, turnIdOf } from '../grouping';
-import { hashOf } from '../hashes';
-import { labelOf } from '../words/breaks';
+import { t } from '@vscode/l10n';
+import { isBroken, type Request } from '../../analysis/model';
+import { conversationIdOf } from '../grouping';
+import { withoutBackticks } from '../visible-text';
 import { VERDICTS } from '../words/causes';
+import { sidesOf } from '../words/excerpts';
 import type { Catalogue } from './catalogue';
+import { partsOf } from './row-id';
+import { breakRow, requestRow } from './rows';
 import type { Filter } from './state';
 
-export function matcherFor(filter: Filter, catalogue: Catalogue): (request: Request) => boolean {
-  const words = filter.text.toLowerCase().split(/\s+/).filter(Boolean);
+type Matcher = (request: Request) => boolean;
+
+/** The searched text of each request, by its number. It is worded once a reading, and not on every key. */
+const searchedTexts = new WeakMap<Catalogue, string[]>();
+
+export function matcherFor(filter: Filter, catalogue: Catalogue): Matcher {
   const finding = catalogue.finding(filter.finding);
   const found = finding && new Set(finding.requests);
-  const hasWords = (request: Request): boolean => {
-    const text = textOf(request, catalogue).toLowerCase();
-    return words.every((word) => text.includes(word));
-  };
+  const hasText = textMatcherFor(filter.text, catalogue);
   return (request) =>
     (!filter.breaksOnly || request.break !== undefined) &&
     (!filter.model || request.exchange.model === filter.model) &&
     (!filter.conversation || conversationIdOf(request) === filter.conversation) &&
     (!filter.cause || request.break?.cause === filter.cause) &&
     (!found || found.has(request)) &&
-    (words.length === 0 || hasWords(request));
+    hasText(request);
 }
 
-/** What the tree shows of a request. The prompts themselves stay on disk, and are not searched. */
+/** Several words are sought as a phrase if the log has that phrase, such as "Turn 3". Else each is sought alone. */
+function textMatcherFor(sought: string, catalogue: Catalogue): Matcher {
+  const words = sought.toLowerCase().split(/\s+/).filter(Boolean);
+  if (words.length === 0) return () => true;
+  const texts = searchedTexts.get(catalogue) ?? catalogue.reading.requests.map((one) => textOf(one, catalogue));
+  searchedTexts.set(catalogue, texts);
+
+  // "Turn 3" is not the start of "Turn 30".
+  const phrase = new RegExp(words.join(' ').replace(/[^\p{L}\p{N} ]/gu, escaped) + '(?!(?<=\\d)\\d)', 'u');
+  const isPhrase = words.length > 1 && texts.some((text) => phrase.test(text));
+  return ({ number }) => {
+    const text = texts[number - 1] ?? '';
+    return isPhrase ? phrase.test(text) : words.every((word) => text.includes(word));
+  };
+}
+
+function escaped(character: string): string {
+  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
+}
+
+/** What the tree shows of a request, and its model. The prompts themselves stay on disk, and are not searched. */
 function textOf(request: Request, catalogue: Catalogue): string {
-  const broke = request.break;
+  const { number, time, label, hashes, cacheWrite, cacheRead, cost } = requestRow(request, catalogue);
+  const breakRows = isBroken(request) ? partsOf(request).map((part) => breakRow(request, part)) : [];
   return [
-    `#${request.number}`,
-    clock(request.exchange.time),
-    request.exchange.model,
-    VERDICTS[request.verdict](),
-    catalogue.group(conversationIdOf(request))?.title,
-    catalogue.group(turnIdOf(request))?.text,
-    ...SEGMENTS.map((segment) => hashOf(request, segment)),
-    broke && `${broke.cause} ${labelOf(broke)}`,
-    ...(broke?.divergences ?? []).flatMap(({ path, name, lead, before, after }) => [
-      path,
-      name,
-      lead + before,
-      lead + after,
+    ...catalogue.groupsOf(request).map(({ title, text }) => `${title} ${text}`),
+    `#${number} ${time} ${label}`,
+    ...hashes.map(({ text }) => text),
+    ...[cacheWrite, cacheRead, cost, request.exchange.model, VERDICTS[request.verdict](), request.break?.cause],
+    ...(request.break?.divergences ?? []).map(({ name }) => name),
+    ...breakRows.flatMap(({ text, change, loss }) => [
+      withoutBackticks(text),
+      ...(change ? sidesOf(change) : []),
+      loss && t('{0} lost', loss),
     ]),
-  ].join('\n');
+  ]
+    .join('\n')
+    .toLowerCase();
 }

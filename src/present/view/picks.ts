@@ -1,24 +1,24 @@
 import { t } from '@vscode/l10n';
-import { type Broken, isBroken, type Request } from '../../analysis/model';
+import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
 import { SEGMENTS } from '../../prompt/dialect';
-import { clock, costOfRequest } from '../figures';
+import { costOfRequest } from '../figures';
 import { turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
+import { withoutBackticks } from '../visible-text';
 import { breakClause, labelOf, lossOf } from '../words/breaks';
 import { CAUSES } from '../words/causes';
 import { divergenceClause, placeOf } from '../words/divergences';
 import { standingOf, titleOf } from '../words/requests';
 import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
-import { rowId } from './row-id';
+import { partsOf, rowId } from './row-id';
 import { NO_FILTER } from './state';
-import { partsOf } from './tree';
 
 /** A longer list would hold up the extension host. Typing searches all of the log. */
 const MAX_PICKS = 500;
 
 /** An entry of a quick pick. */
-export interface Pick {
+export interface PickItem {
   value: string;
   label: string;
   description: string;
@@ -29,7 +29,7 @@ function search(catalogue: Catalogue, text: string, breaksOnly: boolean): Reques
   return catalogue.reading.requests.filter(matcherFor({ ...NO_FILTER, text, breaksOnly }, catalogue));
 }
 
-export function breakPick(request: Broken, part = partsOf(request)[0]): Pick {
+export function breakPick(request: Broken, part = partsOf(request)[0]): PickItem {
   const broke = request.break;
   const divergence = typeof part === 'number' ? broke.divergences[part] : undefined;
   const isFirst = part === partsOf(request)[0];
@@ -39,12 +39,12 @@ export function breakPick(request: Broken, part = partsOf(request)[0]): Pick {
     value: rowId(request.line, part),
     label: `#${request.number}  ${cause}`,
     description: divergence ? `${placeOf(divergence)} · ${cost}` : cost,
-    detail: divergence ? divergenceClause(divergence) : breakClause(broke),
+    detail: withoutBackticks(divergence ? divergenceClause(divergence) : breakClause(broke)),
   };
 }
 
 /** In the order of the log. Where there are too many, the costliest. */
-export function divergencePicks(catalogue: Catalogue, text: string): Pick[] {
+export function divergencePicks(catalogue: Catalogue, text: string): PickItem[] {
   const weight = ({ break: { wasted, lostTokens } }: Broken): number => wasted ?? (lostTokens ?? 0) / 1e9;
   return search(catalogue, text, true)
     .filter(isBroken)
@@ -55,7 +55,7 @@ export function divergencePicks(catalogue: Catalogue, text: string): Pick[] {
 }
 
 /** The requests that have a prompt. Beside `other`: its predecessor first, then those nearest to it. */
-export function requestPicks(catalogue: Catalogue, text: string, other?: Request): Pick[] {
+export function requestPicks(catalogue: Catalogue, text: string, other?: Request): PickItem[] {
   const distance = (request: Request): number =>
     request === other?.previous ? 0 : Math.abs(request.number - (other?.number ?? 0));
   return search(catalogue, text, false)
@@ -66,7 +66,7 @@ export function requestPicks(catalogue: Catalogue, text: string, other?: Request
       value: rowId(request.line),
       label: titleOf(request),
       description: [
-        clock(request.exchange.time),
+        catalogue.timeOf(request),
         costOfRequest(request),
         request.break ? labelOf(request.break) : standingOf(request),
         request === other?.previous ? t('predecessor') : '',
@@ -77,16 +77,16 @@ export function requestPicks(catalogue: Catalogue, text: string, other?: Request
     }));
 }
 
-export function hashPicks(request: Request): Pick[] {
+export function hashPicks(request: Request): PickItem[] {
   return SEGMENTS.flatMap((segment) => {
     const hash = hashOf(request, segment);
     return hash === undefined ? [] : [{ value: hash, label: segment, description: hash }];
   });
 }
 
-/** The path of one divergence, or those of all that the request has. */
-export function pathPicks(request: Request, part: number | 'why' | undefined): Pick[] {
-  return (request.break?.divergences ?? [])
+/** The path of one divergence, or those of all. */
+export function pathPicks(divergences: Divergence[], part: number | 'why' | undefined): PickItem[] {
+  return divergences
     .filter((_, index) => typeof part !== 'number' || index === part)
     .map((divergence) => ({ value: divergence.path, label: placeOf(divergence), description: '' }));
 }

@@ -13,15 +13,15 @@ import { rowId } from './row-id';
 const LARGEST_BLOCKS = 4;
 
 /** From 0 to 1 along the prompt. */
-export interface Stretch {
+export interface MapRange {
   from: number;
   to: number;
   label: string;
 }
 
 export interface PromptMap {
-  segments: Stretch[];
-  usage: (Stretch & { kind: 'read' | 'written' | 'uncached' })[];
+  segments: MapRange[];
+  usage: (MapRange & { kind: 'read' | 'written' | 'uncached' })[];
   breakpoints: { at: number; label: string }[];
   divergences: { at: number; label: string; row: string }[];
   largest: { block: number; path: string; name: string; tokens: string; share: number }[];
@@ -48,7 +48,7 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
       const [from, to] = [tokensBefore(starts[segment]), tokensBefore(starts[segment] + outline[segment].length)];
       return { from: from / total, to: to / total, label: `${segment} ${roughCount(to - from, true)}` };
     }),
-    usage: usageStretches(request),
+    usage: usageRanges(request),
     breakpoints: (outline.rules.automatic ? [] : outline.breakpoints).map(({ end, ttl }) => ({
       at: tokensBefore(end) / total,
       label: `${t('Breakpoint')} ${ttl ?? ''} · ${parts[end - 1]?.path ?? ''}`,
@@ -86,15 +86,15 @@ function scaleOf({ usage, blocksRead = 0, tokensPerByte }: Request, outline: Out
       : read + ((total - read) * (bytes - readBytes)) / (outline.size - readBytes);
 }
 
-function usageStretches({ usage }: Request): PromptMap['usage'] {
+function usageRanges({ usage }: Request): PromptMap['usage'] {
   if (!usage) return [];
   const { cacheRead, cacheWrite, input } = typeof usage.passes === 'object' ? usage.passes.first : usage;
   const total = cacheRead + cacheWrite + input;
   const figure = (tokens: number): string => roughCount(tokens, usage.source === 'estimated');
-  const stretches: PromptMap['usage'] = [
+  const ranges: PromptMap['usage'] = [
     { kind: 'read', from: 0, to: cacheRead / total, label: t('{0} read', figure(cacheRead)) },
     { kind: 'written', from: cacheRead / total, to: 1 - input / total, label: t('{0} written', figure(cacheWrite)) },
     { kind: 'uncached', from: 1 - input / total, to: 1, label: t('{0} uncached', figure(input)) },
   ];
-  return stretches.filter((_, index) => [cacheRead, cacheWrite, input][index] !== 0);
+  return ranges.filter((_, index) => [cacheRead, cacheWrite, input][index] !== 0);
 }

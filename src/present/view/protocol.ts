@@ -1,9 +1,11 @@
 import type { CostCard } from './cost-card';
 import type { Details } from './details';
+import type { PickItem } from './picks';
 import type { Row } from './rows';
 import type { Filter, Shape } from './state';
 import type { Summary } from './summary';
 import type { Timeline } from './timeline';
+import type { Location } from './tree';
 
 export interface PageQuery {
   shape: Shape;
@@ -31,21 +33,26 @@ export interface Page {
 /** What the view pulls from the worker. It gets what is on screen, and never a prompt. */
 export interface ViewQueries {
   page(query: PageQuery): Page;
-  /** The least change to `shape` that shows this row. */
-  uncover(shape: Shape, id: string): Shape;
+  locate(filter: Filter, id: string): Location;
   timeline(filter: Filter, maxBars: number): Timeline;
-  costCard(id: string): CostCard | undefined;
+  costCard(id: string, filter?: Filter): CostCard | undefined;
   details(id: string): Details | undefined;
 }
 
 export type Status =
   | { kind: 'opening' }
-  | { kind: 'shown'; summary: Summary; isWhole: boolean }
+  | {
+      kind: 'shown';
+      summary: Summary;
+      isWhole: boolean;
+      /** The latest break that came after the log was first read to its end. */
+      newBreak: PickItem | undefined;
+    }
   | { kind: 'fault'; message: string; canReload?: boolean };
 
 /** What the view asks of the extension. */
 export interface ViewActions {
-  ready(): { status: Status; translations: Record<string, string>; reveal: string | undefined };
+  ready(): { log: string; status: Status; translations: Record<string, string>; reveal: string | undefined };
   selected(id: string, byUser: boolean): void;
   openBreak(id: string): void;
   openFinding(id: string): void;
@@ -60,5 +67,8 @@ export interface ViewEvents {
   statusChanged(status: Status): void;
   /** From 0 to 1, which means done. */
   progressed(part: number): void;
+  /** Selects a row, which the extension already counts as selected. */
   reveal(id: string): void;
+  /** Does nothing. Its answer shows that the view has had all earlier messages. */
+  ping(): void;
 }

@@ -1,18 +1,29 @@
+import { t } from '@vscode/l10n';
 import type { Broken, Request, Verdict } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
 import { SEGMENTS } from '../../prompt/dialect';
-import { clock, costOfAll, costOfRequest, count, roughCount, UNKNOWN } from '../figures';
+import { costOfAll, costOfRequest, count, roughCount, UNKNOWN, withPlus } from '../figures';
 import type { Group } from '../grouping';
 import { hasChanged, hashOf } from '../hashes';
 import { breakClause, labelOf, lossOf } from '../words/breaks';
 import * as counted from '../words/counts';
-import { divergenceClause, placeOf } from '../words/divergences';
+import { divergenceClause, itemOf, placeOf } from '../words/divergences';
 import { type ShownChange, shownChange } from '../words/excerpts';
 import { standingOf } from '../words/requests';
-import { idOf, partsOf, type Place, type TreeNode } from './tree';
+import type { Catalogue } from './catalogue';
+import { partsOf } from './row-id';
 
 /** More digits would not fit a column at half width. */
 const MAX_EXACT_SUM = 1e6;
+
+export interface Place {
+  id: string;
+  parent: string;
+  level: number;
+  /** From 1, among `siblings`. */
+  position: number;
+  siblings: number;
+}
 
 export interface Figures {
   cacheWrite: string;
@@ -27,6 +38,8 @@ export interface GroupRow extends Figures {
   open: boolean;
   breaks: number;
   breaksInWords: string;
+  /** How many of its requests the figures are for, where the filter leaves some out. */
+  share: string | undefined;
 }
 
 export interface RequestRow extends Figures {
@@ -43,44 +56,40 @@ export interface BreakRow {
   kind: 'break';
   /** A place, or a sentence where there is no text to show. */
   text: string;
-  change: ShownChange | undefined;
+  /** `item` is the start of the place, for a narrow view. */
+  change: (ShownChange & { item: string }) | undefined;
   /** On the first row of a break. */
   loss: string | undefined;
 }
 
-export type Row = Place & (GroupRow | RequestRow | BreakRow);
+export type Row = Place & (GroupRow | (RequestRow & { isMatch: boolean }) | BreakRow);
 
-export function rowOf({ content, parent, ...rank }: TreeNode): Row {
-  const place = { id: idOf(content), parent: parent ? idOf(parent) : '', ...rank };
-  if (content.kind === 'request') return { ...place, ...requestRow(content.request) };
-  if (content.kind === 'break') return { ...place, ...breakRow(content.request, content.part) };
-  return { ...place, kind: content.kind, open: content.open, ...groupRow(content.group) };
-}
-
-function groupRow({ title, text, requests }: Group): Omit<GroupRow, 'kind' | 'open'> {
-  const totals = totalsOf(requests);
+export function groupRow({ title, text, requests }: Group, matching: Request[]): Omit<GroupRow, 'kind' | 'open'> {
+  const totals = totalsOf(matching);
   const sum = (tokens: number | undefined): string =>
     tokens === undefined
       ? UNKNOWN
-      : (tokens < MAX_EXACT_SUM ? count : roughCount)(tokens, totals.estimated > 0) + (totals.unknown > 0 ? '+' : '');
+      : withPlus((tokens < MAX_EXACT_SUM ? count : roughCount)(tokens, totals.estimated > 0), totals.unknown > 0);
   return {
     title,
     text,
     breaks: totals.breaks,
     breaksInWords: counted.breaks(totals.breaks),
+    share:
+      matching.length < requests.length ? t('{0} of {1}', count(matching.length), count(requests.length)) : undefined,
     cacheWrite: sum(totals.cacheWrite),
     cacheRead: sum(totals.cacheRead),
     cost: costOfAll(totals),
   };
 }
 
-function requestRow(request: Request): RequestRow {
-  const { number, exchange, outline, usage, verdict } = request;
+export function requestRow(request: Request, catalogue: Catalogue): RequestRow {
+  const { number, outline, usage, verdict } = request;
   const estimated = usage?.source === 'estimated';
   return {
     kind: 'request',
     number,
-    time: clock(exchange.time),
+    time: catalogue.timeOf(request),
     verdict,
     label: request.break ? labelOf(request.break) : standingOf(request),
     hashes: SEGMENTS.map((segment) => ({
@@ -94,10 +103,12 @@ function requestRow(request: Request): RequestRow {
   };
 }
 
-function breakRow(request: Broken, part: number | 'why'): BreakRow {
+export function breakRow(request: Broken, part: number | 'why'): BreakRow {
   const loss = part === partsOf(request)[0] ? lossOf(request.break) : undefined;
   const divergence = part === 'why' ? undefined : request.break.divergences[part];
   if (!divergence) return { kind: 'break', text: breakClause(request.break), change: undefined, loss };
   const change = shownChange(divergence);
-  return { kind: 'break', text: change ? placeOf(divergence) : divergenceClause(divergence), change, loss };
+  return change
+    ? { kind: 'break', text: placeOf(divergence), change: { ...change, item: itemOf(divergence) }, loss }
+    : { kind: 'break', text: divergenceClause(divergence), change, loss };
 }

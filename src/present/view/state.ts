@@ -21,6 +21,13 @@ const ViewState = z.object({
   /** Whether groups are folded, apart from those in `foldExceptions`. */
   folded: flag(false),
   foldExceptions: z.catch(z.array(z.string()), () => [SIDE_CALLS]),
+  /** A filter unfolds all that it finds. These folds come back when it is cleared. */
+  unfilteredFolds: z.catch(
+    z.optional(z.object({ folded: z.boolean(), foldExceptions: z.array(z.string()) })),
+    undefined,
+  ),
+  /** A row that the user went to although the filter leaves it out. It is shown until the filter changes. */
+  alsoShown: text,
   selected: text,
   /** The first row on screen. */
   top: text,
@@ -35,7 +42,7 @@ export const NO_FILTER = { breaksOnly: false, text: '', model: '', conversation:
 export type Filter = typeof NO_FILTER;
 
 /** All that decides which rows the tree has. */
-export type Shape = Filter & Pick<ViewState, 'byCost' | 'folded' | 'foldExceptions'>;
+export type Shape = Filter & Pick<ViewState, 'byCost' | 'folded' | 'foldExceptions' | 'alsoShown'>;
 
 export function restoreViewState(stored: unknown): ViewState {
   return ViewState.parse(stored ?? {});
@@ -46,11 +53,20 @@ export function filterOf({ breaksOnly, text, model, conversation, cause, finding
 }
 
 export function shapeOf(view: Shape): Shape {
-  return { ...filterOf(view), byCost: view.byCost, folded: view.folded, foldExceptions: view.foldExceptions };
+  const { byCost, folded, foldExceptions, alsoShown } = view;
+  return { ...filterOf(view), byCost, folded, foldExceptions, alsoShown };
 }
 
 export function isFiltered(filter: Filter): boolean {
   return Object.values(filterOf(filter)).some(Boolean);
+}
+
+export function withFilter(view: ViewState, change: Partial<Filter>): ViewState {
+  const { folded, foldExceptions, unfilteredFolds = { folded, foldExceptions } } = view;
+  const changed = { ...view, ...change, alsoShown: '' };
+  return isFiltered(changed)
+    ? { ...changed, folded: false, foldExceptions: [], unfilteredFolds }
+    : { ...changed, ...unfilteredFolds, unfilteredFolds: undefined };
 }
 
 export function isOpen({ folded, foldExceptions }: Shape, id: string): boolean {

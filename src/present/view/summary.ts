@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import type { Finding } from '../../analysis/model';
 import { shorten } from '../../formats/ask';
-import { count } from '../figures';
+import { count, withPlus } from '../figures';
 import { tame } from '../visible-text';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
@@ -26,19 +27,30 @@ export interface FindingItem extends FindingWords {
   hasDiff: boolean;
 }
 
+/** How the log stands, in one sentence. */
+export interface LogVerdict {
+  tone: 'healthy' | 'losing' | 'unproven';
+  text: string;
+}
+
 /** All that the view shows above the tree. Its size does not grow with the log. */
 export interface Summary {
   requests: number;
   headlines: Headline[];
   notices: string[];
-  cleanBill: string | undefined;
-  isHealthy: boolean;
+  verdict: LogVerdict | undefined;
   findings: FindingItem[];
   unlistedFindings: number;
   problems: { title: string; listed: { line: number; message: string }[]; unlisted: number };
   related: string[];
   choices: Record<'model' | 'conversation' | 'cause', Choice[]>;
   costliestBreak: string | undefined;
+}
+
+/** Whether a finding's loss lacks that of some of its breaks. */
+function leavesOutSome({ requests, turns, wasted }: Finding): boolean {
+  const field = wasted === undefined ? 'lostTokens' : 'wasted';
+  return turns !== undefined && requests.some((request) => request.break?.[field] === undefined);
 }
 
 export function summaryOf(catalogue: Catalogue): Summary {
@@ -51,13 +63,14 @@ export function summaryOf(catalogue: Catalogue): Summary {
     requests: reading.requests.length,
     headlines: headlinesOf(reading),
     notices: noticesOf(reading),
-    cleanBill: cleanBill?.text,
-    isHealthy: cleanBill?.isHealthy ?? false,
+    verdict: cleanBill && { tone: cleanBill.isHealthy ? 'healthy' : 'unproven', text: cleanBill.text },
     findings: reading.findings.slice(0, MAX_FINDINGS).map((finding) => {
       const worst = costliestOf(finding.requests) ?? finding.requests[0];
       const divergence = finding.turns ? worst.break?.divergences[0] : finding.divergence;
+      const words = findingWords(finding, reading);
       return {
-        ...findingWords(finding, reading),
+        ...words,
+        loss: withPlus(words.loss, leavesOutSome(finding)),
         id: findingIdOf(finding),
         times: `${count(finding.requests.length)}×`,
         row: rowId(worst.line),

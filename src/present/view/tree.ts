@@ -1,18 +1,10 @@
 import { type Broken, isBroken, type Request } from '../../analysis/model';
-import { type Conversation, conversationIdOf, type Group, turnIdOf } from '../grouping';
+import type { Conversation, Group } from '../grouping';
 import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
-import { parseRowId, rowId } from './row-id';
-import { isOpen, NO_FILTER, type Shape, SIDE_CALLS, withFold } from './state';
-
-export interface Place {
-  id: string;
-  parent: string;
-  level: number;
-  /** From 1, among `siblings`. */
-  position: number;
-  siblings: number;
-}
+import { parseRowId, partsOf, rowId } from './row-id';
+import type { Place } from './rows';
+import { type Filter, isOpen, type Shape } from './state';
 
 type Content =
   | { kind: 'conversation' | 'turn'; group: Group | Conversation; open: boolean }
@@ -39,18 +31,21 @@ export function indexOfRow(nodes: readonly TreeNode[], id: string): number {
   );
 }
 
-/** The rows of a break: why it missed, where the prompts do not say, and then each divergence. */
-export function partsOf({ break: { circumstance, divergences } }: Broken): (number | 'why')[] {
-  return [...(circumstance || divergences.length === 0 ? (['why'] as const) : []), ...divergences.keys()];
-}
-
 const requestRow = (request: Request): Content => ({ kind: 'request', request });
 
-/** The rows that the tree shows, top to bottom. */
-export function layOutTree(catalogue: Catalogue, shape: Shape): { nodes: TreeNode[]; matches: number } {
+export interface Layout {
+  /** The rows that the tree shows, top to bottom. */
+  nodes: TreeNode[];
+  matches: number;
+  isMatch: (request: Request) => boolean;
+}
+
+export function layOutTree(catalogue: Catalogue, shape: Shape): Layout {
   const { conversations, sideCalls, reading } = catalogue;
   const matched = reading.requests.map(matcherFor(shape, catalogue));
-  const isShown = (request: Request): boolean => matched[request.number - 1] === true;
+  const isMatch = (request: Request): boolean => matched[request.number - 1] === true;
+  const alsoShown = catalogue.requestOf(shape.alsoShown);
+  const isShown = (request: Request): boolean => isMatch(request) || request === alsoShown;
   const groupRows = (kind: 'conversation' | 'turn', groups: (Group | Conversation)[]): Content[] =>
     groups
       .filter((group) => group.requests.some(isShown))
@@ -83,7 +78,7 @@ export function layOutTree(catalogue: Catalogue, shape: Shape): { nodes: TreeNod
       if (children) add(children, content, level + 1);
     });
   add(roots, undefined, 1);
-  return { nodes, matches: matched.filter(Boolean).length };
+  return { nodes, matches: matched.filter(Boolean).length, isMatch };
 }
 
 /** Without a price, by the tokens paid in full. */
@@ -92,10 +87,16 @@ function byCost(a: Request, b: Request): number {
   return (b.cost ?? -1) - (a.cost ?? -1) || paid(b) - paid(a);
 }
 
-export function uncover(catalogue: Catalogue, shape: Shape, id: string): Shape {
+/** What could hide a row: the groups that it is in, and whether the filter leaves it out. */
+export interface Location {
+  groups: string[];
+  isFilteredOut: boolean;
+}
+
+export function locate(catalogue: Catalogue, filter: Filter, id: string): Location {
   const request = catalogue.requestOf(id);
-  if (!request) return shape;
-  const unfiltered = matcherFor(shape, catalogue)(request) ? shape : { ...shape, ...NO_FILTER };
-  const groups = catalogue.group(turnIdOf(request)) ? [conversationIdOf(request), turnIdOf(request)] : [SIDE_CALLS];
-  return groups.reduce((opened, group) => withFold(opened, group, true), unfiltered);
+  return {
+    groups: request ? catalogue.groupsOf(request).map((group) => group.id) : [],
+    isFilteredOut: request !== undefined && !matcherFor(filter, catalogue)(request),
+  };
 }

@@ -2,10 +2,10 @@ import { t } from '@vscode/l10n';
 import type { Divergence } from '../../analysis/model';
 import { revealedLine } from '../visible-text';
 
-/** Both sides read `lead`, `stem`, and then their own text. The stem is the start of the word in which they part. */
+/** Both sides read `lead`, then the start of the word in which they part, and then their own text. */
 export interface ShownChange {
   lead: string;
-  stem: string;
+  wordStart: string;
   before: string;
   after: string;
 }
@@ -20,16 +20,16 @@ function restOfLine(text: string, isInString: boolean): string {
 /** Undefined where the log lacks the text. */
 export function shownChange({ lead, before, after, offset, positions }: Divergence): ShownChange | undefined {
   if (!positions && before === after) return undefined;
-  const stem = /[\p{L}\p{N}]{0,12}$/u.exec(lead)?.[0] ?? '';
+  const wordStart = /[\p{L}\p{N}]{0,12}$/u.exec(lead)?.[0] ?? '';
   return {
-    lead: revealedLine(lead.slice(0, lead.length - stem.length)),
-    stem: revealedLine(stem),
+    lead: revealedLine(lead.slice(0, lead.length - wordStart.length)),
+    wordStart: revealedLine(wordStart),
     before: restOfLine(before, offset !== undefined),
     after: restOfLine(after, offset !== undefined),
   };
 }
 
 /** The two sides, each in one piece. */
-export function sidesOf({ lead, stem, before, after }: ShownChange): [string, string] {
-  return [lead + stem + before, lead + stem + after];
+export function sidesOf({ lead, wordStart, before, after }: ShownChange): [string, string] {
+  return [lead + wordStart + before, lead + wordStart + after];
 }

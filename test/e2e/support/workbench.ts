@@ -4,6 +4,10 @@ import { chromium } from 'playwright-core';
 import { vi } from 'vitest';
 import { findProgram, startCodeServer } from './code-server';
 
+/** With the Explorer open, a diff beside a log is inline on the first and side by side on the second. */
+export const LAPTOP = { width: 1280, height: 720 };
+export const WIDE = { width: 1840, height: 1000 };
+
 /** VS Code in a browser, and the things that a user does to it. */
 export class Workbench {
   constructor(
@@ -16,7 +20,7 @@ export class Workbench {
     const server = await startCodeServer(options);
     const browser = await chromium.launch({ executablePath: findProgram('chromium') });
     const page = await browser.newPage({
-      viewport: { width: 1440, height: 900 },
+      viewport: LAPTOP,
       locale,
       permissions: ['clipboard-read', 'clipboard-write'],
     });
@@ -148,6 +152,24 @@ export class Workbench {
     return this.page.locator('iframe.webview.ready:visible').contentFrame().frameLocator('#active-frame');
   }
 
+  /** Resizes the window until the log's view has this size. */
+  async resizeView(width, height) {
+    await vi.waitUntil(
+      async () => {
+        const [inner, outer] = [await this.view.locator('main').boundingBox(), this.page.viewportSize()];
+        const frame = await this.page.locator('.monaco-workbench').boundingBox();
+        if (frame.width !== outer.width || frame.height !== outer.height) return false;
+        const [wider, higher] = [Math.round(width - inner.width), Math.round(height - inner.height)];
+        await this.page.setViewportSize({ width: outer.width + wider, height: outer.height + higher });
+        await this.view
+          .locator('main')
+          .evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+        return wider === 0 && higher === 0;
+      },
+      { timeout: 30_000 },
+    );
+  }
+
   get rows() {
     return this.view.locator('.rows [role=row]');
   }
@@ -162,6 +184,24 @@ export class Workbench {
 
   get activeTab() {
     return this.page.locator('.editor-group-container.active .tab.active');
+  }
+
+  async editorText() {
+    const lines = this.page.locator('.editor-group-container.active .view-lines');
+    return (await lines.innerText()).replaceAll('\u00a0', ' ');
+  }
+
+  /** The old text that an inline diff has on screen, top to bottom, with its wrapped lines joined. */
+  removedOnScreen() {
+    return this.page.locator('.monaco-diff-editor .editor.modified').evaluate((editor) => {
+      const frame = editor.getBoundingClientRect();
+      return [...editor.querySelectorAll('.line-delete .view-line')]
+        .map((line) => ({ text: line.textContent.replace(/[\u00a0]/g, ' '), box: line.getBoundingClientRect() }))
+        .filter(({ box }) => box.height > 0 && box.top >= frame.top && box.bottom <= frame.bottom)
+        .sort((a, b) => a.box.top - b.box.top)
+        .map(({ text }) => text)
+        .join('');
+    });
   }
 
   async clipboard() {

@@ -1,0 +1,36 @@
+import type { ComponentChildren, JSX, Ref } from 'preact';
+import type { FindingItem } from '../present/view/summary';
+import { Words } from './parts';
+
+interface Props {
+  finding: Pick<FindingItem, 'loss' | 'times' | 'summary' | 'remarks' | 'advice'>;
+  isChosen: boolean;
+  /** What a click does. */
+  title: string;
+  onClick: () => unknown;
+  itemRef?: Ref<HTMLLIElement>;
+  /** Buttons. */
+  children: ComponentChildren;
+}
+
+/** An item of an `<ol class="finding-list">`. */
+export function FindingRow({ finding, isChosen, title, onClick, itemRef, children }: Props): JSX.Element {
+  const { loss, times, summary, remarks, advice } = finding;
+  return (
+    <li ref={itemRef}>
+      <button class="finding" aria-pressed={isChosen} title={title} onClick={onClick}>
+        <b class="loss">{loss}</b> <span class="times">{times}</span>{' '}
+        <span class="story">
+          <Words text={summary} />{' '}
+          <span class="remarks">
+            <Words text={remarks.join(' ')} />
+          </span>{' '}
+          <span class="advice">
+            <Words text={advice} />
+          </span>
+        </span>
+      </button>
+      <div class="actions">{children}</div>
+    </li>
+  );
+}

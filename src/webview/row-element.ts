@@ -1,0 +1,5 @@
+export const domIdOf = (row: string): string => `row-${row}`;
+
+export function rowElement(row: string): HTMLElement | null {
+  return document.getElementById(domIdOf(row));
+}

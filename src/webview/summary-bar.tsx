@@ -1,0 +1,26 @@
+import { t } from '@vscode/l10n';
+import type { JSX } from 'preact';
+import { BadLines, SubAgents, Warning } from './notices';
+import { Tool } from './parts';
+import type { SummaryProps } from './store';
+import { Headlines, Verdict } from './totals';
+
+/** The totals, with all that it takes to trust them. This part of the view never gives up any of its room. */
+export function SummaryBar({ store: { host, progress }, summary }: SummaryProps): JSX.Element {
+  const { headlines, verdict, notices, problems, related } = summary;
+  const remark = progress < 1 ? t('so far: {0}% read', Math.round(progress * 100)) : undefined;
+  return (
+    <div class="summary">
+      <Headlines headlines={headlines} remark={remark}>
+        <Tool icon="export" label={t('Export Report…')} onClick={() => host.run('exportReport')} />
+        <Tool icon="go-to-file" label={t('Reopen as text')} onClick={() => host.run('reopenAsText')} />
+      </Headlines>
+      {verdict && <Verdict verdict={verdict} />}
+      {problems.listed.length > 0 && <BadLines problems={problems} onOpen={host.openLine} />}
+      {notices.map((notice, index) => (
+        <Warning key={index} text={notice} />
+      ))}
+      {related.length > 0 && <SubAgents names={related} onOpen={host.openRelated} />}
+    </div>
+  );
+}
