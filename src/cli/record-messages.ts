@@ -66,14 +66,14 @@ export function recordingSummary(logPath: string, { recorded, missed }: Tally): 
   const gap = missed > 0 ? [`The recording is incomplete: it lacks ${counted.requests(missed)}.`] : [];
   if (recorded === 0) return ['Nothing was recorded.', ...gap].join(' ');
   return [
-    ...findingLines(logPath),
     ...gap,
+    ...findingLines(logPath, missed === 0),
     `Log: ${path}`,
     `For every request: prefixbreak report ${/^[\w./\\:-]+$/.test(path) ? path : `"${path}"`}`,
   ].join('\n');
 }
 
-function findingLines(logPath: string): string[] {
+function findingLines(logPath: string, isComplete: boolean): string[] {
   let reading;
   try {
     reading = readLog(logPath).reading(new PriceList({}), false);
@@ -85,7 +85,7 @@ function findingLines(logPath: string): string[] {
   if (reason) return [reason];
 
   const { findings, problemCount } = reading;
-  const cleanBill = cleanBillOf(reading);
+  const cleanBill = isComplete ? cleanBillOf(reading) : undefined;
   return [
     headlinesOf(reading)
       .map(({ figure, label }) => `${figure} ${label}`)

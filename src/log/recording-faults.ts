@@ -12,5 +12,6 @@ export type RecorderWarning =
   | { kind: 'log-stopped'; reason: string }
   | { kind: 'unreachable'; origin: string; reason: string }
   | { kind: 'unknown-provider' }
+  | { kind: 'dotenv-ignored'; variable: string; origin: string }
   | { kind: 'request-not-logged'; why: UnreadableBody }
   | { kind: 'response-not-logged'; why: UnreadableBody };

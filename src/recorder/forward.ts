@@ -64,8 +64,10 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
         if (status < 200) return true;
         const headers = messageHeaders(raw.map((bytes) => bytes.toString('latin1')));
         response.sendDate = false;
+        // undici reads these words as UTF-8, and Node writes them as Latin-1.
+        response.statusMessage = Buffer.from(statusText).toString('latin1');
         // An empty write sends the headers. `flushHeaders` would re-encode those that are not ASCII.
-        response.writeHead(status, statusText, headers.flat()).write(Buffer.alloc(0));
+        response.writeHead(status, headers.flat()).write(Buffer.alloc(0));
         response.on('drain', resume);
         outcome.status = status;
         outcome.contentEncoding = valuesOf(headers, 'content-encoding').join(',');

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from 'node:net';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import type { RecorderWarning } from '../log/recording-faults';
+import { dotenvWarnings } from './dotenv';
 import { forward, refuse } from './forward';
 import { LogFile } from './log-file';
 import { proxyExceptionFor, proxyFor } from './proxy';
@@ -25,6 +26,7 @@ export async function start(options: RecorderOptions): Promise<Start> {
     const port = await listen(server, options.port ?? 0);
     refuseLoop(upstreams, port);
     const parts = { server, port, upstreams, dispatchers, file: createLog(options) };
+    for (const warning of dotenvWarnings(options)) options.onWarning(warning);
     return { kind: 'started', recorder: new RunningRecorder(parts, options) };
   } catch (error) {
     server.close();

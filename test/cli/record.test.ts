@@ -117,6 +117,7 @@ test('a disk that fills in mid-line leaves whole lines and a warning, and the ag
   const { status, stdout, stderr } = await ended;
   expect([status, stdout]).toEqual([0, `${MOCK_TEXT}\n`.repeat(4)]);
   expect(stderr).toMatch(/Recording has stopped[^]*incomplete: it lacks [23] requests/);
+  expect(stderr).not.toMatch(/Healthy|No breaks/);
   expect(readFileSync(join(cwd, 'log.jsonl'), 'utf8')).toMatch(/^(\{.*\}\n){1,2}$/);
 });
 

@@ -26,6 +26,13 @@ test('bytes, the query, and the case, order and repeats of headers go through un
   expect(digest(reply.bytes)).toBe(digest(answered));
 });
 
+test('a status whose words are not ASCII goes through', async () => {
+  const { mock, messages } = await recording();
+  mock.next(({ socket }) => socket.end('HTTP/1.1 429 请求过多\r\ncontent-length: 0\r\n\r\n'));
+  const { status, statusMessage } = await send(messages);
+  expect([status, String(Buffer.from(statusMessage, 'latin1'))]).toEqual([429, '请求过多']);
+});
+
 test.each(['GET', 'HEAD', 'DELETE'])('a %s goes through with no body added', async (method) => {
   const { mock, recorder } = await recording();
   mock.next((response) => response.writeHead(200, { 'content-length': 2 }).end('{}'));

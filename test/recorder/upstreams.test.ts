@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { dotenvWarnings } from '../../src/recorder/dotenv';
 import { proxyExceptionFor, proxyFor } from '../../src/recorder/proxy';
 import { chooseUpstreams, targetOf } from '../../src/recorder/upstreams';
+import { saved } from '../support/logs';
 import { mockProvider, recording, send, serverWith } from '../support/recorder';
 
 describe('the chosen address, with no connection made', () => {
@@ -73,6 +76,17 @@ describe('the chosen address, with no connection made', () => {
     ]),
   ])('with %j the proxy is %s', (environment, proxy) => {
     expect(proxyFor(new URL('https://api.gateway.test'), environment)?.href).toBe(proxy);
+  });
+
+  test('an address that is only in .env is not taken, and the user is told where requests go', () => {
+    const dotenv =
+      '\ufeffOPENAI_BASE_URL="https://gateway.test/v1"\r\nANTHROPIC_BASE_URL=https://api.anthropic.com\r\n';
+    const folder = dirname(saved(dotenv, '.env'));
+    expect(dotenvWarnings({ folder, environment: {} })).toEqual([
+      { kind: 'dotenv-ignored', variable: 'OPENAI_BASE_URL', origin: 'https://api.openai.com' },
+    ]);
+    expect(dotenvWarnings({ folder, environment: { OPENAI_BASE_URL: 'https://gateway.test' } })).toEqual([]);
+    expect(dotenvWarnings({ folder, environment: {}, upstream: 'https://gateway.test' })).toEqual([]);
   });
 
   test('a child with a proxy is told to reach the recorder directly', () => {

@@ -30,6 +30,12 @@ export function recorderWarningText(warning: RecorderWarning): string {
       return t('{0} could not be reached: {1}', warning.origin, tame(warning.reason));
     case 'unknown-provider':
       return t('A request was not passed on, because its address does not say which provider it is for.');
+    case 'dotenv-ignored':
+      return t(
+        '{0} in `.env` is not used while recording, so those requests and their keys go to {1}. Set the variable in the environment first.',
+        warning.variable,
+        warning.origin,
+      );
     case 'request-not-logged':
       return `${t('A request went through, but is not in the recording.')} ${UNREADABLE[warning.why]()}`;
     case 'response-not-logged':
