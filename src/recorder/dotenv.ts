@@ -20,7 +20,7 @@ export function dotenvWarnings({ folder, environment, upstream }: RecorderOption
 function readDotenv(path: string): Environment {
   try {
     // Some password managers make it a pipe, which would block.
-    return statSync(path).isFile() ? (parseEnv(new TextDecoder().decode(readFileSync(path))) as Environment) : {};
+    return statSync(path).isFile() ? parseEnv(new TextDecoder().decode(readFileSync(path))) : {};
   } catch {
     return {};
   }
