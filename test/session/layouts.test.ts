@@ -110,7 +110,7 @@ test.each(Object.entries(LAYOUTS))('%s is followed in the editor, with diffs', a
   const session = await sessionAt(path);
   writeFileSync(path, write(changing));
   await session.poll();
-  expect(session.told.breaks).toMatchObject([{ value: 'r2.0' }]);
+  expect(session.status().newBreak).toMatchObject({ value: 'r2.0' });
   expect(diffOf(session, 'r2').map(({ marked }) => marked)).toEqual(['1', '2']);
 
   const { spec } = session.breakOpening('r2').right;

@@ -43,7 +43,7 @@ test.each([
   lock.path = '';
   await session.poll();
   expect(session.summary().requests).toBe(3);
-  expect(session.told.breaks).toHaveLength(1);
+  expect(session.status().newBreak).toBeDefined();
 });
 
 test('no request is lost or doubled, at whatever point of a reading the lock comes', async () => {
