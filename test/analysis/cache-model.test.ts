@@ -109,3 +109,28 @@ test('the passes of a server tool do not inflate the entry', () => {
     ).toBe(0);
   }
 });
+
+test('a read keeps an entry alive, although no breakpoint stands there any more', () => {
+  const chat = Chat.warm();
+  const start = structuredClone(chat.messages);
+  const branch = (after) =>
+    chat
+      .change((one) => (one.messages = structuredClone(start)))
+      .ask()
+      .send('hit', { after });
+  branch(200);
+  expect(predicted(branch(200))).toEqual(['first', 'hit', 'hit', 'hit']);
+});
+
+test('a billing block that changed at a hit is not blamed for a later miss', () => {
+  const causeAfter = (nonces) => {
+    const chat = new Chat();
+    chat.system.unshift('');
+    nonces.forEach((nonce, index) => {
+      chat.system[0] = `x-anthropic-billing-header: cch=${nonce};`;
+      chat.ask().send(index === 1 ? 'hit' : 'miss');
+    });
+    return reportOn(chat.log).requests[2].break.cause;
+  };
+  expect([causeAfter([1, 1, 2]), causeAfter([1, 2, 3])]).toEqual(['volatile-value', 'unexplained']);
+});

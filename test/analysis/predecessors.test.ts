@@ -89,3 +89,47 @@ test('a turn starts with the user’s words, not with a result or a reminder', (
   const chat = Chat.warm().ask('<system-reminder>It rains.</system-reminder>').send().ask('And tomorrow?').send();
   expect(reportOn(chat.log).requests.map((request) => request.turn)).toEqual(['t1', 't1', 't1', 't4']);
 });
+
+test('with conversation ids too, a fork goes on from the request that it continues', () => {
+  const chat = Chat.warm();
+  const fork = sibling(chat, 2, chat.messages);
+  chat.callTool().send().callTool().send();
+  fork.ask().send();
+  const withIds = chat.records.map(({ timestamp, request }) => ({
+    stage: 'request',
+    sessionId: 'ferry',
+    ts: timestamp,
+    payload: request,
+  }));
+  expect(previousLines(withIds)).toEqual([null, 1, 2, 3, 2]);
+});
+
+test('a reply that two requests got tells nothing', () => {
+  const reply = says('assistant', 'The last boat leaves the North Quay at nine, and takes bicycles. '.repeat(2));
+  const answer = (record) => (record.response.content = reply.content);
+  const ada = new Chat().ask('Boats?').send('miss', { edit: answer });
+  sibling(ada, 2).ask('Bicycles?').send('miss', { edit: answer });
+  ada.change(({ messages }) => messages.push(reply, says('user', 'Thanks.'))).send();
+  expect(previousLines(ada.records)).toEqual([null, null, 1]);
+});
+
+/** Each history is a string, in which a letter is one message. The user and the assistant take turns. */
+function predecessorOf(last, ...earlier) {
+  const chat = new Chat();
+  for (const history of [...earlier, last]) {
+    const [letters, system = 'Be brief.'] = history.split(' ');
+    chat.system[0] = system;
+    chat.messages = [...letters].map((letter, index) => says(index % 2 ? 'assistant' : 'user', letter));
+    chat.send('miss');
+  }
+  return previousLines(chat.records).at(-1);
+}
+
+test.each([
+  ['is as long as the history', 'abcdefg', 'abcxy', 'abc'],
+  ['has the fewest messages that match nothing', 'abcdefghi', 'abx', 'abxyz'],
+  ['has the same tools and system prompt', 'abcdefg', 'abx', 'aby Other.'],
+])('of two requests that share as much, the predecessor %s', (_, last, right, wrong) => {
+  expect(predecessorOf(last, right, wrong)).toBe(1);
+  expect(predecessorOf(last, wrong, right)).toBe(2);
+});

@@ -87,3 +87,9 @@ test('a write count that a gateway leaves out is estimated, not zero', () => {
     break: { estimated: true },
   });
 });
+
+test('without usage, no expiry is predicted within an hour', () => {
+  const verdictAt = (timestamp) =>
+    reportWith((last) => Object.assign(last, { timestamp, response: undefined })).requests.at(-1).verdict;
+  expect([verdictAt('2026-06-01T08:59:00Z'), verdictAt('2026-06-01T09:02:00Z')]).toEqual(['hit', 'break']);
+});
