@@ -1,12 +1,13 @@
-import type { PriceList } from '../pricing/rates';
-import type { Comparer } from './compare/comparer';
+import type { OutlinedRequest } from '../providers/outlined-request';
+import type { PriceList } from '../providers/rates';
+import type { Comparer } from './divergences/comparer';
+import { findingsOfBreakpoints } from './findings/breakpoints';
 import { findingsOfBreaks } from './findings/breaks';
-import { findingsOfMarkers } from './findings/markers';
 import { findingsOfUnreadWrites } from './findings/never-read';
 import { Ledger } from './ledger';
-import { type Analysis, type Finding, isBroken, type Logged, type Request } from './model';
+import { type Analysis, type Finding, isBroken, type Request } from './model';
 import { totalsOf } from './totals';
-import { weighCompactions, weighOneHourEntries } from './trade-offs';
+import { followersOf, weighOneHourEntries } from './trade-offs';
 
 /** Analyses a log again and again as it grows. It works on hashes, and the comparer remembers what needed text. */
 export class Analyser {
@@ -19,13 +20,12 @@ export class Analyser {
   ) {}
 
   /** The analysis of all that has been read so far. It replaces the one before, whose requests it takes over. */
-  analyse(logged: readonly Logged[], prices: PriceList): Analysis {
+  analyse(logged: readonly OutlinedRequest[], prices: PriceList): Analysis {
     const requests = this.judged(inOrderOfStart(logged), prices);
     const broken = requests.filter(isBroken);
-    weighCompactions(requests);
     const findings = [
       ...findingsOfBreaks(requests, broken),
-      ...findingsOfMarkers(requests),
+      ...findingsOfBreakpoints(requests),
       ...findingsOfUnreadWrites(requests, this.comparer),
     ];
     return {
@@ -33,11 +33,12 @@ export class Analyser {
       broken,
       findings: findings.sort(costliestFirst),
       totals: totalsOf(requests),
+      followers: followersOf(requests),
       oneHour: weighOneHourEntries(requests),
     };
   }
 
-  private judged(logged: readonly Logged[], prices: PriceList): Request[] {
+  private judged(logged: readonly OutlinedRequest[], prices: PriceList): Request[] {
     const resumed = this.ledger?.prices === prices ? this.ledger.update(logged) : undefined;
     if (resumed) return resumed;
     this.ledger = new Ledger(prices, this.comparer, this.unsettled);
@@ -50,11 +51,11 @@ function costliestFirst(a: Finding, b: Finding): number {
 }
 
 /** A request with no time stays behind the line before it. */
-function inOrderOfStart(logged: readonly Logged[]): Logged[] {
+function inOrderOfStart(logged: readonly OutlinedRequest[]): OutlinedRequest[] {
   let time = -Infinity;
   const times = logged.map(({ exchange }) => (time = exchange.time ?? time));
   return logged
     .map((_, index) => index)
     .sort((a, b) => (times[a] as number) - (times[b] as number) || 0)
-    .map((index) => logged[index] as Logged);
+    .map((index) => logged[index] as OutlinedRequest);
 }

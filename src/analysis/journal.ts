@@ -4,12 +4,12 @@ export class Journal {
   private undos: (() => void)[] | undefined;
 
   /** Takes back the tentative steps of the last run. Of the new ones, the first `forGood` stay. */
-  run<T>(items: readonly T[], forGood: number, step: (item: T) => void): void {
+  run<T, Result>(items: readonly T[], forGood: number, step: (item: T) => Result): Result[] {
     for (const undo of this.undos?.reverse() ?? []) undo();
     this.undos = undefined;
-    items.forEach((item, index) => {
+    return items.map((item, index) => {
       if (index === forGood) this.undos = [];
-      step(item);
+      return step(item);
     });
   }
 

@@ -1,11 +1,12 @@
-import type { PriceList } from '../pricing/rates';
-import type { Comparer } from './compare/comparer';
+import type { OutlinedRequest } from '../providers/outlined-request';
+import type { PriceList } from '../providers/rates';
+import type { Comparer } from './divergences/comparer';
 import { Journal } from './journal';
-import { Judge } from './judge';
-import type { Logged, Request } from './model';
-import { Linker } from './predecessors';
-import { failuresAmong } from './retries';
-import { measuredScaleOf, scalesOf } from './token-scale';
+import { Judge } from './judging/judge';
+import { Linker } from './linking/predecessors';
+import { failuresAmong } from './linking/retries';
+import type { NumberedRequest, Request } from './model';
+import { scalesOf } from './token-scale';
 
 /**
  * Links and judges requests as a log grows. Late usage and lines out of order touch the newest requests,
@@ -27,53 +28,38 @@ export class Ledger {
   }
 
   /** Takes all requests, in order of start. Undefined if a settled one has changed, which ends this ledger's use. */
-  update(logged: readonly Logged[]): Request[] | undefined {
+  update(logged: readonly OutlinedRequest[]): Request[] | undefined {
     const { settled } = this;
     const failures = failuresAmong(logged);
     const stillHolds = ({ exchange, revision, failed }: Request, index: number): boolean =>
       exchange === logged[index]?.exchange && revision === exchange.revision && failed === failures[index];
     if (!settled.every(stillHolds)) return undefined;
 
-    const fresh = logged.slice(settled.length).map((one, offset) => {
+    const numbered = logged.slice(settled.length).map(({ exchange, rules, outline }, offset): NumberedRequest => {
       const index = settled.length + offset;
-      return toRequest(one, index + 1, failures[index] === true);
+      const { revision, span } = exchange;
+      return {
+        exchange,
+        rules,
+        outline,
+        number: index + 1,
+        line: span.line,
+        revision,
+        failed: failures[index] === true,
+      };
     });
-    const settling = Math.max(0, fresh.length - this.unsettled);
-    this.linking.run(fresh, settling, (request) => this.linker.link(request));
+    const settling = Math.max(0, numbered.length - this.unsettled);
+    const linked = this.linking.run(numbered, settling, (request) => this.linker.link(request));
 
-    const requests = settled.concat(fresh);
-    const scales = scalesOf(requests);
+    const scales = scalesOf([...settled, ...linked]);
     if (settled.some((request, index) => request.tokensPerByte !== scales[index])) return undefined;
-    for (const request of fresh) request.tokensPerByte = scales[request.number - 1] as number;
-    this.judging.run(fresh, settling, (request) => this.judge.judge(request));
+    const requests = [...settled];
+    this.judging.run(linked, settling, (request) => {
+      const previous = request.previousNumber === undefined ? undefined : requests[request.previousNumber - 1];
+      requests.push(this.judge.judge(request, previous, scales[request.number - 1] as number));
+    });
 
     this.settled = requests.slice(0, settled.length + settling);
     return requests;
   }
-}
-
-function toRequest({ exchange, outline }: Logged, number: number, failed: boolean): Request {
-  const request: Omit<Request, 'opener' | 'turnOpener'> & Partial<Request> = {
-    exchange,
-    outline,
-    number,
-    revision: exchange.revision,
-    line: exchange.span.line,
-    previous: undefined,
-    opener: undefined,
-    turnOpener: undefined,
-    failed,
-    measuredScale: measuredScaleOf({ exchange, outline }),
-    tokensPerByte: 0,
-    usage: undefined,
-    cached: undefined,
-    blocksRead: undefined,
-    reused: false,
-    rates: undefined,
-    cost: undefined,
-    verdict: 'unknown',
-    break: undefined,
-  };
-  request.opener = request.turnOpener = request as Request;
-  return request as Request;
 }

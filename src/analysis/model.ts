@@ -1,17 +1,11 @@
-import type { Exchange, Usage } from '../formats/exchange';
+import type { Segment } from '../apis/api';
+import type { Usage } from '../apis/outcome';
 import type { JsonPath } from '../log/json';
-import type { Rates } from '../pricing/rates';
-import type { Segment } from '../prompt/dialect';
-import type { Outline } from '../prompt/outline';
 import type { Prompt } from '../prompt/prompt';
+import type { OutlinedRequest } from '../providers/outlined-request';
+import type { Rates } from '../providers/rates';
 
-/** A request as it was read. It has no outline if the log has no bodies. */
-export interface Logged {
-  readonly exchange: Exchange;
-  readonly outline: Outline | undefined;
-}
-
-export type PromptSource = (logged: Logged) => Prompt;
+export type PromptSource = (logged: OutlinedRequest) => Prompt;
 
 export type Verdict = 'failed' | 'break' | 'uncached' | 'first' | 'hit' | 'unknown';
 
@@ -79,7 +73,7 @@ export interface Divergence extends Particulars {
 export type Circumstance =
   | { kind: 'expired'; idle: number; lifetime: number }
   | { kind: 'lookback'; positions: number }
-  | { kind: 'markers-gone' | 'marker-moved-back' }
+  | { kind: 'breakpoints-gone' | 'breakpoint-moved-back' }
   | { kind: 'server-cleared' | 'thinking-dropped' | 'compacted' }
   | { kind: 'media-toggled' | 'citations-toggled' }
   | { kind: 'cut' | 'masked' | 'no-bodies' };
@@ -88,7 +82,6 @@ export interface Payback {
   freedTokens: number;
   /** Requests after this one until the smaller prompt has made up for the rewrite. */
   requestsNeeded: number | undefined;
-  requestsFollowed: number;
 }
 
 export interface Break {
@@ -99,7 +92,7 @@ export interface Break {
   estimated: boolean;
   lostTokens: number | undefined;
   wasted: number | undefined;
-  /** Whether no marker would reach the predecessor's entry even with the cause fixed. */
+  /** Whether no breakpoint would reach the predecessor's entry even with the cause fixed. */
   alsoOutOfReach: boolean;
   /** The part of the loss that fixing the cause alone would win back. */
   recoverableTokens: number | undefined;
@@ -107,34 +100,59 @@ export interface Break {
   divergences: Divergence[];
   /** The path of the block on which the read ended, if it read anything. */
   readEndedAt: string | undefined;
-  payback?: Payback;
+  payback: Payback | undefined;
 }
 
-export interface Request extends Logged {
+/** A request with its place in the log. */
+export interface NumberedRequest extends OutlinedRequest {
   /** From 1, in order of start time. */
   readonly number: number;
   readonly line: number;
-  /** Of its exchange, when it was judged. */
+  /** Of its exchange, when it was numbered. */
   readonly revision: number | undefined;
-  previous: Request | undefined;
-  /** The request that opens its conversation, and its turn. */
-  opener: Request;
-  turnOpener: Request;
   readonly failed: boolean;
-  /** Tokens per byte by its own usage, and the figure that turns its block sizes into tokens. */
+}
+
+/** A request with its place in its conversation. */
+export interface LinkedRequest extends NumberedRequest {
+  /** The number of the request that it goes on from. */
+  readonly previousNumber: number | undefined;
+  /** The lines of the requests that open its conversation, and its turn. */
+  readonly conversationLine: number;
+  readonly turnLine: number;
+  /** The number of message blocks with which its turn began. */
+  readonly turnStart: number;
+  /** Tokens per byte, by its own usage. */
   readonly measuredScale: number | undefined;
-  tokensPerByte: number;
-  usage: Usage | undefined;
-  /** What it left in the cache for its successor. */
-  cached: { tokens: number; measured: boolean; key: number | undefined; lifetime: number } | undefined;
+}
+
+/** What a request used and at which rates, by the log or by the rules. */
+export interface Metering {
+  /** Turns its block sizes into tokens. */
+  readonly tokensPerByte: number;
+  readonly usage: Usage | undefined;
   /** The number of blocks that it read from the cache, where that can be told. */
-  blocksRead: number | undefined;
-  /** Whether a later request read its last entry or went on from it. */
-  reused: boolean;
-  rates: Rates | undefined;
-  cost: number | undefined;
-  verdict: Verdict;
-  break: Break | undefined;
+  readonly blocksRead: number | undefined;
+  readonly rates: Rates | undefined;
+}
+
+/** What a request left in the cache for its successor. */
+export interface Cached {
+  readonly tokens: number;
+  readonly measured: boolean;
+  readonly key: number | undefined;
+  readonly lifetime: number;
+}
+
+/** A request with its verdict. */
+export interface Request extends LinkedRequest, Metering {
+  readonly previous: Request | undefined;
+  readonly cached: Cached | undefined;
+  /** The number of the request that last stored the entry which this one read. */
+  readonly readFrom: number | undefined;
+  readonly cost: number | undefined;
+  readonly verdict: Verdict;
+  readonly break: Break | undefined;
 }
 
 export type Broken = Request & { break: Break; previous: Request };
@@ -179,6 +197,8 @@ export interface Analysis {
   broken: Broken[];
   findings: Finding[];
   totals: Totals;
+  /** By request number: how many requests go on from it, directly or not. */
+  followers: ArrayLike<number>;
   /** The log's cost as it is and with one-hour entries, where a five-minute entry expired. */
   oneHour: { now: number; then: number } | undefined;
 }

@@ -1,13 +1,10 @@
+import { SEGMENTS } from '../apis/api';
 import { remembered } from '../log/maps';
-import type { Block } from '../prompt/block';
+import type { HashedBlock } from '../prompt/block';
 import { blockAt, commonLength, keyUpTo, sizeUpTo } from '../prompt/block-list';
-import { SEGMENTS } from '../prompt/dialect';
 import { keyOf } from '../prompt/fingerprint';
 import { fold } from '../prompt/fold';
-import type { Outline } from '../prompt/outline';
-
-/** A breakpoint looks back this many positions, itself included. */
-export const LOOKBACK = 20;
+import type { Outline } from '../providers/outlined-request';
 
 /** The number of blocks before the messages. */
 export function headLength({ tools, system }: Outline): number {
@@ -19,7 +16,7 @@ export function wholeLength(outline: Outline): number {
 }
 
 /** A block by its index through all segments. */
-function blockOf({ tools, system, messages }: Outline, index: number): Block | undefined {
+function blockOf({ tools, system, messages }: Outline, index: number): HashedBlock | undefined {
   return (
     blockAt(tools, index) ??
     blockAt(system, index - tools.length) ??
@@ -44,7 +41,7 @@ function sizeBefore(outline: Outline, end: number): number {
 
 /** The number of blocks that a request asks to have cached. */
 export function cachedLength(outline: Outline): number {
-  return outline.breakpoints.at(-1)?.end ?? 0;
+  return outline.entryEnds.at(-1)?.end ?? 0;
 }
 
 /** The number of blocks, through all segments, that two prompts have in common from the start. */
@@ -62,7 +59,7 @@ export function sharedLength(a: Outline, b: Outline): number {
 /** Adjacent tool calls, or tool results, are one position. */
 function startsPosition(outline: Outline, index: number): boolean {
   const kind = blockOf(outline, index)?.kind;
-  return (kind !== 'tool_use' && kind !== 'tool_result') || blockOf(outline, index - 1)?.kind !== kind;
+  return (kind !== 'tool-call' && kind !== 'tool-result') || blockOf(outline, index - 1)?.kind !== kind;
 }
 
 export function positionsBetween(outline: Outline, from: number, to: number): number {
@@ -72,10 +69,9 @@ export function positionsBetween(outline: Outline, from: number, to: number): nu
 }
 
 /** The longest prefix that a breakpoint can reach and that `accept` takes, or 0. */
-export function longestInReach(outline: Outline, accept: (end: number) => boolean): number {
-  const reach = outline.rules.automatic ? Infinity : LOOKBACK;
-  for (const breakpoint of outline.breakpoints.toReversed()) {
-    for (let end = breakpoint.end, positions = 0; end > 0 && positions < reach; end--) {
+export function longestInReach(outline: Outline, lookback: number, accept: (end: number) => boolean): number {
+  for (const breakpoint of outline.entryEnds.toReversed()) {
+    for (let end = breakpoint.end, positions = 0; end > 0 && positions < lookback; end--) {
       if (accept(end)) return end;
       if (startsPosition(outline, end - 1)) positions++;
     }

@@ -1,5 +1,7 @@
-import { type Exchange, promptTokensOf } from '../formats/exchange';
-import type { Logged, Request } from './model';
+import { promptTokensOf } from '../apis/outcome';
+import type { Exchange } from '../formats/exchange';
+import type { OutlinedRequest } from '../providers/outlined-request';
+import type { LinkedRequest } from './model';
 
 /** Real prompts run from 2.7 to 3.9 characters a token. */
 const DEFAULT_TOKENS_PER_BYTE = 1 / 3.5;
@@ -12,7 +14,7 @@ function measuredTokens({ usage, sizes }: Exchange, bytes: number): number | und
   return usage.passes === 'not-itemised' ? undefined : promptTokensOf(usage.passes?.first ?? usage);
 }
 
-export function measuredScaleOf({ exchange, outline }: Logged): number | undefined {
+export function measuredScaleOf({ exchange, outline }: OutlinedRequest): number | undefined {
   const tokens = measuredTokens(exchange, outline?.size ?? 0);
   return tokens && outline?.size && !outline.cut ? tokens / outline.size : undefined;
 }
@@ -21,23 +23,23 @@ export function measuredScaleOf({ exchange, outline }: Logged): number | undefin
  * Each request's tokens per byte: by its own usage, else by the nearest in its conversation, else by its model's.
  * An earlier one comes before a later one, so that old estimates stand still while a log grows.
  */
-export function scalesOf(requests: readonly Request[]): number[] {
-  const ofConversation = nearestScales(requests, (request) => request.opener);
+export function scalesOf(requests: readonly LinkedRequest[]): number[] {
+  const ofConversation = nearestScales(requests, (request) => request.conversationLine);
   if (!ofConversation.includes(undefined)) return ofConversation as number[];
   // A call on its own, such as a title, says less about the model's usual prompts.
   const ofModel = nearestScales(
     requests,
     (request) => request.exchange.model,
-    (request) => request.previous !== undefined,
+    (request) => request.previousNumber !== undefined,
   );
   return ofConversation.map((scale, index) => scale ?? ofModel[index] ?? DEFAULT_TOKENS_PER_BYTE);
 }
 
 /** For each request without a scale of its own: the latest telling one in its group so far, else the group's first. */
 function nearestScales(
-  requests: readonly Request[],
-  groupOf: (request: Request) => unknown,
-  isTelling: (request: Request) => boolean = () => true,
+  requests: readonly LinkedRequest[],
+  groupOf: (request: LinkedRequest) => unknown,
+  isTelling: (request: LinkedRequest) => boolean = () => true,
 ): (number | undefined)[] {
   const scales = requests.map((request) => request.measuredScale);
   if (!scales.includes(undefined)) return scales;

@@ -1,4 +1,4 @@
-import { sumKnown } from '../pricing/cost';
+import { sumKnown } from '../providers/cost';
 import { type Broken, isBroken, type Request, type Totals } from './model';
 
 /** In one pass: with a long log, fetching the requests from memory costs more than adding them up. */

@@ -4,7 +4,7 @@ import { tryParse } from '../log/json';
 import type { Style } from '../present/reports/terminal';
 import { tame } from '../present/visible-text';
 import { FILE_FAULTS } from '../present/words/faults';
-import { CustomPrices } from '../pricing/custom-prices';
+import { CustomPrices } from '../providers/custom-prices';
 
 export interface Result {
   /** 1 is kept for a limit that was passed, and 2 for a command that could not do its work. */

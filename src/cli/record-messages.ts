@@ -4,8 +4,8 @@ import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
 import { findingWords } from '../present/words/findings';
 import { cleanBillOf, headlinesOf, noticesOf } from '../present/words/overview';
-import { PriceList } from '../pricing/rates';
-import type { Recorder, Tally } from '../recorder';
+import { PriceList } from '../providers/rates';
+import type { Recorder, Tally } from '../recorder/types';
 import { readLog } from '../session/log';
 import { fileFailure } from './command';
 

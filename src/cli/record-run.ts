@@ -1,5 +1,6 @@
 import { recorderFaultText, recorderWarningText } from '../present/words/recording';
-import { type Recorder, startRecorder } from '../recorder';
+import { startRecorder } from '../recorder';
+import type { Recorder } from '../recorder/types';
 import type { Result } from './command';
 import type { RecordOptions } from './record';
 import { runChild, untilStopped } from './record-child';

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { type CustomPrices, readCustomPrices } from '../pricing/custom-prices';
+import { type CustomPrices, readCustomPrices } from '../providers/custom-prices';
 
 export const PRICES_SETTING = 'prefixbreak.prices';
 

@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { config } from '@vscode/l10n';
 import { createBirpc } from 'birpc';
-import type { CustomPrices } from '../pricing/custom-prices';
+import type { CustomPrices } from '../providers/custom-prices';
 import { openSession, type SessionEvents, type SessionQueries } from '../session/session';
 
 export interface WorkerData {

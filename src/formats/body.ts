@@ -1,7 +1,7 @@
+import { hasMessages } from '../apis/sections';
 import { LineFault, type LineFaultReason } from '../log/faults';
 import { asArray, dig, isObject, type Json, type JsonObject } from '../log/json';
 import type { RecordFile } from '../log/record-file';
-import { LEFT_OUT } from './redaction';
 
 const isUntypedBlock = (block: Json): boolean => isObject(block) && block.type === undefined;
 
@@ -32,5 +32,5 @@ export function isBody(value: JsonObject | undefined): value is JsonObject {
   if (!value) return false;
   const foreign = FOREIGN_APIS.find(([, recognises]) => recognises(value));
   if (foreign) throw new LineFault(foreign[0]);
-  return Array.isArray(value.messages) || value.messages === LEFT_OUT;
+  return hasMessages(value);
 }

@@ -1,44 +1,13 @@
+import type { Api } from '../apis/api';
+import type { Outcome } from '../apis/outcome';
 import type { JsonObject } from '../log/json';
 import type { Span } from '../log/line-file';
 import type { RecordFile } from '../log/record-file';
 
-export interface Counts {
-  /** Prompt tokens that were neither read from the cache nor written to it. */
-  input: number;
-  cacheWrite: number;
-  cacheRead: number;
-}
-
-export interface Usage extends Counts {
-  /** The part of `cacheWrite` that went into one-hour entries, where the log splits it. */
-  cacheWrite1h?: number;
-  /** The log has a read count but none for writes, so `input` may hold some. */
-  lacksWrite?: boolean;
-  output?: number;
-  source: 'logged' | 'joined' | 'estimated';
-  /** Server tools take several passes over the prompt, and the counts above add them up. */
-  passes?: { first: Counts; last: Counts } | 'not-itemised';
-  /** Dollars, where a gateway says what it charged. */
-  billed?: number;
-  /** Batch, region and fast mode, multiplied. */
-  priceFactor?: number;
-}
-
-/** What came back for a request. */
-export interface Outcome {
-  usage?: Usage;
-  failed?: boolean;
-  /** From usage that does not say how much of the prompt was cached. */
-  sizes?: { prompt: number | undefined; output: number | undefined };
-  /** Tells the response again when a later request replays it. */
-  replyKey?: string;
-  missReason?: { type: string; tokens?: number };
-  clearedByServer?: boolean;
-}
-
 /** One request and its outcome, without the text. A reader may `amend` it later. */
 export interface Exchange extends Readonly<Outcome> {
   readonly span: Span;
+  readonly api: Api;
   /** Changes with each amendment. */
   readonly revision?: number;
   /** When the request started, in epoch milliseconds. */
@@ -49,7 +18,7 @@ export interface Exchange extends Readonly<Outcome> {
   turnId?: string;
   /** A summary, title or the like, which the conversation does not go on from. */
   side?: boolean;
-  /** The producer masks values or leaves parts out: see redaction.ts. */
+  /** The producer masks values or leaves parts out: see log/placeholders.ts. */
   redacted?: boolean;
   /** The producer's own digests, which stand in for segments that the log leaves out. */
   readonly digests?: { tools?: string; system?: string };
@@ -63,7 +32,7 @@ export function amend(exchange: Exchange, late: Outcome & Pick<Exchange, 'digest
   if (isNews) Object.assign(exchange, late, { revision: (exchange.revision ?? 0) + 1 });
 }
 
-export interface Sent {
+export interface ExchangeWithBody {
   exchange: Exchange;
   body: JsonObject | undefined;
 }
@@ -71,7 +40,7 @@ export interface Sent {
 /** Reads one producer's records in one file. */
 export interface Reader {
   /** The request that a record starts, if any. Throws LineFault for a record it cannot use. */
-  read(record: JsonObject, span: Span): Sent | undefined;
+  read(record: JsonObject, span: Span): ExchangeWithBody | undefined;
   /** The body again, from disk. */
   bodyAt(span: Span): JsonObject | undefined;
   /** Catches up with the files beside the log, in small steps. Returns whether they changed. */
@@ -88,14 +57,10 @@ export interface Format {
 
 /** The reader for a format in which each line stands alone. */
 export function lineByLine(
-  read: (record: JsonObject, span: Span, file: RecordFile) => Sent | undefined,
+  read: (record: JsonObject, span: Span, file: RecordFile) => ExchangeWithBody | undefined,
 ): Format['open'] {
   return (file) => ({
     read: (record, span) => read(record, span, file),
     bodyAt: (span) => read(file.recordAt(span), span, file)?.body,
   });
-}
-
-export function promptTokensOf({ input, cacheWrite, cacheRead }: Counts): number {
-  return input + cacheWrite + cacheRead;
 }

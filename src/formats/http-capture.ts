@@ -1,12 +1,14 @@
 import * as z from 'zod/mini';
+import { apiOfBody } from '../apis';
+import type { Api } from '../apis/api';
+import { readResponse } from '../apis/response';
 import { LineFault } from '../log/faults';
+import { count } from '../log/fields';
 import { asString, dig, isObject, type JsonObject } from '../log/json';
 import type { Span } from '../log/line-file';
 import type { RecordFile } from '../log/record-file';
 import { isBody, objectIn } from './body';
-import type { Sent } from './exchange';
-import { count } from '../log/fields';
-import { readResponse } from './response';
+import type { ExchangeWithBody } from './exchange';
 
 const MODEL_CALL = /(\/messages|\/chat\/completions|[rR]awPredict|\/invoke(-with-response-stream)?)\/?(\?|$)/;
 const FOREIGN_CALL = /(\/responses|[gG]enerateContent|\/converse(-stream)?)\/?(\?|$)/;
@@ -27,15 +29,16 @@ export function readCapture(
   span: Span,
   file: RecordFile,
   { url, time }: { url: string; time: number | undefined },
-): Sent | undefined {
+): ExchangeWithBody | undefined {
   if (url.includes('count-tokens') || !(MODEL_CALL.test(url) || FOREIGN_CALL.test(url))) return undefined;
   const body = objectIn(dig(record, 'request', 'body'), file);
   if (!isBody(body)) throw new LineFault('no-request');
 
   const { response } = record;
   const model = asString(body.model) ?? MODEL_IN_URL.exec(url)?.[1]?.replaceAll('%3A', ':');
-  if (!isObject(response)) return { exchange: { span, time, model, failed: true }, body };
+  const api = apiOfBody(body, model) as Api;
+  if (!isObject(response)) return { exchange: { span, api, time, model, failed: true }, body };
   const { status_code, status } = Status.parse(response);
   const outcome = readResponse(response.body ?? response.body_raw, status_code ?? status);
-  return { exchange: { span, time, model, ...outcome }, body };
+  return { exchange: { span, api, time, model, ...outcome }, body };
 }

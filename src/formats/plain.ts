@@ -1,12 +1,14 @@
 import * as z from 'zod/mini';
+import { apiOfBody } from '../apis';
+import type { Api } from '../apis/api';
+import { readResponse } from '../apis/response';
+import { readUsage } from '../apis/usage';
 import { LineFault } from '../log/faults';
+import { count, lenient, text, time } from '../log/fields';
 import { asString, dig, type JsonObject } from '../log/json';
 import type { RecordFile } from '../log/record-file';
 import { isBody, objectIn } from './body';
 import { type Format, lineByLine } from './exchange';
-import { count, lenient, text, time } from '../log/fields';
-import { readResponse } from './response';
-import { readUsage } from './usage';
 
 export const BODY_FIELDS = ['raw_request', 'request', 'body', 'payload', 'params'];
 
@@ -47,6 +49,7 @@ export const plain: Format = {
     return {
       exchange: {
         span,
+        api: apiOfBody(body, asString(body.model) ?? envelope.model ?? envelope.modelId) as Api,
         time: envelope.start_time ?? envelope.timestamp ?? envelope.ts,
         model: asString(body.model) ?? envelope.model ?? envelope.modelId,
         ...outcome,

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Request } from '../analysis/model';
-import { promptTokensOf } from '../formats/exchange';
+import { promptTokensOf } from '../apis/outcome';
 import { groupBy } from '../log/maps';
 import { SIDE_CALLS } from './view/state';
 import { nameFromLog, tame } from './visible-text';
@@ -13,8 +13,8 @@ export interface Group {
   requests: Request[];
 }
 
-export const conversationIdOf = (request: Request): string => `c${request.opener.line}`;
-export const turnIdOf = (request: Request): string => `t${request.turnOpener.line}`;
+export const conversationIdOf = (request: Request): string => `c${request.conversationLine}`;
+export const turnIdOf = (request: Request): string => `t${request.turnLine}`;
 
 function askOf({ outline, exchange }: Request): string {
   return tame(outline?.ask ?? exchange.history?.ask ?? '');
@@ -52,7 +52,7 @@ export class Conversation implements Group {
     private readonly number: number,
   ) {
     this.id = conversationIdOf(requests[0]);
-    const turns = groupBy(requests, (request) => request.turnOpener);
+    const turns = groupBy(requests, (request) => request.turnLine);
     this.turns = [...turns.values()].map((members, index) => new Turn(members, index + 1));
   }
 
@@ -68,9 +68,9 @@ export class Conversation implements Group {
 
 /** A call on its own that never touched the cache, and is too small or too bare to be an agent's. */
 function isSideCall(members: Members): boolean {
-  const { usage, outline, verdict } = members[0];
+  const { usage, outline, rules, verdict } = members[0];
   if (members.length > 1 || verdict !== 'uncached' || !usage || !outline) return false;
-  return outline.tools.length === 0 || promptTokensOf(usage) < outline.rules.minimumTokens;
+  return outline.tools.length === 0 || promptTokensOf(usage) < rules.minimumTokens;
 }
 
 /** The log's conversations with their turns, and the side calls that would otherwise bury them. */
@@ -78,7 +78,7 @@ export function groupRequests(requests: readonly Request[]): {
   conversations: Conversation[];
   sideCalls: Group | undefined;
 } {
-  const all = [...groupBy(requests, (request) => request.opener).values()];
+  const all = [...groupBy(requests, (request) => request.conversationLine).values()];
   const main = all.filter((members) => !isSideCall(members));
   const side = main.length === 0 ? [] : all.filter(isSideCall).flat();
 

@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
-import type { Logged, Request } from '../analysis/model';
+import { markedLength } from '../analysis/linking/overlap-index';
+import type { Request } from '../analysis/model';
+import type { Segment } from '../apis/api';
 import { commonLength } from '../prompt/block-list';
-import type { Segment } from '../prompt/dialect';
-import { markedLength } from '../analysis/overlap-index';
+import type { OutlinedRequest } from '../providers/outlined-request';
 
 /** Undefined where the log lacks some of the segment, unless its producer logged a digest of the whole. */
-export function hashOf({ exchange, outline }: Logged, segment: Segment): string | undefined {
+export function hashOf({ exchange, outline }: OutlinedRequest, segment: Segment): string | undefined {
   const digest = segment === 'messages' ? undefined : exchange.digests?.[segment];
   if (digest) return hash('md5', digest).slice(0, 8);
   return outline?.[segment].cut === false ? outline[segment].hash : undefined;
@@ -28,6 +29,6 @@ export function hasChanged(request: Request, segment: Segment): boolean {
 }
 
 /** Tells one request's prompt from another's at the same line, after the log has been replaced. */
-export function stampOf({ outline }: Logged): string {
+export function stampOf({ outline }: OutlinedRequest): string {
   return outline ? outline.tools.hash + outline.system.hash + outline.messages.hash : '';
 }

@@ -1,10 +1,9 @@
 import { AT_KEY, type Position } from '../analysis/model';
-import { jsonWithoutSecrets } from '../secrets/secrets';
+import { SEGMENTS } from '../apis/api';
+import { withMediaDigests } from '../apis/media';
 import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } from '../log/json';
-import { canonical } from '../prompt/canonical';
-import { SEGMENTS } from '../prompt/dialect';
-import { withMediaDigests } from '../prompt/media';
-import { type Part, type Prompt, toolNameOf } from '../prompt/prompt';
+import { canonicalOf, type Prompt, type PromptBlock, toolNameOf } from '../prompt/prompt';
+import { jsonWithoutSecrets } from '../secrets/secrets';
 import { characterAt, type MarkedText, type PromptText, type TextRange } from './marked-text';
 import { nameFromLog, revealed, tame } from './visible-text';
 
@@ -46,12 +45,12 @@ function write(prompt: Prompt, target: Position | undefined): Writer {
   section('model', prompt.model ?? '', 'model');
   for (const segment of SEGMENTS) {
     if (segment === 'system' && target?.segment === 'billing' && prompt.billing) {
-      section('billing header', canonical(prompt.billing.raw), 'billing');
+      section('billing header', canonicalOf(prompt.billing), 'billing');
     }
     if (segment === 'messages') section('settings', prompt.settings, 'settings');
-    const parts = prompt.parts(segment);
+    const parts = prompt.blocks(segment);
     parts.forEach((part, block) => {
-      const value = canonical(part.raw);
+      const value = canonicalOf(part);
       const heading = segment === 'tools' ? `tool · ${toolNameOf(part)}` : headingOf(part, value);
       writer.headings.push({ offset: section(heading, value, segment, block), path: part.itemPath });
     });
@@ -62,7 +61,7 @@ function write(prompt: Prompt, target: Position | undefined): Writer {
   return writer;
 }
 
-function headingOf({ role = 'system', path }: Part, value: JsonObject): string {
+function headingOf({ role = 'system', path }: PromptBlock, value: JsonObject): string {
   const field = /\.(\w+)$/.exec(path)?.[1];
   const kind = field && field !== 'content' ? field : asString(value.type);
   return kind === 'text' || kind === undefined ? role : `${role} · ${kind}`;

@@ -25,6 +25,7 @@ export const EMPTY_READING: Reading = {
   broken: [],
   findings: [],
   totals: totalsOf([]),
+  followers: [],
   oneHour: undefined,
   formats: [],
   models: [],

@@ -1,4 +1,4 @@
-import { shorten } from '../formats/ask';
+import { shorten } from '../log/text';
 import { withoutSecrets } from '../secrets/secrets';
 
 const MAX_NAME_LENGTH = 120;

@@ -1,11 +1,11 @@
-import type { Block } from './block';
+import type { HashedBlock } from './block';
 import { EMPTY_KEY, fold } from './fold';
 
 const CHUNK = 32;
 
 /** Blocks that are shared with other requests, with the key and the size of each start of them. */
 interface Chunk {
-  readonly blocks: Block[];
+  readonly blocks: HashedBlock[];
   readonly keys: number[];
   readonly sizes: number[];
 }
@@ -31,7 +31,7 @@ export class BlockLists {
   private readonly chunksByFirstKey = new Map<number, Chunk>();
 
   /** The first `kept` blocks are known to be those of `earlier`. */
-  of(blocks: readonly Block[], cut: boolean, earlier: BlockList | undefined, kept: number): BlockList {
+  of(blocks: readonly HashedBlock[], cut: boolean, earlier: BlockList | undefined, kept: number): BlockList {
     if (earlier?.length === kept && kept === blocks.length) return earlier;
     const links = earlier?.links.slice(0, Math.floor(kept / CHUNK)) ?? [];
     for (let start = links.length * CHUNK; start < blocks.length; start += CHUNK) {
@@ -46,17 +46,17 @@ export class BlockLists {
     return { links: links.slice(), length: blocks.length, hash, cut };
   }
 
-  private chunkOf(blocks: readonly Block[], start: number): Chunk {
+  private chunkOf(blocks: readonly HashedBlock[], start: number): Chunk {
     const length = Math.min(CHUNK, blocks.length - start);
-    const firstKey = (blocks[start] as Block).key;
+    const firstKey = (blocks[start] as HashedBlock).key;
     const known = this.chunksByFirstKey.get(firstKey);
     let same = 0;
-    while (same < length && isSame(known?.blocks[same], blocks[start + same] as Block)) same++;
+    while (same < length && isSame(known?.blocks[same], blocks[start + same] as HashedBlock)) same++;
     if (known && same === length) return known;
 
     const chunk: Chunk = same === known?.blocks.length ? known : { blocks: [], keys: [], sizes: [] };
     for (let index = chunk.blocks.length; index < length; index++) {
-      const block = blocks[start + index] as Block;
+      const block = blocks[start + index] as HashedBlock;
       chunk.blocks.push(block);
       chunk.keys.push(fold(chunk.keys.at(-1) ?? EMPTY_KEY, block.key));
       chunk.sizes.push((chunk.sizes.at(-1) ?? 0) + block.size);
@@ -66,13 +66,13 @@ export class BlockLists {
   }
 }
 
-function isSame(known: Block | undefined, block: Block): boolean {
+function isSame(known: HashedBlock | undefined, block: HashedBlock): boolean {
   return known === block || (known?.key === block.key && known.cut === block.cut);
 }
 
 const linkOf = ({ links }: Pick<BlockList, 'links'>, index: number): Link => links[Math.floor(index / CHUNK)] as Link;
 
-export function blockAt(list: BlockList, index: number): Block | undefined {
+export function blockAt(list: BlockList, index: number): HashedBlock | undefined {
   return index >= 0 && index < list.length ? linkOf(list, index).chunk.blocks[index % CHUNK] : undefined;
 }
 
@@ -89,8 +89,8 @@ export function sizeUpTo(list: Pick<BlockList, 'links'>, count: number): number 
   return size + (chunk.sizes[(count - 1) % CHUNK] as number);
 }
 
-export function blocksOf(list: BlockList): Block[] {
-  const blocks: Block[] = [];
+export function blocksOf(list: BlockList): HashedBlock[] {
+  const blocks: HashedBlock[] = [];
   for (const { chunk } of list.links) blocks.push(...chunk.blocks);
   blocks.length = list.length;
   return blocks;

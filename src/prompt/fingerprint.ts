@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { isPlaceholder } from '../formats/redaction';
+import { isPlaceholder } from '../log/placeholders';
 import type { Json } from '../log/json';
 
 export interface Fingerprint {

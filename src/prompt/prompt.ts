@@ -1,10 +1,13 @@
-import { asString, dig, type Json, type JsonObject, type JsonPath } from '../log/json';
-import { isBillingBlock, piecesOf, roleOf } from './block';
-import { type Dialect, type Section, type Segment, settingsOf } from './dialect';
-import { dialectOf } from './dialects';
+import type { Api, Section, Sections, Segment } from '../apis/api';
+import { isBillingBlock } from '../apis/billing-header';
+import { canonical } from '../apis/canonical';
+import { itemsOf } from '../apis/sections';
+import type { Exchange } from '../formats/exchange';
+import { dig, type Json, type JsonObject, type JsonPath } from '../log/json';
 
 /** A block with its text. */
-export interface Part {
+export interface PromptBlock {
+  readonly api: Api;
   readonly raw: Json;
   readonly role: string | undefined;
   /** Which tool, system block or message of its segment it belongs to. */
@@ -14,56 +17,60 @@ export interface Part {
   readonly path: string;
 }
 
-/** A whole prompt, read back from disk. Its parts line up with the blocks of its outline. */
+/** A whole prompt, read back from disk. Its blocks line up with those of its outline. */
 export class Prompt {
-  readonly settings: JsonObject;
+  readonly model: string | undefined;
   /** The first system block, where it is a header that the API leaves out of the prompt. */
-  readonly billing: Part | undefined;
-  private readonly dialect: Dialect;
-  private readonly sections: Record<Segment, Section>;
-  private readonly made: Partial<Record<Segment, Part[]>> = {};
+  readonly billing: PromptBlock | undefined;
+  private readonly api: Api;
+  private readonly sections: Sections;
+  private readonly made: Partial<Record<Segment, PromptBlock[]>> = {};
 
+  /** `settings` are those that key the cache, by their paths. */
   constructor(
     readonly body: JsonObject,
-    readonly model: string | undefined,
+    { api, model }: Exchange,
+    readonly settings: JsonObject,
   ) {
-    this.dialect = dialectOf(body, model);
-    this.sections = this.dialect.sections(body);
-    this.settings = settingsOf(body, this.dialect);
-    const [header] = this.sections.system.items;
+    this.api = api;
+    this.model = model;
+    this.sections = api.sections(body);
+    const [raw] = itemsOf(this.sections.system);
     const path = 'system[0]';
     this.billing =
-      header && isBillingBlock(header) ? { raw: header, role: undefined, item: 0, itemPath: path, path } : undefined;
+      raw && isBillingBlock(raw) ? { api, raw, role: undefined, item: 0, itemPath: path, path } : undefined;
   }
 
-  parts(segment: Segment): Part[] {
-    const { field, items, firstIndex } = this.sections[segment];
-    return (this.made[segment] ??= items.flatMap((value, item) => {
-      const itemPath = firstIndex === undefined ? field : `${field}[${firstIndex + item}]`;
-      const role = roleOf(value);
-      return piecesOf(value, segment, this.dialect).map(({ at, raw }) => ({
-        raw,
-        role,
-        item,
-        itemPath,
-        path: itemPath + at,
-      }));
-    }));
-  }
-
-  fieldOf(segment: Segment): string {
-    return this.sections[segment].field;
+  blocks(segment: Segment): PromptBlock[] {
+    return (this.made[segment] ??= blocksOfSections(this.sections[segment], segment, this.api));
   }
 }
 
-export function toolNameOf({ raw }: Part): string {
-  return asString(dig(raw, 'name') ?? dig(raw, 'function', 'name') ?? dig(raw, 'type')) ?? '';
+function blocksOfSections(sections: readonly Section[], segment: Segment, api: Api): PromptBlock[] {
+  const items = sections.flatMap(({ field, items, firstIndex }) =>
+    items.map((value, index) => ({
+      value,
+      itemPath: firstIndex === undefined ? field : `${field}[${firstIndex + index}]`,
+    })),
+  );
+  return items.flatMap(({ value, itemPath }, item) => {
+    const role = api.roleOf(value);
+    return api.blocksOf(value, segment).map(({ at, raw }) => ({ api, raw, role, item, itemPath, path: itemPath + at }));
+  });
 }
 
-/** Spells a path within a part's canonical form as it is in the log, where a string may stand for a text block. */
-export function loggedPath(part: Part, inner: JsonPath): string {
-  let path = part.path;
-  let value: Json | undefined = part.raw;
+export function canonicalOf({ raw, api }: PromptBlock): JsonObject {
+  return canonical(raw, api.spelling);
+}
+
+export function toolNameOf({ raw, api }: PromptBlock): string {
+  return api.toolNameOf(raw) ?? '';
+}
+
+/** Spells a path within a block's canonical form as it is in the log, where a string may stand for a text block. */
+export function loggedPath(block: PromptBlock, inner: JsonPath): string {
+  let path = block.path;
+  let value: Json | undefined = block.raw;
   for (const step of inner) {
     if (typeof value === 'string') break;
     path += typeof step === 'number' || !/^[\w$-]+$/.test(step) ? `[${JSON.stringify(step)}]` : `.${step}`;

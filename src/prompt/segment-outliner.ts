@@ -1,15 +1,15 @@
 import { LRUCache } from 'lru-cache';
+import type { Api, Segment, Ttl } from '../apis/api';
 import type { Json } from '../log/json';
-import { type Block, type Digest, digest, type Ttl } from './block';
+import { type HashedBlock, type HashedItem, hashItem } from './block';
 import { type BlockList, BlockLists } from './block-list';
-import type { Dialect, Segment } from './dialect';
 
 /** What a segment's items add up to. Each item's sums build on those of the item before it. */
 export interface Sums {
   readonly blocks: number;
   readonly size: number;
   /** `end` counts blocks from the start of the segment. */
-  readonly markers: readonly { end: number; ttl: Ttl | undefined }[];
+  readonly breakpoints: readonly { end: number; ttl: Ttl | undefined }[];
   readonly cut: boolean;
   readonly hasMedia: boolean;
   readonly hasCitations: boolean;
@@ -23,78 +23,81 @@ export interface SegmentOutline {
 }
 
 /** The last segment that began with some item. The next one that does is likely to differ only at its end. */
-interface Trail {
+interface RecentSegment {
   items: readonly Json[];
   sums: Sums[];
-  blocks: Block[];
+  blocks: HashedBlock[];
   list: BlockList | undefined;
 }
 
-const NOTHING: Sums = { blocks: 0, size: 0, markers: [], cut: false, hasMedia: false, hasCitations: false };
-const emptyTrail = (): Trail => ({ items: [], sums: [NOTHING], blocks: [], list: undefined });
-const MAX_TRAILS = 256;
-const MAX_TRAILED_BYTES = 16 * 1024 * 1024;
+const NOTHING: Sums = { blocks: 0, size: 0, breakpoints: [], cut: false, hasMedia: false, hasCitations: false };
+const noSegment = (): RecentSegment => ({ items: [], sums: [NOTHING], blocks: [], list: undefined });
+const MAX_RECENT = 256;
+const MAX_RECENT_BYTES = 16 * 1024 * 1024;
 
 /** Outlines one segment of each request. What the parser hands back again is not gone through again. */
 export class SegmentOutliner {
   private readonly lists = new BlockLists();
-  private readonly digests = new WeakMap<object, Digest>();
+  private readonly hashedItems = new WeakMap<object, HashedItem>();
   /** By the key of the first block. */
-  private readonly trails = new LRUCache<number, Trail>({ max: MAX_TRAILS, maxSize: MAX_TRAILED_BYTES });
+  private readonly recentSegments = new LRUCache<number, RecentSegment>({ max: MAX_RECENT, maxSize: MAX_RECENT_BYTES });
   /** For a system prompt that is one string, which has no identity to go by. */
-  private readonly digestsOfTexts = new LRUCache<string, Digest>({ max: 16, memoMethod: (text) => this.digest(text) });
+  private readonly hashedTexts = new LRUCache<string, HashedItem>({ max: 16, memoMethod: (text) => this.hash(text) });
 
   constructor(
     private readonly segment: Segment,
-    private readonly dialect: Dialect,
+    private readonly api: Api,
     private readonly redacted: boolean,
   ) {}
 
   outline(items: readonly Json[]): SegmentOutline {
-    const first = items.length > 0 ? this.digestOf(items[0] as Json) : undefined;
+    const first = items.length > 0 ? this.hashedOnce(items[0] as Json) : undefined;
     const firstKey = first?.blocks[0]?.key ?? 0;
-    const known = this.trails.get(firstKey);
-    const trail = known ?? emptyTrail();
-    const { sums, blocks } = trail;
+    const known = this.recentSegments.get(firstKey);
+    const recent = known ?? noSegment();
+    const { sums, blocks } = recent;
 
     let same = 0;
     // Unlike ===, this need not fetch the objects.
-    while (same < items.length && Object.is(items[same], trail.items[same])) same++;
+    while (same < items.length && Object.is(items[same], recent.items[same])) same++;
     let last = sums[same] as Sums;
     const keptBlocks = last.blocks;
     sums.length = same + 1;
     blocks.length = keptBlocks;
     for (let index = same; index < items.length; index++) {
-      const digested = this.digestOf(items[index] as Json);
-      for (const block of digested.blocks) blocks.push(block);
-      sums.push((last = extended(last, digested)));
+      const hashed = this.hashedOnce(items[index] as Json);
+      for (const block of hashed.blocks) blocks.push(block);
+      sums.push((last = extended(last, hashed)));
     }
 
-    const list = this.lists.of(blocks, last.cut, trail.list, keptBlocks);
-    // Holding on to text costs time, so the first sighting is only noted.
-    if (known) this.trails.set(firstKey, { items, sums, blocks, list }, { size: last.size + 1 });
-    else this.trails.set(firstKey, emptyTrail(), { size: 1 });
+    const list = this.lists.of(blocks, last.cut, recent.list, keptBlocks);
+    // Holding on to text costs time, so that is done only once a first block has come twice.
+    if (known) this.recentSegments.set(firstKey, { items, sums, blocks, list }, { size: last.size + 1 });
+    else this.recentSegments.set(firstKey, noSegment(), { size: 1 });
     return { list, total: last, sumsOf: (count) => sums[count] ?? last };
   }
 
-  private digestOf(item: Json): Digest {
-    if (typeof item === 'string') return this.digestsOfTexts.memo(item);
-    if (typeof item !== 'object' || item === null) return this.digest(item);
-    let digested = this.digests.get(item);
-    if (!digested) this.digests.set(item, (digested = this.digest(item)));
-    return digested;
+  private hashedOnce(item: Json): HashedItem {
+    if (typeof item === 'string') return this.hashedTexts.memo(item);
+    if (typeof item !== 'object' || item === null) return this.hash(item);
+    let hashed = this.hashedItems.get(item);
+    if (!hashed) this.hashedItems.set(item, (hashed = this.hash(item)));
+    return hashed;
   }
 
-  private digest(item: Json): Digest {
-    return digest(item, this.segment, this.dialect, this.redacted);
+  private hash(item: Json): HashedItem {
+    return hashItem(item, this.segment, this.api, this.redacted);
   }
 }
 
-function extended(sums: Sums, { blocks, markers, hasMedia, hasCitations }: Digest): Sums {
+function extended(sums: Sums, { blocks, breakpoints, hasMedia, hasCitations }: HashedItem): Sums {
   return {
     blocks: sums.blocks + blocks.length,
     size: blocks.reduce((size, block) => size + block.size, sums.size),
-    markers: markers.reduce((all, { index, ttl }) => [...all, { end: sums.blocks + index + 1, ttl }], sums.markers),
+    breakpoints: breakpoints.reduce(
+      (all, { index, ttl }) => [...all, { end: sums.blocks + index + 1, ttl }],
+      sums.breakpoints,
+    ),
     cut: sums.cut || blocks.some((block) => block.cut),
     hasMedia: sums.hasMedia || hasMedia,
     hasCitations: sums.hasCitations || hasCitations,

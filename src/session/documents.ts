@@ -14,7 +14,7 @@ import { explanationOf } from '../present/words/breaks';
 import { CAUSES } from '../present/words/causes';
 import { divergenceClause, placeOf } from '../present/words/divergences';
 import { titleOf, verdictSentence } from '../present/words/requests';
-import { withMediaDigests } from '../prompt/media';
+import { withMediaDigests } from '../apis/media';
 import type { DocumentSpec, RequestRef, ShownDocument } from './document-spec';
 import type { Log } from './log';
 import { divergencesBetween } from './openings';
@@ -50,14 +50,18 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
   return { ...withHints(request, side, side.mark), note: noteOn(divergence, after, catalogue.reading) };
 }
 
-function withHints({ outline }: Request, { text, headings }: PromptText, mark: TextRange | undefined): ShownDocument {
-  const markers = outline?.rules.automatic ? [] : (outline?.breakpoints ?? []);
+function withHints(
+  { outline, rules }: Request,
+  { text, headings }: PromptText,
+  mark: TextRange | undefined,
+): ShownDocument {
+  const breakpoints = rules.readsAnyPrefix ? [] : (outline?.breakpoints ?? []);
   return {
     text,
     mark,
     headings: headings.map(({ offset, path }, index) => {
-      const marker = markers.find(({ end }) => end === index + 1);
-      return { offset, hint: marker ? `${path} ▼ ${t('Breakpoint')} ${marker.ttl ?? ''}`.trimEnd() : path };
+      const breakpoint = breakpoints.find(({ end }) => end === index + 1);
+      return { offset, hint: breakpoint ? `${path} ▼ ${t('Breakpoint')} ${breakpoint.ttl ?? ''}`.trimEnd() : path };
     }),
   };
 }
@@ -67,7 +71,7 @@ function noteOn(divergence: Divergence, request: Request, reading: Reading): Sho
   if (!isBroken(request) || !request.break.divergences.includes(divergence)) {
     return { heading: t('First difference'), story: here.slice(0, 1) };
   }
-  const { heading, sentences } = explanationOf(request);
+  const { heading, sentences } = explanationOf(request, reading);
   const isTheCause = divergence === request.break.divergences[0] && !request.break.circumstance;
   return isTheCause
     ? { heading, story: [placeOf(divergence), ...sentences.map(withoutBackticks)], advice: adviceFor(request, reading) }
@@ -80,7 +84,7 @@ function noteOn(divergence: Divergence, request: Request, reading: Reading): Sho
 
 function explanationText(request: Request, reading: Reading): string {
   if (!isBroken(request)) return `${titleOf(request)}\n\n${verdictSentence(request)}\n`;
-  const { heading, sentences } = explanationOf(request);
+  const { heading, sentences } = explanationOf(request, reading);
   const title = t('Request {0} after {1}', request.number, request.previous.number);
   return `${[`${title}\n${heading}`, ...sentences, adviceFor(request, reading)].join('\n\n')}\n`;
 }

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { fileFaultOf, type FileFaultReason } from '../log/faults';
 import type { Reading } from '../present/reading';
-import type { PriceList } from '../pricing/rates';
+import type { PriceList } from '../providers/rates';
 import { Log } from './log';
 
 /** Reading pauses this often, so that the view's questions get answered. */

@@ -1,7 +1,6 @@
 import { Analyser } from '../analysis/analyse';
-import { Comparer } from '../analysis/compare/comparer';
-import { EarlyComparer } from '../analysis/compare/early-comparer';
-import type { Logged } from '../analysis/model';
+import { Comparer } from '../analysis/divergences/comparer';
+import { EarlyComparer } from '../analysis/divergences/early-comparer';
 import { FORMATS } from '../formats';
 import type { Exchange, Format, Reader } from '../formats/exchange';
 import { FileFault, LineFault, type LineFaultReason, type Problem } from '../log/faults';
@@ -10,9 +9,9 @@ import type { JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
 import { type ParsedLine, RecordFile } from '../log/record-file';
 import type { Reading } from '../present/reading';
-import type { PriceList } from '../pricing/rates';
-import { isSamePrompt, Outliner } from '../prompt/outline';
 import { Prompt } from '../prompt/prompt';
+import { isSamePrompt, keyedSettingsOf, type OutlinedRequest, RequestOutliner } from '../providers/outlined-request';
+import type { PriceList } from '../providers/rates';
 
 /** Further bad lines are only counted. */
 const MAX_LISTED_PROBLEMS = 100;
@@ -25,12 +24,12 @@ export class Log {
   readonly comparer = new Comparer((logged) => this.promptOf(logged));
   private readonly earlyComparer = new EarlyComparer(this.comparer);
   private readonly analyser: Analyser;
-  private readonly logged: Logged[] = [];
+  private readonly logged: OutlinedRequest[] = [];
   private readonly readers = new Map<Format, Reader>();
   private readonly readerOf = new Map<Exchange, Reader>();
   private readonly formatNames = new Set<string>();
   private readonly models = new Set<string>();
-  private readonly outliner = new Outliner();
+  private readonly outliner = new RequestOutliner();
   private readonly problems: Problem[] = [];
   private problemCount = 0;
   private wrongKind: UnreadableKind | undefined;
@@ -85,11 +84,11 @@ export class Log {
   }
 
   /** Reads a prompt back from disk. Its hashes prove that the bytes there are still the ones that were read. */
-  promptOf({ exchange, outline }: Logged): Prompt {
+  promptOf(request: OutlinedRequest): Prompt {
+    const { exchange, outline } = request;
     const body = this.bodyOf(exchange);
-    if (body && outline && isSamePrompt(this.outliner.outline(body, exchange), outline)) {
-      return new Prompt(body, exchange.model);
-    }
+    const again = body && this.outliner.outline(exchange, body).outline;
+    if (again && outline && isSamePrompt(again, outline)) return promptIn(body, request);
     if (outline) this.isStale = true;
     throw new FileFault('changed');
   }
@@ -111,9 +110,9 @@ export class Log {
       const sent = reader.read(record, span);
       if (!sent) return;
       const { exchange, body } = sent;
-      const logged = { exchange, outline: body && this.outliner.outline(body, exchange) };
+      const logged = this.outliner.outline(exchange, body);
       this.logged.push(logged);
-      if (body) this.earlyComparer.add(logged, body);
+      if (body) this.earlyComparer.add(logged, () => promptIn(body, logged));
       this.readerOf.set(exchange, reader);
       this.formatNames.add(format.name);
       if (exchange.model !== undefined) this.models.add(exchange.model);
@@ -126,6 +125,10 @@ export class Log {
   private addProblem(line: number, reason: LineFaultReason): void {
     if (this.problemCount++ < MAX_LISTED_PROBLEMS) this.problems.push({ line, reason });
   }
+}
+
+function promptIn(body: JsonObject, { exchange, rules }: OutlinedRequest): Prompt {
+  return new Prompt(body, exchange, keyedSettingsOf(body, exchange, rules));
 }
 
 /** Reads a file that is known to be JSON Lines. For a user's file there is `withLog`. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
-import { PriceList } from '../../src/pricing/rates';
+import { PriceList } from '../../src/providers/rates';
 import { Log, readLog } from '../../src/session/log';
 import { Chat, linesOf, START } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
@@ -20,7 +20,12 @@ function readOn(log, prices = PRICES) {
 /** What the report shows, and the state that it rests on. */
 const allOf = (reading) => [
   JSON.parse(jsonReport(reading)),
-  reading.requests.map(({ reused, blocksRead, cached, tokensPerByte }) => [reused, blocksRead, cached, tokensPerByte]),
+  reading.requests.map(({ readFrom, blocksRead, cached, tokensPerByte }) => [
+    readFrom,
+    blocksRead,
+    cached,
+    tokensPerByte,
+  ]),
 ];
 
 function expectSameLineByLine(path, lines, unsettled) {

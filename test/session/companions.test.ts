@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, readFileSync, renameSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
-import { PriceList } from '../../src/pricing/rates';
+import { PriceList } from '../../src/providers/rates';
 import { Log } from '../../src/session/log';
 import { linesOf } from '../support/chat';
 import { copyOfFolder, fixture, recordsIn, reportAt, sessionAt } from '../support/logs';

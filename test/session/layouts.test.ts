@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { RecordSplitter } from '../../src/log/record-splitter';
 import { jsonReport } from '../../src/present/reports/json';
-import { PriceList } from '../../src/pricing/rates';
+import { PriceList } from '../../src/providers/rates';
 import { withLog } from '../../src/session/with-log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';

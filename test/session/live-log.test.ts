@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
-import { PriceList } from '../../src/pricing/rates';
+import { PriceList } from '../../src/providers/rates';
 import { Log } from '../../src/session/log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';

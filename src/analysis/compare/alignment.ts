@@ -1,5 +1,5 @@
 import { groupBy } from '../../log/maps';
-import type { Block } from '../../prompt/block';
+import type { HashedBlock } from '../../prompt/block';
 
 /** How many blocks each side has from a difference until the two agree again. */
 export interface Gap {
@@ -11,18 +11,18 @@ export interface Gap {
  * The shortest way back into step after `from`, or undefined if there is none. A block that occurs more
  * than once, such as "continue", counts as a meeting point only if the blocks after it agree too.
  */
-export function gapAt(before: readonly Block[], after: readonly Block[], from: number): Gap | undefined {
+export function gapAt(before: readonly HashedBlock[], after: readonly HashedBlock[], from: number): Gap | undefined {
   const agree = (a: number, b: number): boolean => before[a] !== undefined && before[a].key === after[b]?.key;
   if (agree(from + 1, from + 1) && agree(from + 2, from + 2)) return { removed: 1, added: 1 };
 
-  const placesIn = (blocks: readonly Block[]): Map<number, number[]> =>
+  const placesIn = (blocks: readonly HashedBlock[]): Map<number, number[]> =>
     groupBy(blocks.keys(), (index) => (index >= from ? blocks[index]?.key : undefined));
   const [placesBefore, placesAfter] = [placesIn(before), placesIn(after)];
   let best: Gap | undefined;
   const lengthOf = (gap: Gap | undefined): number => (gap ? gap.removed + gap.added : Infinity);
 
   for (let a = from; a < before.length && a - from < lengthOf(best); a++) {
-    const { key } = before[a] as Block;
+    const { key } = before[a] as HashedBlock;
     const places = placesAfter.get(key) ?? [];
     const isUnique = places.length === 1 && placesBefore.get(key)?.length === 1;
     const b = places.find((place) => isUnique || a + 1 === before.length || agree(a + 1, place + 1));

@@ -1,9 +1,9 @@
-import { shorten } from '../../formats/ask';
-import { jsonWithoutSecrets, sliceWithoutSecrets } from '../../secrets/secrets';
+import { withMediaDigests } from '../../apis/media';
 import { asString, dig, type Json } from '../../log/json';
-import { withMediaDigests } from '../../prompt/media';
+import { shorten } from '../../log/text';
+import { jsonWithoutSecrets, sliceWithoutSecrets } from '../../secrets/secrets';
 import type { Divergence } from '../model';
-import type { TextChange } from './text-change';
+import type { TextDivergence } from './text-divergence';
 
 const LEAD = 24;
 const LENGTH = 60;
@@ -26,7 +26,7 @@ function around(text: string, index: number): [lead: string, rest: string] {
   return [(line.length > LEAD ? '…' : '') + line.slice(-LEAD).join(''), shorten(safe.slice(index - from), LENGTH)];
 }
 
-export function textExcerpt({ before, after, indexes }: TextChange): Excerpt {
+export function textExcerpt({ before, after, indexes }: TextDivergence): Excerpt {
   const [lead, rest] = around(after, indexes[1]);
   return { lead, before: around(before, indexes[0])[1], after: rest };
 }

@@ -1,6 +1,6 @@
-import { shorten } from '../../formats/ask';
+import { shorten } from '../../log/text';
 import { sliceWithoutSecrets } from '../../secrets/secrets';
-import type { TextChange } from './text-change';
+import type { TextDivergence } from './text-divergence';
 
 const DAYS = '(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?';
 const MONTHS =
@@ -58,7 +58,7 @@ function lineAt(text: string, index: number): string {
 }
 
 /** The value that changed, if the first difference is one value giving way to another in the same words. */
-export function volatileValueIn({ before, after, indexes, middles }: TextChange): VolatileValue | undefined {
+export function volatileValueIn({ before, after, indexes, middles }: TextDivergence): VolatileValue | undefined {
   const [old, fresh] = [valueAt(before, indexes[0]), valueAt(after, indexes[1])];
   if (!old || !fresh || old.value === fresh.value || old.rest !== fresh.rest) return undefined;
 

@@ -1,5 +1,5 @@
 import { groupBy } from '../../log/maps';
-import { sumKnown } from '../../pricing/cost';
+import { sumKnown } from '../../providers/cost';
 import type { Broken, Finding, Request } from '../model';
 
 /** Breaks that one fix would cure have the same place. In the history that is any message. */
@@ -12,12 +12,13 @@ function placeOf({ break: { cause, circumstance, divergences } }: Broken): strin
 
 export function findingsOfBreaks(requests: readonly Request[], allBroken: readonly Broken[]): Finding[] {
   const laterTurns = groupBy(requests, (request) =>
-    request.turnOpener === request && request.previous ? request.opener : undefined,
+    request.turnLine === request.line && request.previous ? request.conversationLine : undefined,
   );
+  const laterTurnLines = new Set([...laterTurns.values()].flat().map((opener) => opener.line));
 
   return [...groupBy(allBroken, placeOf).values()].map((broken) => {
-    const openers = [...new Set(broken.map((request) => request.opener))];
-    const turns = new Set(broken.map((request) => request.turnOpener).filter((opener) => opener.previous));
+    const openers = [...new Set(broken.map((request) => request.conversationLine))];
+    const turns = new Set(broken.map((request) => request.turnLine).filter((line) => laterTurnLines.has(line)));
     return {
       cause: broken[0].break.cause,
       requests: broken,

@@ -1,4 +1,4 @@
-import { costAboveRead, dollars, sumKnown } from '../../pricing/cost';
+import { costAboveRead, dollars, sumKnown } from '../../providers/cost';
 import type { Finding, Habit, Request } from '../model';
 
 const MIN_REQUESTS = 3;

@@ -1,4 +1,4 @@
-import type { Comparer } from '../compare/comparer';
+import type { Comparer } from '../divergences/comparer';
 import type { Finding, Request } from '../model';
 import { cachedLength } from '../prefix';
 import { habitFinding, isSoonAfter, type Repeat } from './habit';
@@ -23,11 +23,14 @@ interface Family {
 export function findingsOfUnreadWrites(requests: readonly Request[], comparer: Comparer): Finding[] {
   const families: Family[] = [];
   let spareBytes = SPARE_BYTES;
+  const reused = new Set(
+    requests.flatMap(({ readFrom, previous, failed }) => [readFrom, failed ? undefined : previous?.number]),
+  );
 
   for (const request of requests) {
     const { outline, usage, exchange, tokensPerByte } = request;
-    if (request.previous || request.reused || request.failed || !outline || outline.cut || !usage) continue;
-    if (usage.cacheWrite < outline.rules.minimumTokens) continue;
+    if (request.previous || reused.has(request.number) || request.failed || !outline || outline.cut || !usage) continue;
+    if (usage.cacheWrite < request.rules.minimumTokens) continue;
 
     spareBytes += outline.size * SPARE_PART;
     const { tools, system } = outline;
@@ -41,7 +44,7 @@ export function findingsOfUnreadWrites(requests: readonly Request[], comparer: C
         Math.abs(outline.size - (family.latest.outline?.size ?? 0)) < outline.size * (1 - MIN_ALIKE_PART) ** 2;
       if (isProven ? !sameSize : spareBytes <= 0) return false;
       const size = isProven ? family.alikeSize : comparer.alikeSize(family.latest, request, cachedLength(outline));
-      const isAlike = tokensAlike(size) >= Math.max(outline.rules.minimumTokens, usage.cacheWrite * MIN_ALIKE_PART);
+      const isAlike = tokensAlike(size) >= Math.max(request.rules.minimumTokens, usage.cacheWrite * MIN_ALIKE_PART);
       if (isAlike) family.alikeSize = size;
       else if (!isProven) spareBytes -= outline.size;
       return isAlike;

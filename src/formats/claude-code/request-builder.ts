@@ -5,7 +5,7 @@ import { isObject, type Json, type JsonObject, type JsonPath } from '../../log/j
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 import { lenient, text } from '../../log/fields';
-import { LEFT_OUT } from '../redaction';
+import { LEFT_OUT } from '../../log/placeholders';
 import { MessageStore } from './message-store';
 
 /** Far above the API's own limit. It keeps a damaged count from claiming the memory. */

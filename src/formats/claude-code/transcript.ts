@@ -1,15 +1,16 @@
 import { basename, dirname, extname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
+import { askIn } from '../../apis/ask';
+import { messagesApi } from '../../apis/messages';
+import { readResponse } from '../../apis/response';
+import { flag, text, time } from '../../log/fields';
 import { asString, dig, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
-import { askIn } from '../ask';
-import { amend, type Exchange, type Format, type Reader, type Sent } from '../exchange';
-import { flag, text, time } from '../../log/fields';
+import { amend, type Exchange, type ExchangeWithBody, type Format, type Reader } from '../exchange';
 import { logsIn } from '../folders';
 import { BODY_FIELDS } from '../plain';
-import { readResponse } from '../response';
 import { RequestBuilder } from './request-builder';
 
 const Row = z.object({
@@ -50,7 +51,7 @@ class TranscriptReader implements Reader {
     this.builder = new RequestBuilder(file);
   }
 
-  read(record: JsonObject, span: Span): Sent | undefined {
+  read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
     const row = Row.parse(record);
     const lineage = this.lineageOf(row, record);
     if (row.type === 'api-request') return this.readRequest(row, record, span);
@@ -79,10 +80,11 @@ class TranscriptReader implements Reader {
     return this.subagents;
   }
 
-  private readRequest(row: Row, record: JsonObject, span: Span): Sent {
+  private readRequest(row: Row, record: JsonObject, span: Span): ExchangeWithBody {
     const { body, whole } = this.builder.build(record, span);
     this.latest = {
       span,
+      api: messagesApi,
       time: row.timestamp,
       model: asString(body.model),
       conversationId: conversationOf(row),
@@ -94,7 +96,7 @@ class TranscriptReader implements Reader {
   }
 
   /** A response takes one row a content block, and each repeats its usage. */
-  private readAssistantRow(row: Row, record: JsonObject, span: Span, lineage: Lineage): Sent | undefined {
+  private readAssistantRow(row: Row, record: JsonObject, span: Span, lineage: Lineage): ExchangeWithBody | undefined {
     const messageId = asString(dig(record, 'message', 'id'));
     const model = asString(dig(record, 'message', 'model'));
     this.builder.messages.addAssistantRow(messageId, span);
@@ -105,6 +107,7 @@ class TranscriptReader implements Reader {
     const known = this.byRequestId.get(row.requestRef) ?? this.byMessageId.get(messageId);
     const exchange: Exchange = known ?? {
       span,
+      api: messagesApi,
       time: lineage.askedAt ?? row.timestamp,
       model,
       conversationId: conversationOf(row),
@@ -122,7 +125,7 @@ class TranscriptReader implements Reader {
     const lineage = {
       previousLine: parent?.previousLine,
       compacted: parent?.compacted === true || row.subtype === 'compact_boundary',
-      ask: (isUser && !row.isMeta ? askIn([record.message ?? null]) : undefined) ?? parent?.ask,
+      ask: (isUser && !row.isMeta ? askIn([record.message ?? null], messagesApi) : undefined) ?? parent?.ask,
       askedAt: isUser ? row.timestamp : parent?.askedAt,
     };
     this.remember(row, lineage);

@@ -1,10 +1,11 @@
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import { groupBy } from '../../log/maps';
-import type { JsonObject } from '../../log/json';
-import type { RecordFile } from '../../log/record-file';
-import type { Exchange, Usage } from '../exchange';
+import type { Usage } from '../../apis/outcome';
 import { id, lenient, text, time } from '../../log/fields';
+import type { JsonObject } from '../../log/json';
+import { groupBy } from '../../log/maps';
+import type { RecordFile } from '../../log/record-file';
+import type { Exchange } from '../exchange';
 import { Companion, pairByTime } from './companion';
 import { toUsage, usageFields } from './usage';
 

@@ -1,20 +1,14 @@
 import * as z from 'zod/mini';
+import { apiOfBody } from '../../apis';
+import type { Api } from '../../apis/api';
+import type { Outcome, Usage } from '../../apis/outcome';
 import { LineFault, type LineFaultReason } from '../../log/faults';
+import { id, text, time } from '../../log/fields';
 import { asArray, asString, isObject, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 import { isBody, objectIn } from '../body';
-import {
-  amend,
-  type Exchange,
-  type Format,
-  lineByLine,
-  type Outcome,
-  type Reader,
-  type Sent,
-  type Usage,
-} from '../exchange';
-import { id, text, time } from '../../log/fields';
+import { amend, type Exchange, type ExchangeWithBody, type Format, lineByLine, type Reader } from '../exchange';
 import { CacheTrace, type Traced } from './cache-trace';
 import { Transcripts } from './transcripts';
 import { OpenClawUsage, toUsage } from './usage';
@@ -44,7 +38,7 @@ class PayloadLogReader implements Reader {
     this.trace = new CacheTrace(file);
   }
 
-  read(record: JsonObject, span: Span): Sent | undefined {
+  read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
     const { runId, sessionId, sessionKey, modelId, ts, usage } = Envelope.parse(record);
     const conversationId = sessionId ?? sessionKey;
     this.grew = true;
@@ -66,6 +60,7 @@ class PayloadLogReader implements Reader {
     const followsOthers = this.conversationsWithTools.has(conversationId) || this.latestOfRun.has(runId);
     const exchange: Exchange = {
       span,
+      api: apiOfBody(body, asString(body.model) ?? modelId) as Api,
       time: ts,
       model: asString(body.model) ?? modelId,
       conversationId,

@@ -1,10 +1,11 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import { groupBy } from '../../log/maps';
-import type { JsonObject } from '../../log/json';
-import type { RecordFile } from '../../log/record-file';
-import type { Exchange, Outcome } from '../exchange';
+import type { Outcome } from '../../apis/outcome';
 import { text, time } from '../../log/fields';
+import type { JsonObject } from '../../log/json';
+import { groupBy } from '../../log/maps';
+import type { RecordFile } from '../../log/record-file';
+import type { Exchange } from '../exchange';
 import { pathsIn } from '../folders';
 import { Companion, pairByTime } from './companion';
 import { OpenClawUsage, toUsage } from './usage';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { promptTokensOf, type Usage } from '../exchange';
+import { promptTokensOf, type Usage } from '../../apis/outcome';
 import { count, lenient } from '../../log/fields';
 
 export const usageFields = { input: count, output: count, cacheRead: count, cacheWrite: count, cacheWrite1h: count };

@@ -1,5 +1,5 @@
 import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
-import { SEGMENTS } from '../../prompt/dialect';
+import { SEGMENTS } from '../../apis/api';
 import { conversationIdOf, turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
 import type { Reading } from '../reading';
@@ -13,7 +13,7 @@ export function jsonReport(reading: Reading): string {
   const { requests, findings, problems, problemCount, totals, oneHour } = reading;
   const report = {
     version: 1,
-    requests: requests.map(requestFields),
+    requests: requests.map((request) => requestFields(request, reading)),
     findings: findings.map((finding) => {
       const { summary, remarks, advice } = findingWords(finding, reading);
       return {
@@ -50,7 +50,7 @@ export function jsonReport(reading: Reading): string {
   );
 }
 
-function requestFields(request: Request): object {
+function requestFields(request: Request, reading: Reading): object {
   const { exchange, usage, outline } = request;
   return {
     line: request.line,
@@ -73,11 +73,11 @@ function requestFields(request: Request): object {
     cost: request.cost ?? null,
     verdict: request.verdict,
     serverMissReason: exchange.missReason,
-    break: isBroken(request) ? breakFields(request) : undefined,
+    break: isBroken(request) ? breakFields(request, reading) : undefined,
   };
 }
 
-function breakFields({ break: broke }: Broken): object {
+function breakFields({ break: broke, number }: Broken, { followers }: Reading): object {
   const { payback } = broke;
   return {
     cause: broke.cause,
@@ -88,7 +88,11 @@ function breakFields({ break: broke }: Broken): object {
     saving: broke.saving ?? null,
     estimated: broke.estimated,
     readEndedAt: broke.readEndedAt ?? null,
-    payback: payback && { ...payback, requestsNeeded: payback.requestsNeeded ?? null },
+    payback: payback && {
+      ...payback,
+      requestsNeeded: payback.requestsNeeded ?? null,
+      requestsFollowed: followers[number],
+    },
     divergences: broke.divergences.map(divergenceFields),
   };
 }

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Broken, Divergence, Finding } from '../../analysis/model';
-import { VERBATIM_FIELDS } from '../../prompt/canonical';
+import { VERBATIM_FIELDS } from '../../apis';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
 import { explanationOf, sentence } from '../words/breaks';
@@ -37,7 +37,7 @@ export function markdownReport(reading: Reading, excerpts: boolean): string {
     cleanBillOf(reading)?.text ??
       reading.findings.map((finding, index) => `${index + 1}. ${findingText(finding, reading, excerpts)}`).join('\n'),
     ...(broken.length > 0
-      ? [`## ${t('Divergences')}`, broken.map((request) => breakText(request, excerpts)).join('\n')]
+      ? [`## ${t('Divergences')}`, broken.map((request) => breakText(request, reading, excerpts)).join('\n')]
       : []),
     `## ${t('Requests')}`,
     t('A hash in bold differs from that of the request before it in the same conversation.'),
@@ -61,10 +61,10 @@ function findingText(finding: Finding, reading: Reading, excerpts: boolean): str
   return `**${title}.** ${plain([what, ...remarks, advice].join(' '))}`;
 }
 
-function breakText(request: Broken, excerpts: boolean): string {
+function breakText(request: Broken, reading: Reading, excerpts: boolean): string {
   const { circumstance, divergences } = request.break;
   const title = t('Request {0} after {1}', request.number, request.previous.number);
-  const { heading, sentences } = explanationOf(request);
+  const { heading, sentences } = explanationOf(request, reading);
   const quotesPrompt = !circumstance && divergences.length > 0;
   const story = [sentence(heading), ...sentences.slice(quotesPrompt && !excerpts ? 1 : 0)];
   const places = divergences.map((divergence) => {

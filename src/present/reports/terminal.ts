@@ -25,7 +25,7 @@ export function terminalReport(reading: Reading, style: Style): string {
   const sections = [
     [headline.join('   '), ...noticesOf(reading).map((notice) => style('dim', notice))],
     findingLines(reading, style),
-    tableLines(reading.requests, style),
+    tableLines(reading, style),
     problemLines(reading, style),
     reading.related.map((path) => t('Sub-agent log: {0}', tame(path))),
   ];
@@ -58,7 +58,8 @@ function widest(texts: readonly string[]): number {
   return texts.reduce((width, text) => Math.max(width, text.length), 0);
 }
 
-function tableLines(requests: readonly Request[], style: Style): string[] {
+function tableLines(reading: Reading, style: Style): string[] {
+  const { requests } = reading;
   const titles = columnTitles().map((title, column) => (column >= 3 && column <= 5 ? ` ${title}` : title));
   const cells = new Map(
     requests.map((request) => [request, cellsOf(request, (hash, changed) => (changed ? `[${hash}]` : ` ${hash} `))]),
@@ -78,7 +79,7 @@ function tableLines(requests: readonly Request[], style: Style): string[] {
       lines.push(heading(turn));
       for (const request of turn.requests) {
         const row = layOut(cells.get(request) ?? []);
-        lines.push(request.break ? style('yellow', row) : row, ...breakLines(request, style));
+        lines.push(request.break ? style('yellow', row) : row, ...breakLines(request, reading, style));
       }
     }
   }
@@ -89,9 +90,9 @@ function tableLines(requests: readonly Request[], style: Style): string[] {
   return lines;
 }
 
-function breakLines(request: Request, style: Style): string[] {
+function breakLines(request: Request, reading: Reading, style: Style): string[] {
   if (!isBroken(request)) return [];
-  const { heading, sentences } = explanationOf(request);
+  const { heading, sentences } = explanationOf(request, reading);
   return [
     `${sentence(heading)} ${sentences[0]}`,
     ...request.break.divergences.map(divergenceLine),

@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import { isBroken, type Request } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
 import { groupBy } from '../../log/maps';
-import { type Charge, CHARGES, dollars, sumKnown, tokensFor } from '../../pricing/cost';
+import { type Charge, CHARGES, dollars, sumKnown, tokensFor } from '../../providers/cost';
 import { costOfAll, count, money, rate, UNKNOWN, withPlus } from '../figures';
 import * as counted from '../words/counts';
 import { titleOf } from '../words/requests';

@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { Divergence, Request } from '../../analysis/model';
 import { cachedLength, headLength, sizeBetween } from '../../analysis/prefix';
+import { SEGMENTS } from '../../apis/api';
 import { blocksOf } from '../../prompt/block-list';
-import { SEGMENTS } from '../../prompt/dialect';
-import type { Outline } from '../../prompt/outline';
 import { type Prompt, toolNameOf } from '../../prompt/prompt';
+import type { Outline } from '../../providers/outlined-request';
 import { roughCount } from '../figures';
 import { nameFromLog } from '../visible-text';
 import { placeOf } from '../words/divergences';
@@ -29,7 +29,7 @@ export interface PromptMap {
 
 export function promptMapOf(request: Request, outline: Outline, prompt: Prompt): PromptMap {
   const blocks = SEGMENTS.flatMap((segment) => blocksOf(outline[segment]));
-  const parts = SEGMENTS.flatMap((segment) => prompt.parts(segment));
+  const parts = SEGMENTS.flatMap((segment) => prompt.blocks(segment));
   const tokensUpTo = scaleOf(request, outline);
   const total = tokensUpTo(outline.size) || 1;
   const tokensBefore = (block: number, bytesIn = 0): number => tokensUpTo(sizeBetween(outline, 0, block) + bytesIn);
@@ -49,7 +49,7 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
       return { from: from / total, to: to / total, label: `${segment} ${roughCount(to - from, true)}` };
     }),
     usage: usageRanges(request),
-    breakpoints: (outline.rules.automatic ? [] : outline.breakpoints).map(({ end, ttl }) => ({
+    breakpoints: (request.rules.readsAnyPrefix ? [] : outline.breakpoints).map(({ end, ttl }) => ({
       at: tokensBefore(end) / total,
       label: `${t('Breakpoint')} ${ttl ?? ''} · ${parts[end - 1]?.path ?? ''}`,
     })),
@@ -74,9 +74,12 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
 }
 
 /** Bytes to tokens. Where the read ended is known in both, so the scale is pinned there. */
-function scaleOf({ usage, blocksRead = 0, tokensPerByte }: Request, outline: Outline): (bytes: number) => number {
+function scaleOf(
+  { usage, blocksRead = 0, tokensPerByte, rules }: Request,
+  outline: Outline,
+): (bytes: number) => number {
   const total = outline.size * tokensPerByte;
-  const readBytes = sizeBetween(outline, 0, Math.min(blocksRead, outline.rules.automatic ? 0 : cachedLength(outline)));
+  const readBytes = sizeBetween(outline, 0, Math.min(blocksRead, rules.readsAnyPrefix ? 0 : cachedLength(outline)));
   const read = usage && !usage.passes ? usage.cacheRead : 0;
   if (readBytes === 0 || read === 0 || read >= total || readBytes >= outline.size)
     return (bytes) => bytes * tokensPerByte;

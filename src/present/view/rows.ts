@@ -1,14 +1,14 @@
 import { t } from '@vscode/l10n';
 import type { Broken, Request, Verdict } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
-import { SEGMENTS } from '../../prompt/dialect';
+import { SEGMENTS } from '../../apis/api';
 import { costOfAll, costOfRequest, count, roughCount, UNKNOWN, withPlus } from '../figures';
 import type { Group } from '../grouping';
 import { hasChanged, hashOf } from '../hashes';
 import { breakClause, labelOf, lossOf } from '../words/breaks';
 import * as counted from '../words/counts';
 import { divergenceClause, itemOf, placeOf } from '../words/divergences';
-import { type ShownChange, shownChange } from '../words/excerpts';
+import { shownChange, type ShownChange } from '../words/excerpts';
 import { standingOf } from '../words/requests';
 import type { Catalogue } from './catalogue';
 import { partsOf } from './row-id';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Finding } from '../../analysis/model';
-import { shorten } from '../../formats/ask';
+import { shorten } from '../../log/text';
 import { count, withPlus } from '../figures';
 import { tame } from '../visible-text';
 import { CAUSES } from '../words/causes';

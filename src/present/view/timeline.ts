@@ -1,6 +1,6 @@
 import type { Request } from '../../analysis/model';
-import type { Counts } from '../../formats/exchange';
-import { MINUTE } from '../../prompt/cache-rules';
+import type { Counts } from '../../apis/outcome';
+import { MINUTE } from '../../log/durations';
 import { duration } from '../figures';
 import { costliestOf } from '../words/findings';
 import type { Catalogue } from './catalogue';

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Analysis, Broken, Finding } from '../../analysis/model';
-import { HOUR } from '../../prompt/cache-rules';
+import { HOUR } from '../../log/durations';
 import { money } from '../figures';
 import { CAUSES } from './causes';
 
@@ -25,7 +25,7 @@ export function adviceFor(request: Broken, { oneHour, totals }: Analysis): strin
     circumstance?.kind === 'expired' &&
     circumstance.lifetime < HOUR &&
     oneHour &&
-    !request.outline?.rules.automatic
+    request.rules.offersOneHourEntries
   ) {
     return oneHourAdvice(oneHour, totals.estimated > 0);
   }

@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { Break, Broken, Circumstance, Payback, Request } from '../../analysis/model';
+import type { Analysis, Break, Broken, Circumstance, Payback, Request } from '../../analysis/model';
 import { count, duration, loss, roughCount } from '../figures';
 import { quoted } from '../visible-text';
 import { CAUSES } from './causes';
@@ -16,9 +16,9 @@ function circumstanceClause(circumstance: Circumstance): string {
         'The nearest marker is {0} positions past the cached entry, and a marker looks back only 20, itself included',
         circumstance.positions,
       );
-    case 'markers-gone':
+    case 'breakpoints-gone':
       return t('The request has no marker, so it could not read the entry');
-    case 'marker-moved-back':
+    case 'breakpoint-moved-back':
       return t('The last marker moved back, to before the end of the cached entry');
     case 'server-cleared':
       return t('The server cleared old content, as `context_management` asked');
@@ -69,7 +69,8 @@ export function savingSentence(obstacle: string, saving: number | undefined, tok
 }
 
 export function paybackSentence(
-  { freedTokens, requestsNeeded, requestsFollowed }: Payback,
+  { freedTokens, requestsNeeded }: Payback,
+  requestsFollowed: number,
   rewritten: number | undefined,
 ): string {
   const trade = t(
@@ -113,22 +114,22 @@ export function labelOf({ cause, evidence }: Break): string {
 }
 
 /** What else there is to say about a break, after its cause. */
-export function remarksOn(request: Broken): string[] {
+export function remarksOn(request: Broken, { followers }: Analysis): string[] {
   const { payback, lostTokens, saving, recoverableTokens } = request.break;
   const obstacle = obstacleOf(request.break);
   return [
     fallbackSentence(request),
     obstacle && isHeldBack(request.break) ? savingSentence(obstacle, saving, recoverableTokens) : undefined,
-    payback && paybackSentence(payback, lostTokens),
+    payback && paybackSentence(payback, followers[request.number] ?? 0, lostTokens),
     serverVerdictOf(request),
   ].filter((remark) => remark !== undefined);
 }
 
 /** The cause and the loss in a few words, then the whole story but for the advice. */
-export function explanationOf(request: Broken): { heading: string; sentences: string[] } {
+export function explanationOf(request: Broken, analysis: Analysis): { heading: string; sentences: string[] } {
   return {
     heading: t('{0}, {1} lost', labelOf(request.break), lossOf(request.break)),
-    sentences: [sentence(breakClause(request.break)), ...remarksOn(request)],
+    sentences: [sentence(breakClause(request.break)), ...remarksOn(request, analysis)],
   };
 }
 

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { type Analysis, type Broken, type Finding, isBroken, type Request } from '../../analysis/model';
-import { sumKnown } from '../../pricing/cost';
+import { sumKnown } from '../../providers/cost';
 import { count, loss, roughCount } from '../figures';
 import { adviceFor, habitAdvice } from './advice';
 import { breakClause, isHeldBack, obstacleOf, paybackSentence, savingSentence, sentence } from './breaks';
@@ -30,7 +30,7 @@ export function findingWords(finding: Finding, analysis: Analysis): FindingWords
   return {
     loss: loss(finding.wasted, finding.lostTokens, finding.estimated),
     summary: first ? breakSummary(finding, first) : habitSummary(finding),
-    remarks: [...heldBackRemark(finding, broken), ...paybackRemark(finding, broken)],
+    remarks: [...heldBackRemark(finding, broken), ...paybackRemark(finding, broken, analysis)],
     advice: first ? adviceFor(first, analysis) : habitAdvice(finding),
   };
 }
@@ -74,11 +74,13 @@ function heldBackRemark({ saving }: Finding, broken: Broken[]): string[] {
 }
 
 /** For several compactions: their sums, and how many of them paid off within the log. */
-function paybackRemark({ lostTokens }: Finding, broken: Broken[]): string[] {
-  const paybacks = broken.flatMap((request) => request.break.payback ?? []);
+function paybackRemark({ lostTokens }: Finding, broken: Broken[], { followers }: Analysis): string[] {
+  const paybacks = broken.flatMap(({ number, break: { payback } }) =>
+    payback ? [{ ...payback, requestsFollowed: followers[number] ?? 0 }] : [],
+  );
   const [only] = paybacks;
   if (!only || paybacks.length < broken.length) return [];
-  if (paybacks.length === 1) return [paybackSentence(only, lostTokens)];
+  if (paybacks.length === 1) return [paybackSentence(only, only.requestsFollowed, lostTokens)];
 
   const freed = sumKnown(paybacks, (payback) => payback.freedTokens) ?? 0;
   const trade = t('Freed {0} tokens, rewrote {1}.', roughCount(freed, true), roughCount(lostTokens ?? 0));

@@ -1,0 +1,115 @@
+import { VERBATIM_FIELDS } from '../../apis';
+import { asString, dig, sortedJson, tryParse } from '../../log/json';
+import { canonicalOf, type PromptBlock, toolNameOf } from '../../prompt/prompt';
+import { isSecretPath } from '../../secrets/secrets';
+import type { BlockDivergence, Side } from '../compare/block-divergence';
+import { COVERED } from '../compare/excerpt';
+import { differsOnlyInWhitespace, textDivergenceOf } from '../compare/text-divergence';
+import type { ValueDivergence } from '../compare/value-divergence';
+import { volatileValueIn } from '../compare/volatile-value';
+import type { Cause, Particulars } from '../model';
+
+type Match = Partial<Particulars> | boolean | undefined;
+
+/** Fields that tie blocks together or hold data. A new value there is an edit, not a clock in the prose. */
+const NOT_PROSE = /(^|[._])(id|name|signature|data|url|arguments)$/;
+const PLACEHOLDER =
+  /^\s*[[<(].*(compact|remov|clear|truncat|omit|prun|elid|trimm|redact|省略|删除|压缩)|^.{0,40}(cleared|removed|omitted|truncated|pruned).{0,60}$/is;
+const MAX_PLACEHOLDER_LENGTH = 300;
+/** An agent may pin the task and its first answer, and drop what follows them. */
+const PINNED_MESSAGES = 2;
+
+/** The first rule that fits names the cause, so the particular ones come before the general. */
+const RULES: [Cause, (change: BlockDivergence) => Match][] = [
+  [
+    'tools-reordered',
+    ({ segment, before, after }) => segment === 'tools' && sameBlocks(before, after) && { change: 'reordered' },
+  ],
+  ['history-dropped', droppedHistory],
+  ['key-order', ({ value }) => value && isKeyOrder(value)],
+  ['whitespace', ({ text }) => text && differsOnlyInWhitespace(text)],
+  ['volatile-value', volatileValue],
+  ['compaction', isCompaction],
+  ['tools-changed', (change) => change.segment === 'tools' && changedTools(change)],
+  ['system-changed', ({ segment }) => segment === 'system'],
+];
+
+export function causeOf(change: BlockDivergence): Particulars & { cause: Cause } {
+  const block = change.after.blocks[change.index];
+  const name = change.segment === 'tools' && change.kind === 'edited' && block ? toolNameOf(block) : undefined;
+  for (const [cause, matches] of RULES) {
+    const match = matches(change);
+    if (match) return { cause, change: change.kind, name, ...(match === true ? {} : match) };
+  }
+  return { cause: 'history-edited', change: change.kind };
+}
+
+/** Chat Completions spell a tool's input as a string of JSON. */
+export function isKeyOrder(difference: ValueDivergence): boolean {
+  const text = difference.inner.at(-1) === 'arguments' ? textDivergenceOf(difference) : undefined;
+  if (!text || differsOnlyInWhitespace(text)) return difference.keys !== undefined;
+  const [before, after] = [tryParse(text.before), tryParse(text.after)];
+  return before !== undefined && sortedJson(before) === sortedJson(after);
+}
+
+function sameBlocks(...sides: [Side, Side]): boolean {
+  const [before, after] = sides.map(({ hashed }) =>
+    hashed
+      .map((block) => block.key)
+      .sort()
+      .join(),
+  );
+  return before === after;
+}
+
+function changedTools({ before, after }: BlockDivergence): Match {
+  // Past a cut, a tool that seems gone may only be out of sight.
+  const namesOnlyIn = (side: Side, other: Side): string[] => {
+    if (other.hashed.some((block) => block.kind === 'left-out')) return [];
+    const others = new Set(other.blocks.map(toolNameOf));
+    return side.blocks.map(toolNameOf).filter((name) => name && !others.has(name));
+  };
+  return { removedTools: namesOnlyIn(before, after), addedTools: namesOnlyIn(after, before) };
+}
+
+function volatileValue({ text, value: difference, after, index }: BlockDivergence): Match {
+  const inner = difference?.inner ?? [];
+  const inToolCall =
+    after.hashed[index]?.kind === 'tool-call' && inner.some((step) => VERBATIM_FIELDS.has(String(step)));
+  if (!text || inToolCall || NOT_PROSE.test(String(inner.at(-1))) || NOT_PROSE.test(after.blocks[index]?.path ?? ''))
+    return false;
+  const found = volatileValueIn(text);
+  return found && isSecretPath(inner) ? { values: [COVERED, COVERED] } : found;
+}
+
+function droppedHistory({ segment, before, after, index, gap }: BlockDivergence): Match {
+  if (segment !== 'messages' || (before.blocks[index]?.item ?? Infinity) > PINNED_MESSAGES) return false;
+  const removedMessages = messagesBetween(before.blocks, index, index + gap.removed);
+  const addedMessages = messagesBetween(after.blocks, index, index + gap.added);
+  // One message out of the middle is an edit.
+  const least = index === 0 ? 1 : 2;
+  return (
+    removedMessages >= least && removedMessages > addedMessages && { change: 'removed', removedMessages, addedMessages }
+  );
+}
+
+/** The number of messages that end within these blocks. */
+function messagesBetween(blocks: readonly PromptBlock[], from: number, to: number): number {
+  const startsMessage = blocks[from]?.item !== blocks[from - 1]?.item;
+  const ended = blocks.slice(from, to).filter((block, offset) => block.item !== blocks[from + offset + 1]?.item).length;
+  // The tail of one message is not a message.
+  return ended === 1 && !startsMessage ? 0 : ended;
+}
+
+function isCompaction({ segment, before, after, index, kind, value: difference }: BlockDivergence): Match {
+  const old = before.hashed[index]?.kind;
+  if (segment !== 'messages' || kind === 'added' || (old !== 'tool-result' && old !== 'media')) return false;
+  const block = after.blocks[index];
+  if (kind === 'removed' || !block) return old === 'media';
+  if (NOT_PROSE.test(String(difference?.inner.at(-1))) || NOT_PROSE.test(block.path)) return false;
+
+  const value = canonicalOf(block);
+  const words = asString(value.text ?? dig(value, 'content', 0, 'text')) ?? '';
+  if (words.length <= MAX_PLACEHOLDER_LENGTH && PLACEHOLDER.test(words)) return true;
+  return (after.hashed[index]?.size ?? 0) < (before.hashed[index]?.size ?? 0);
+}

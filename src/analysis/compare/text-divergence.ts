@@ -1,0 +1,29 @@
+import { commonEnd, type ValueDivergence } from './value-divergence';
+
+/** Two versions of a string, with where they part and what lies between their common start and end. */
+export interface TextDivergence {
+  before: string;
+  after: string;
+  indexes: [number, number];
+  middles: [string, string];
+}
+
+export function textDivergenceOf({ before, after, indexes }: ValueDivergence): TextDivergence | undefined {
+  if (!indexes || typeof before !== 'string' || typeof after !== 'string') return undefined;
+  const end = commonEnd(before, after, Math.min(before.length - indexes[0], after.length - indexes[1]));
+  const middles: TextDivergence['middles'] = [
+    before.slice(indexes[0], before.length - end),
+    after.slice(indexes[1], after.length - end),
+  ];
+  return { before, after, indexes, middles };
+}
+
+const UNSEEN = /[\s\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
+
+export function differsOnlyInWhitespace({ middles: [before, after] }: TextDivergence): boolean {
+  return before.replace(UNSEEN, '') === after.replace(UNSEEN, '');
+}
+
+export function codePointsBefore(text: string, index: number): number {
+  return index - (text.slice(0, index).match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
+}

@@ -1,0 +1,117 @@
+import { byFieldOrder } from '../../apis/canonical';
+import { dig, isObject, type Json, type JsonPath } from '../../log/json';
+import { isMaskedAt, isPlaceholder } from '../../log/placeholders';
+import { canonicalOf, type PromptBlock } from '../../prompt/prompt';
+
+/** The first place where two canonical blocks differ. */
+export interface ValueDivergence {
+  inner: JsonPath;
+  before: Json | undefined;
+  after: Json | undefined;
+  /** For two strings: the UTF-16 index in each. They part ways only after a masked value. */
+  indexes?: [before: number, after: number];
+  /** For the same object in another key order: the first key out of place on each side. */
+  keys?: [before: string, after: string];
+}
+
+export function divergenceOfBlocks(
+  before: PromptBlock,
+  after: PromptBlock,
+  redacted: boolean,
+): ValueDivergence | undefined {
+  const [a, b] = [canonicalOf(before), canonicalOf(after)];
+  return before.role === after.role
+    ? divergenceOfValues(a, b, redacted, after.api.spelling.verbatimFields)
+    : { inner: [], before: a, after: b };
+}
+
+/** In a `redacted` log, what is masked or left out is neither equal nor changed, so it is passed over. */
+export function divergenceOfValues(
+  before: Json,
+  after: Json,
+  redacted: boolean,
+  verbatimFields: ReadonlySet<string> = new Set(),
+): ValueDivergence | undefined {
+  let reordered: ValueDivergence | undefined;
+
+  const walk = (
+    a: Json | undefined,
+    b: Json | undefined,
+    inner: JsonPath,
+    verbatim: boolean,
+  ): ValueDivergence | undefined => {
+    if (a === b || (redacted && (isLeftOut(a) || isLeftOut(b)))) return undefined;
+    const here = { inner, before: a, after: b };
+    if (typeof a === 'string' && typeof b === 'string') {
+      const indexes = firstDifferentIndexes(a, b, redacted);
+      return indexes && { ...here, indexes };
+    }
+
+    let steps: JsonPath;
+    if (Array.isArray(a) && Array.isArray(b)) {
+      steps = [...(a.length > b.length ? a : b).keys()];
+    } else if (isObject(a) && isObject(b) && (verbatim || a.type === b.type)) {
+      const [keysA, keysB] = [Object.keys(a), Object.keys(b)];
+      const all = [...new Set([...keysB, ...keysA])];
+      steps = verbatim ? all : all.sort(byFieldOrder);
+      const moved = keysA.findIndex((key, index) => key !== keysB[index]);
+      if (moved >= 0) reordered ??= { ...here, keys: [keysA[moved] ?? '', keysB[moved] ?? ''] };
+    } else return here;
+
+    for (const step of steps) {
+      const found = walk(dig(a, step), dig(b, step), [...inner, step], verbatim || verbatimFields.has(String(step)));
+      if (found) return found;
+    }
+    return undefined;
+  };
+
+  return walk(before, after, [], false) ?? reordered;
+}
+
+/** The canonical form wraps a string in a text block, also a string that stands for what was left out. */
+function isLeftOut(value: Json | undefined): boolean {
+  const only = Array.isArray(value) && value.length === 1 ? value[0] : value;
+  return isPlaceholder(only) || isPlaceholder(dig(only, 'text'));
+}
+
+function firstDifferentIndexes(a: string, b: string, redacted: boolean): [number, number] | undefined {
+  let [inA, inB] = [0, 0];
+  for (;;) {
+    const same = commonStart(a, b, inA, inB);
+    inA += same;
+    inB += same;
+    if (inA === a.length && inB === b.length) return undefined;
+    if (!redacted || !(isMaskedAt(a, inA) || isMaskedAt(b, inB))) return [inA, inB];
+    // There is no telling how much the mask covers, so pick up again at the next line.
+    inA = a.indexOf('\n', inA) + 1;
+    inB = b.indexOf('\n', inB) + 1;
+    if (inA === 0 || inB === 0) return undefined;
+  }
+}
+
+const STRIDE = 512;
+
+/** How many UTF-16 units two texts share from these indexes on. It never ends inside a surrogate pair. */
+export function commonStart(a: string, b: string, fromA = 0, fromB = 0): number {
+  const limit = Math.min(a.length - fromA, b.length - fromB);
+  let same = 0;
+  while (
+    same + STRIDE <= limit &&
+    a.slice(fromA + same, fromA + same + STRIDE) === b.slice(fromB + same, fromB + same + STRIDE)
+  ) {
+    same += STRIDE;
+  }
+  while (same < limit && a.charCodeAt(fromA + same) === b.charCodeAt(fromB + same)) same++;
+  const splitsPair =
+    same > 0 && Math.max(a.codePointAt(fromA + same - 1) ?? 0, b.codePointAt(fromB + same - 1) ?? 0) > 0xffff;
+  return splitsPair ? same - 1 : same;
+}
+
+/** How many UTF-16 units two texts share at their ends, up to `limit`. */
+export function commonEnd(a: string, b: string, limit: number): number {
+  let same = 0;
+  const strideOf = (text: string): string => text.slice(text.length - same - STRIDE, text.length - same);
+  while (same + STRIDE <= limit && strideOf(a) === strideOf(b)) same += STRIDE;
+  while (same < limit && a.charCodeAt(a.length - 1 - same) === b.charCodeAt(b.length - 1 - same)) same++;
+  return same;
+}

@@ -1,0 +1,117 @@
+import { blockAt } from '../../prompt/block-list';
+import type { Outline } from '../../providers/outlined-request';
+import type { Journal } from '../journal';
+import type { LinkedRequest, NumberedRequest } from '../model';
+import { measuredScaleOf } from '../token-scale';
+import { isOutlined, OverlapIndex, plainlyContinues } from './overlap-index';
+
+/** Gives each request its predecessor, conversation and turn. Requests must come in order of start time. */
+export class Linker {
+  private readonly finder: PredecessorFinder;
+  private readonly latestById = new Map<string | undefined, LinkedRequest>();
+  private readonly turnOpeners = new Map<string, LinkedRequest>();
+  /** Failed requests that opened a conversation or a turn, by their messages: their retries belong with them. */
+  private readonly failedAttempts = new Map<string, LinkedRequest>();
+
+  constructor(private readonly journal: Journal) {
+    this.finder = new PredecessorFinder(journal);
+  }
+
+  link(request: NumberedRequest): LinkedRequest {
+    const { exchange, rules, outline, number, line, revision, failed } = request;
+    const { conversationId, turnId, side, history } = exchange;
+    const previous = this.finder.find(request);
+    const retried = this.attemptRetriedBy(request, previous);
+    const neighbour = this.latestById.get(conversationId) ?? retried ?? previous;
+    const conversationLine = neighbour?.conversationLine ?? line;
+
+    const turnKey = turnId === undefined ? undefined : `${conversationLine} ${turnId}`;
+    const asks = !side && (outline?.ask ?? history?.ask) !== undefined;
+    const inSameTurn = turnKey
+      ? this.turnOpeners.get(turnKey)
+      : (retried ?? (asks ? undefined : (previous ?? neighbour)));
+    const linked: LinkedRequest = {
+      exchange,
+      rules,
+      outline,
+      number,
+      line,
+      revision,
+      failed,
+      previousNumber: previous?.number,
+      conversationLine,
+      turnLine: inSameTurn?.turnLine ?? line,
+      turnStart: inSameTurn?.turnStart ?? outline?.messages.length ?? 0,
+      measuredScale: measuredScaleOf(request),
+    };
+
+    const { journal } = this;
+    if (!failed) this.finder.add(linked);
+    if (conversationId !== undefined) journal.put(this.latestById, conversationId, linked);
+    if (turnKey && !inSameTurn) journal.put(this.turnOpeners, turnKey, linked);
+    if (outline && (failed || retried))
+      journal.put(this.failedAttempts, outline.messages.hash, failed ? linked : undefined);
+    return linked;
+  }
+
+  private attemptRetriedBy(
+    { outline, exchange }: NumberedRequest,
+    previous: LinkedRequest | undefined,
+  ): LinkedRequest | undefined {
+    const attempt = outline && this.failedAttempts.get(outline.messages.hash);
+    const isRetry =
+      attempt &&
+      attempt.previousNumber === previous?.number &&
+      attempt.exchange.conversationId === exchange.conversationId;
+    return isRetry ? attempt : undefined;
+  }
+}
+
+function sharesLastReply(outline: Outline, { messages, blocksBeforeReply = 0 }: Outline): boolean {
+  return blockAt(messages, blocksBeforeReply)?.key === blockAt(outline.messages, blocksBeforeReply)?.key;
+}
+
+class PredecessorFinder {
+  private readonly latestById = new Map<string | undefined, LinkedRequest>();
+  private readonly byLine = new Map<number | undefined, LinkedRequest>();
+  /** Null where two requests got the same reply. */
+  private readonly byReply = new Map<string | undefined, LinkedRequest | null>();
+  private readonly overlap: OverlapIndex;
+
+  constructor(private readonly journal: Journal) {
+    this.overlap = new OverlapIndex(journal);
+  }
+
+  add(request: LinkedRequest): void {
+    const { conversationId, side, replyKey } = request.exchange;
+    const { journal, byReply } = this;
+    journal.put(this.byLine, request.line, request);
+    if (side) return;
+    if (conversationId !== undefined) journal.put(this.latestById, conversationId, request);
+    if (replyKey !== undefined) journal.put(byReply, replyKey, byReply.has(replyKey) ? null : request);
+    if (isOutlined(request)) this.overlap.add(request);
+  }
+
+  find({ exchange, outline }: NumberedRequest): LinkedRequest | undefined {
+    const { conversationId, side, history } = exchange;
+    const latest = this.latestById.get(conversationId);
+    if (!outline) return this.byLine.get(history?.previousLine);
+    if (conversationId === undefined || side) return this.byContent(outline);
+    if (!latest?.outline || outline.messages.cut || latest.outline.messages.cut) return latest;
+    // The usual case: the latest request's messages, its reply, and something new.
+    if (outline.blocksBeforeReply === latest.outline.messages.length && sharesLastReply(outline, latest.outline))
+      return latest;
+
+    // A rewind or a fork goes on from an earlier request than the latest.
+    const earlier = this.byContent(outline);
+    const isFork =
+      earlier?.exchange.conversationId === conversationId &&
+      earlier.outline &&
+      plainlyContinues(outline, earlier.outline);
+    return isFork ? earlier : latest;
+  }
+
+  private byContent(outline: Outline): LinkedRequest | undefined {
+    return this.byReply.get(outline.replyKey) ?? this.overlap.bestFor(outline);
+  }
+}

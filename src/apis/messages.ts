@@ -1,0 +1,39 @@
+import { dig, type Json } from '../log/json';
+import type { Api, LoggedBlock, Segment } from './api';
+import { withoutBillingBlock } from './billing-header';
+import { asOneBlock, blocksIn, blocksOfTool, hasMessages, isMessage, sectionOf } from './sections';
+import { breakpointOnMessage, typedBlocks } from './typed-blocks';
+
+function messageBlocksOf(item: Json, segment: Segment): LoggedBlock[] {
+  if (segment === 'tools') return blocksOfTool(item);
+  return withoutBillingBlock(isMessage(item) ? blocksIn(item, 'content') : asOneBlock(item), segment);
+}
+
+/** Anthropic Messages, also as Bedrock and Vertex serve it. */
+export const messagesApi: Api = {
+  ...typedBlocks,
+  name: 'Anthropic Messages',
+  address: /\/messages$|\/models?\/(?<model>.+?)(?::(?:streamR|r)awPredict|\/invoke(?:-with-response-stream)?)$/,
+
+  fit(body) {
+    if (!hasMessages(body)) return 'no';
+    return body.system || dig(body, 'tools', 0, 'input_schema') ? 'certain' : 'possible';
+  },
+
+  sections: (body) => ({
+    tools: [sectionOf(body, 'tools')],
+    system: [sectionOf(body, 'system')],
+    messages: [sectionOf(body, 'messages')],
+  }),
+  blocksOf: messageBlocksOf,
+  outerBreakpointsOf: (item) => breakpointOnMessage(item, () => messageBlocksOf(item, 'messages').length),
+
+  settings: {
+    thinking: 'thinking',
+    tool_choice: 'toolChoice',
+    'output_config.effort': 'effort',
+    'output_config.format': 'format',
+    speed: 'speed',
+  },
+  cacheOptionsOf: (body) => ({ lastBreakpoint: body.cache_control }),
+};

@@ -1,0 +1,45 @@
+import { asArray, asString, dig, type Json } from '../log/json';
+import type { Api, BlockKind } from './api';
+import { replyKeyFrom } from './reply-key';
+import { isMessage, roleField } from './sections';
+
+const KINDS = new Map<Json | undefined, BlockKind>([
+  ['tool_use', 'tool-call'],
+  ['function', 'tool-call'],
+  ['tool_result', 'tool-result'],
+  ['thinking', 'thinking'],
+  ['redacted_thinking', 'thinking'],
+]);
+
+/** What Messages and Chat Completions share: each block has a `type`, and gateways mix the blocks of both. */
+export const typedBlocks: Pick<Api, 'roleOf' | 'kindOf' | 'toolNameOf' | 'spelling' | 'replyKeyOf'> = {
+  roleOf: roleField,
+  kindOf: (block, role) => (role === 'tool' ? 'tool-result' : KINDS.get(block.type)),
+  toolNameOf: (tool) => asString(dig(tool, 'name') ?? dig(tool, 'function', 'name') ?? dig(tool, 'type')),
+
+  spelling: {
+    verbatimFields: new Set(['input_schema', 'input', 'parameters', 'input_examples']),
+    breakpointFields: new Set(['cache_control', 'prompt_cache_breakpoint']),
+    contentFields: new Set(['content']),
+    textBlock: (text) => ({ type: 'text', text }),
+    respell: (object) => (object.is_error === false ? { ...object, is_error: null } : object),
+    isMedia: (holder, key, value) =>
+      key === 'data' ? holder.type === 'base64' : (key === 'url' || key === 'file_data') && value.startsWith('data:'),
+  },
+
+  replyKeyOf(reply) {
+    const message = reply.at(-1);
+    const content = dig(message, 'content');
+    const blockOf = (type: string): Json | undefined => asArray(content).find((block) => dig(block, 'type') === type);
+    return replyKeyFrom(
+      dig(blockOf('tool_use'), 'id') ?? dig(message, 'tool_calls', 0, 'id'),
+      asString(content) ?? dig(blockOf('text'), 'text'),
+    );
+  },
+};
+
+/** Gateways take a breakpoint on a message too, for its last block. */
+export function breakpointOnMessage(item: Json, countBlocks: () => number): ReturnType<Api['outerBreakpointsOf']> {
+  const value = isMessage(item) ? item.cache_control : undefined;
+  return value && countBlocks() > 0 ? [{ index: countBlocks() - 1, value }] : [];
+}

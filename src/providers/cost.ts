@@ -1,0 +1,46 @@
+import type { Usage } from '../apis/outcome';
+import type { Rates } from './rates';
+
+export const CHARGES = ['input', 'cacheWrite5m', 'cacheWrite1h', 'cacheRead', 'output'] as const;
+export type Charge = (typeof CHARGES)[number];
+
+export function dollars(tokens: number, ratePerMillion: number): number {
+  return (tokens * ratePerMillion) / 1e6;
+}
+
+/** Undefined for an output count that the log lacks. */
+export function tokensFor(charge: Charge, usage: Usage): number | undefined {
+  const oneHour = Math.min(usage.cacheWrite1h ?? 0, usage.cacheWrite);
+  if (charge === 'cacheWrite1h') return oneHour;
+  return charge === 'cacheWrite5m' ? usage.cacheWrite - oneHour : usage[charge];
+}
+
+export function listCost(usage: Usage, rates: Rates): number {
+  return CHARGES.reduce((sum, charge) => sum + dollars(tokensFor(charge, usage) ?? 0, rates[charge]), 0);
+}
+
+export function costOf(usage: Usage | undefined, rates: Rates | undefined): number | undefined {
+  return usage?.billed ?? (usage && rates && listCost(usage, rates));
+}
+
+/** What `tokens` cost above a read. They come right after the read, where one-hour writes go first and plain input last. */
+export function costAboveRead(tokens: number, usage: Usage, rates: Rates): number {
+  let rest = tokens;
+  let cost = 0;
+  for (const charge of ['cacheWrite1h', 'cacheWrite5m', 'input'] as const) {
+    const paid = Math.min(rest, tokensFor(charge, usage) ?? 0);
+    cost += dollars(paid, rates[charge] - rates.cacheRead);
+    rest -= paid;
+  }
+  return cost;
+}
+
+/** The sum of what is known, or undefined if there are values and none is known. */
+export function sumKnown<T>(items: readonly T[], valueOf: (item: T) => number | undefined): number | undefined {
+  let sum: number | undefined = items.length === 0 ? 0 : undefined;
+  for (const item of items) {
+    const value = valueOf(item);
+    if (value !== undefined) sum = (sum ?? 0) + value;
+  }
+  return sum;
+}
