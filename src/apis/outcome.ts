@@ -30,6 +30,8 @@ export interface Outcome {
   replyKey?: string;
   missReason?: { type: string; tokens?: number };
   clearedByServer?: boolean;
+  /** The reply holds reasoning, which some servers drop when the next turn starts. */
+  reasoned?: boolean;
 }
 
 export function promptTokensOf({ input, cacheWrite, cacheRead }: Counts): number {

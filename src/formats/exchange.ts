@@ -1,8 +1,22 @@
-import type { Api } from '../apis/api';
+import type { Api, Setting } from '../apis/api';
 import type { Outcome } from '../apis/outcome';
 import type { JsonObject } from '../log/json';
 import type { Span } from '../log/line-file';
 import type { RecordFile } from '../log/record-file';
+
+/** What a log with no bodies tells of a request's place in its conversation. */
+export interface History {
+  /** The line of the request that this one goes on from. */
+  previousLine: number | undefined;
+  /** What the user has said since then. */
+  ask: string | undefined;
+  /** Since then, a summary has replaced the conversation. */
+  compacted: boolean;
+  /** Since then, old tool results have been cleared. */
+  resultsCleared?: boolean;
+  /** The settings that the log notes, such as the effort. */
+  settings?: Partial<Record<Setting, string>>;
+}
 
 /** One request and its outcome, without the text. A reader may `amend` it later. */
 export interface Exchange extends Readonly<Outcome> {
@@ -22,8 +36,7 @@ export interface Exchange extends Readonly<Outcome> {
   redacted?: boolean;
   /** The producer's own digests, which stand in for segments that the log leaves out. */
   readonly digests?: { tools?: string; system?: string };
-  /** For a log with no bodies: the line of the request that this one continues, and what happened since. */
-  history?: { previousLine: number | undefined; compacted: boolean; ask: string | undefined };
+  history?: History;
 }
 
 /** Fills in what was learnt after the request's own line, in a way that the analysis notices. */
