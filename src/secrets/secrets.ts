@@ -82,5 +82,7 @@ export function jsonWithoutSecrets(value: Json, path: JsonPath = []): Json {
   }
   if (value === null || typeof value === 'boolean') return value;
   if (isSecretPath(path)) return DOT.repeat(String(value).length);
-  return typeof value === 'string' ? withoutSecrets(value) : value;
+  // A thinking block's signature looks like a key, but is none, and a change in it breaks the cache.
+  const isSignature = /signature$/i.test(String(path.at(-1)));
+  return typeof value === 'string' && !isSignature ? withoutSecrets(value) : value;
 }

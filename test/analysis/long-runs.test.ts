@@ -1,15 +1,29 @@
 import { expect, test } from 'vitest';
-import { logWithChange } from '../support/chat';
+import { Chat, linesOf, logWithChange } from '../support/chat';
 import { reportOn } from '../support/logs';
 
-test.each([
+const RUNS = [
   ['digits and commas', '', '1,'],
   ['letters', '', 'a'],
   ['words and hyphens', '', 'x-'],
   ['the parts of an id', 'user_id=', 'x.'],
   ['one key', 'sk-', 'x'],
-])('a change beside 10 MB of %s is found', (_, start, unit) => {
-  const run = start + unit.repeat(1e7 / unit.length);
+];
+const runOf = (start, unit) => start + unit.repeat(1e7 / unit.length);
+
+test.each(RUNS)('a change beside 10 MB of %s is found', (_, start, unit) => {
+  const run = runOf(start, unit);
   const report = reportOn(logWithChange(`Day 1 of ${run}`, `Day 2 of ${run}`));
   expect(report.requests[1].break.cause).toBe('volatile-value');
+});
+
+// To tell whether single calls are alike, all of their text is searched for values.
+test.each(RUNS)('calls that each write 10 MB of %s are seen never to read it', (_, start, unit) => {
+  const records = [];
+  for (const day of [1, 2, 3, 4]) {
+    const chat = new Chat({ records });
+    chat.system[1] = `Day ${day} of ${runOf(start, unit)}`;
+    chat.ask(`Question ${day}`).send('miss');
+  }
+  expect(reportOn(linesOf(records)).findings.map(({ cause }) => cause)).toContain('never-read');
 });

@@ -133,6 +133,7 @@ test('in JSON, a field is covered by its name, and a header unless it is known t
     env: { CI_TOKEN: secret, CI: 'true' },
     parameters: { password: secret },
     input_schema: { properties: { password: { description: 'For the login' } } },
+    thinking: { signature: RANDOM },
     table: { headers: ['Port', 'Tide'], key: 'Port', max_tokens: 5 },
   });
   expect(jsonWithoutSecrets(request('abcd'))).toEqual(request('••••'));
