@@ -56,6 +56,7 @@ test('a bad pretty-printed record opens at its line in the file', async () => {
   const [first, second] = Chat.warm().records.map((record) => `${JSON.stringify(record, null, 2)}\n`);
   await code.openLog('pretty-payload.jsonl', `${first}{\n  "damaged" 1\n}\n${second}`);
   const line = first.split('\n').length;
+  await code.view.getByRole('button', { name: '1 line could not be read' }).click();
   await code.view.getByRole('button', { name: `Line ${line}` }).click();
   await code.page.locator('.statusbar-item', { hasText: `Ln ${line},` }).waitFor();
   await code.page.locator('.view-line', { hasText: 'damaged' }).waitFor();
