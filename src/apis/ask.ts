@@ -14,6 +14,12 @@ const WRAPPERS = [
   /^\s*\[\w{3} \d{4}-\d\d-\d\d [^\]\n]{0,30}\]/,
 ];
 
+/** The start of the user's own words in a text, on one line and without secrets. */
+export function askOf(text: string): string | undefined {
+  const words = WRAPPERS.reduce((rest, wrapper) => rest.replace(wrapper, ''), text).trim();
+  return words ? shorten(withoutSecrets(words.slice(0, ASK_LENGTH * 4)).replace(/\s+/g, ' '), ASK_LENGTH) : undefined;
+}
+
 /** The start of the user's last words in these messages, if they hold more than tool results and reminders. */
 export function askIn(messages: readonly Json[], api: Api): string | undefined {
   for (const message of messages.toReversed()) {
@@ -22,8 +28,8 @@ export function askIn(messages: readonly Json[], api: Api): string | undefined {
       // A string in any other field is a name or an id.
       const text = asString(dig(raw, 'text')) ?? (/^(\.content)?$/.test(at) ? asString(raw) : undefined);
       if (text === undefined || isPlaceholder(text)) continue;
-      const words = WRAPPERS.reduce((rest, wrapper) => rest.replace(wrapper, ''), text).trim();
-      if (words) return shorten(withoutSecrets(words.slice(0, ASK_LENGTH * 4)).replace(/\s+/g, ' '), ASK_LENGTH);
+      const ask = askOf(text);
+      if (ask) return ask;
     }
   }
   return undefined;

@@ -3,6 +3,7 @@ import type { Outcome } from '../apis/outcome';
 import type { JsonObject } from '../log/json';
 import type { Span } from '../log/line-file';
 import type { RecordFile } from '../log/record-file';
+import type { Description } from './description';
 
 /** What a log with no bodies tells of a request's place in its conversation. */
 export interface History {
@@ -14,6 +15,8 @@ export interface History {
   compacted: boolean;
   /** Since then, old tool results have been cleared. */
   resultsCleared?: boolean;
+  /** The log has lost a row since then, which may have been a request or a compaction. */
+  hasGap?: boolean;
   /** The settings that the log notes, such as the effort. */
   settings?: Partial<Record<Setting, string>>;
 }
@@ -22,6 +25,11 @@ export interface History {
 export interface Exchange extends Readonly<Outcome> {
   readonly span: Span;
   readonly api: Api;
+  /**
+   * The same in every log that repeats this request: the provider's id of the response, or else something that
+   * the producer copies with it.
+   */
+  readonly id?: string;
   /** Changes with each amendment. */
   readonly revision?: number;
   /** When the request started, in epoch milliseconds. */
@@ -40,7 +48,7 @@ export interface Exchange extends Readonly<Outcome> {
 }
 
 /** Fills in what was learnt after the request's own line, in a way that the analysis notices. */
-export function amend(exchange: Exchange, late: Outcome & Pick<Exchange, 'digests'>): void {
+export function amend(exchange: Exchange, late: Outcome & Pick<Exchange, 'digests' | 'id'>): void {
   const isNews = (Object.keys(late) as (keyof typeof late)[]).some((field) => late[field] !== exchange[field]);
   if (isNews) Object.assign(exchange, late, { revision: (exchange.revision ?? 0) + 1 });
 }
@@ -60,6 +68,8 @@ export interface Reader {
   join?(): Generator<void, boolean>;
   /** Other logs that belong to this one. */
   related?(): string[];
+  /** The session, by the records so far. */
+  describe?(): Description;
 }
 
 export interface Format {

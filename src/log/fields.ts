@@ -19,7 +19,11 @@ function inMilliseconds(epoch: number): number {
   return epoch < 1e17 ? epoch / 1000 : epoch / 1e6;
 }
 
+/** What `toISOString` writes, which the engine reads many times faster than any library. */
+const ENGINE_SPELLING = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+
 function epochMilliseconds(value: string | number): number | undefined {
+  if (typeof value === 'string' && ENGINE_SPELLING.test(value)) return Date.parse(value) || undefined;
   const epoch = typeof value === 'number' || /^\d{9,}(\.\d+)?$/.test(value) ? Number(value) : undefined;
   const date =
     epoch === undefined
@@ -32,6 +36,11 @@ function epochMilliseconds(value: string | number): number | undefined {
         )
       : new Date(Math.round(inMilliseconds(epoch)));
   return Number.isNaN(date.getTime()) ? undefined : date.getTime();
+}
+
+/** A `time` without a schema, for rows too many to put through one. */
+export function asTime(value: unknown): number | undefined {
+  return typeof value === 'string' || typeof value === 'number' ? epochMilliseconds(value) : undefined;
 }
 
 /** ISO 8601 in any spelling, or an epoch time in seconds down to nanoseconds. A time with no zone is local. */

@@ -1,5 +1,6 @@
 import type { Analysis } from '../analysis/model';
 import { totalsOf } from '../analysis/totals';
+import type { Description } from '../formats/description';
 import type { Problem } from '../log/faults';
 import type { UnreadableKind } from '../log/file-kind';
 import type { Numbering } from '../log/log-source';
@@ -18,6 +19,8 @@ export interface Reading extends Analysis {
   isHalfWritten: boolean;
   /** The paths of its sub-agents' logs. */
   related: string[];
+  /** Undefined for a log that is not one agent's session. */
+  description: Description | undefined;
 }
 
 export const EMPTY_READING: Reading = {
@@ -35,4 +38,5 @@ export const EMPTY_READING: Reading = {
   numbering: 'lines',
   isHalfWritten: false,
   related: [],
+  description: undefined,
 };

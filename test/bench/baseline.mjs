@@ -1,4 +1,4 @@
-// Usage: node baseline.mjs hand|split LOG
+// Usage: node baseline.mjs hand|parse|split LOG
 import { hash } from 'node:crypto';
 import { openSync, readSync } from 'node:fs';
 
@@ -21,6 +21,7 @@ for (let held = 0, count; (count = readSync(file, buffer, held, buffer.length - 
   let from = 0;
   for (let end; (end = chunk.indexOf(0x0a, from)) >= 0; from = end + 1) {
     if (method === 'hand') byHand(chunk.subarray(from, end));
+    if (method === 'parse') JSON.parse(chunk.toString('utf8', from, end));
     lines++;
   }
   held = chunk.copy(buffer, 0, from);

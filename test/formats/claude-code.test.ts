@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { RESULTS, writeTranscript } from '../bench/transcripts';
 import { linesOf } from '../support/chat';
 import {
   diffOf,
@@ -13,6 +14,7 @@ import {
   sessionOn,
   verdictsOf,
 } from '../support/logs';
+import { readingOf } from '../support/sessions';
 
 const SESSION = fixture('claude-code/ferry-session.jsonl');
 const rows = recordsIn(SESSION);
@@ -83,4 +85,92 @@ test('a sub-agent that starts while the log is open is listed', async () => {
   await session.poll();
   expect(session.told.statuses.filter(({ isWhole }) => isWhole)).toHaveLength(2);
   expect(session.summary().related).toEqual(['agent-tides.jsonl']);
+});
+
+test('requests that a resume appends again are paid for once', () => {
+  expect(reportOn(linesOf([...rows, ...rows])).totals).toEqual(reportAt(SESSION).totals);
+});
+
+test('a damaged row leaves a break its cause or makes it not visible, and makes no other break', () => {
+  const lines = rows.map((row) => JSON.stringify(row));
+  const causesOf = (report) => report.requests.flatMap((request) => request.break?.cause ?? []);
+  const [cause] = causesOf(reportAt(SESSION));
+  for (const [index, line] of lines.entries()) {
+    for (const damaged of [line.slice(0, 40), '']) {
+      const causes = causesOf(reportOn(`${lines.with(index, damaged).join('\n')}\n`));
+      expect([[], [cause], ['not-visible']], `line ${index + 1}`).toContainEqual(causes);
+    }
+  }
+});
+
+test.each([1, 3])('a reply with %i calls and its results are found by their hashes', (calls) => {
+  const path = saved('');
+  const written = writeTranscript(path, { requests: 7, result: RESULTS.ordinary, calls, compactEvery: 4 });
+  const report = reportAt(path);
+  expect(report.totals).toMatchObject(written);
+  expect(report.requests.map((request) => request.messageCount)).toEqual([1, 3, 5, 7, 1, 3, 5]);
+  expect(report.requests.map((request) => request.hashes.messages)).not.toContain(null);
+});
+
+describe('in an older transcript', () => {
+  const row = (uuid, parentUuid, fields) => ({ uuid, parentUuid, sessionId: 'ferry', cwd: '/ferry', ...fields });
+  const user = (uuid, parent, content = 'Go on', fields = {}) =>
+    row(uuid, parent, { type: 'user', message: { role: 'user', content }, ...fields });
+  const system = (uuid, parent, subtype, fields = {}) => row(uuid, parent, { type: 'system', subtype, ...fields });
+  const reply = (uuid, parent, id = uuid) => {
+    const usage = { input_tokens: 3, cache_creation_input_tokens: 9000, cache_read_input_tokens: 0 };
+    return row(uuid, parent, { type: 'assistant', message: { id, model: 'claude-sonnet-4-6', content: [], usage } });
+  };
+  const start = [user('a', null, 'When is the last boat?'), reply('b', 'a')];
+  const historyAfter = (...between) => readingOf([...start, ...between, reply('z', 'y')]).requests[1].exchange.history;
+  const plain = { previousLine: 2, ask: 'Go on', compacted: false };
+
+  test('a row may be written before its parent', () => {
+    expect(historyAfter(user('y', 'c'), reply('c', 'b', 'b'))).toEqual(plain);
+  });
+
+  test('a compaction or a hook may name a row that was never written', () => {
+    const boundary = system('c', null, 'compact_boundary', { logicalParentUuid: 'unwritten' });
+    expect(historyAfter(boundary, user('y', 'c'))).toEqual({ ...plain, compacted: true });
+    expect(historyAfter(row('c', 'unwritten', { type: 'progress' }), user('y', 'c'))).toEqual(plain);
+  });
+
+  test('a lost row is a gap, and a summary still shows its compaction', () => {
+    expect(historyAfter(user('y', 'lost'))).toEqual({ ...plain, hasGap: true });
+    expect(historyAfter(user('y', 'lost', 'Go on', { isCompactSummary: true })).compacted).toBe(true);
+  });
+
+  test('a clear starts afresh', () => {
+    expect(historyAfter(row('c', null, { type: 'progress' }), user('y', 'c')).previousLine).toBeUndefined();
+  });
+
+  test('rows that name each other still lead to the request before', () => {
+    expect(historyAfter(user('x', 'y'), user('y', 'x'))).toEqual(plain);
+  });
+
+  test('cleared tool results are noted', () => {
+    const history = historyAfter(system('c', 'b', 'microcompact_boundary'), user('y', 'c'));
+    expect(history).toEqual({ ...plain, resultsCleared: true });
+  });
+
+  test('the title is the user’s, else the agent’s, else the first words that are no command', () => {
+    const titleOf = (...records) => readingOf(records).description.title;
+    const command = user('0', null, '<command-name>/clear</command-name>');
+    const [custom, generated] = [{ customTitle: 'Boats' }, { aiTitle: 'Find the last boat' }].map((title) => ({
+      type: 'title',
+      sessionId: 'ferry',
+      ...title,
+    }));
+    expect(titleOf(command)).toBe('/clear');
+    expect(titleOf(command, ...start)).toBe('When is the last boat?');
+    expect(titleOf(...start, generated)).toBe('Find the last boat');
+    expect(titleOf(...start, custom, generated)).toBe('Boats');
+    expect(titleOf(user('a', null, 'Use CI_TOKEN=hunter2hunter2hunter2'))).not.toContain('hunter2hunter2');
+  });
+});
+
+test('a request has its response’s id, whether or not the transcript records requests', () => {
+  const idsIn = (records) => readingOf(records).requests.map(({ exchange }) => exchange.id);
+  expect(idsIn(rows)).toEqual(['msg_1', 'msg_2', 'msg_3', 'msg_4']);
+  expect(idsIn(rows.filter(({ type }) => type !== 'api-request'))).toEqual(idsIn(rows));
 });

@@ -1,81 +1,115 @@
-import { hash } from 'node:crypto';
+import { createHash, type Hash, hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { asArray, dig, isObject, type Json, type JsonObject, sortedJson } from '../../log/json';
+import { asArray, isObject, type Json, type JsonObject, sortedJson } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 
-const CACHED_BYTES = 24 * 1024 * 1024;
+/** The API's limit on a request, so that the messages of one always fit. */
+const KEPT_MESSAGE_BYTES = 32 * 1024 * 1024;
+/** Rows only have to last until the next request. */
+const KEPT_ROWS = { max: 512, maxSize: 8 * 1024 * 1024 };
 
-const bytesOf = (rows: readonly Span[]): number => rows.reduce((sum, row) => sum + row.length, 0);
+/** A message is the content of the first `count` of these rows. */
+interface Place {
+  rows: readonly Span[];
+  count: number;
+  size: number;
+  /** Undefined for a message that is stored as such, with all its fields. */
+  role?: string;
+}
+
+/** The rows of one assistant message, or the user rows since it began. Each start of them may be sent as a message. */
+interface Run {
+  rows: Span[];
+  /** Of the JSON of the blocks so far, from the first row that was hashed to the last. */
+  hash?: Hash;
+  size: number;
+}
 
 /**
  * Finds the messages that requests name by hash. Few are stored as such: most have to be put together
  * from the transcript's ordinary rows. Only their places are kept, and the text of the recently used.
  */
 export class MessageStore {
-  private readonly rowsByHash = new Map<string, readonly Span[]>();
-  private readonly recent = new LRUCache<string, JsonObject>({ maxSize: CACHED_BYTES });
-  /** Groups of rows that may form a message. They are hashed only when a request needs an unknown hash. */
-  private unhashed = new Set<Span[]>();
-  private assistant: { id: string | undefined; rows: Span[] } | undefined;
-  private userRows: Span[] = [];
+  private readonly places = new Map<string, Place>();
+  private readonly messages = new LRUCache<string, JsonObject>({ maxSize: KEPT_MESSAGE_BYTES });
+  /** The `message` of the newest rows. A transcript that records no requests never needs them. */
+  private newRows: LRUCache<Span, JsonObject> | undefined;
+  /** Rows are hashed only when a request needs an unknown hash. */
+  private unhashed: { run: Run; index: number; role: string }[] = [];
+  private replyId: string | undefined;
+  private runs: Record<'assistant' | 'user', Run> = { assistant: noRun(), user: noRun() };
 
   constructor(private readonly file: RecordFile) {}
 
   /** A message keeps its first place, where earlier requests have found it. */
   addBlob(messageHash: string, row: Span): void {
-    if (!this.rowsByHash.has(messageHash)) this.rowsByHash.set(messageHash, [row]);
+    this.addPlace(messageHash, { rows: [row], count: 1, size: row.length });
   }
 
-  addAssistantRow(id: string | undefined, row: Span): void {
-    if (!this.assistant || this.assistant.id !== id) {
-      this.assistant = { id, rows: [] };
-      this.userRows = [];
-    }
-    this.assistant.rows.push(row);
-    this.unhashed.add(this.assistant.rows);
+  addAssistantRow(id: string | undefined, message: Json | undefined, row: Span): void {
+    if (this.replyId !== id) this.runs = { assistant: noRun(), user: noRun() };
+    this.replyId = id;
+    this.addRow('assistant', message, row);
   }
 
-  /** A user row is sent alone, or joined to those since the assistant's message began. */
-  addUserRow(row: Span): void {
-    this.userRows.push(row);
-    this.unhashed.add([row]);
-    if (this.userRows.length > 1) this.unhashed.add([...this.userRows]);
+  addUserRow(message: Json | undefined, row: Span): void {
+    this.addRow('user', message, row);
   }
 
   /** Only rows before `line` count, so that a request is rebuilt the same way every time. */
   get(messageHash: string, line: number): JsonObject | undefined {
-    if (!this.rowsByHash.has(messageHash)) this.hashNewRows();
-    const rows = this.rowsByHash.get(messageHash);
-    if (!rows || (rows.at(-1)?.line ?? 0) > line) return undefined;
-    return this.recent.get(messageHash) ?? this.keep(messageHash, rows, this.assemble(rows));
-  }
-
-  private hashNewRows(): void {
-    for (const rows of this.unhashed) {
-      const message = this.assemble(rows);
-      const messageHash = hash('sha256', sortedJson(message));
-      if (this.rowsByHash.has(messageHash)) continue;
-      this.rowsByHash.set(messageHash, [...rows]);
-      this.keep(messageHash, rows, message);
-    }
-    this.unhashed = new Set();
-  }
-
-  private keep(messageHash: string, rows: readonly Span[], message: JsonObject): JsonObject {
-    this.recent.set(messageHash, message, { size: bytesOf(rows) });
+    if (!this.places.has(messageHash)) this.hashNewRows();
+    const place = this.places.get(messageHash);
+    if (!place || (place.rows[place.count - 1] as Span).line > line) return undefined;
+    let message = this.messages.get(messageHash);
+    if (!message) this.messages.set(messageHash, (message = this.assemble(place)), { size: place.size + 1 });
     return message;
   }
 
-  private assemble(rows: readonly Span[]): JsonObject {
-    const records = rows.map((row) => this.file.recordAt(row));
-    const [first] = records;
-    const content = records.flatMap((record) => blocksOf(dig(record, 'message', 'content')));
-    if (first?.type === 'api-request-blob' && isObject(first.message)) return { ...first.message, content };
-    return { role: dig(first, 'message', 'role'), content };
+  private addRow(role: 'assistant' | 'user', message: Json | undefined, row: Span): void {
+    const run = this.runs[role];
+    this.unhashed.push({ run, index: run.rows.push(row) - 1, role });
+    if (isObject(message)) this.newRows?.set(row, message, { size: row.length });
+  }
+
+  private addPlace(messageHash: string, place: Place): void {
+    if (!this.places.has(messageHash)) this.places.set(messageHash, place);
+  }
+
+  /** Gives each start of a run its hash in one pass: sorted by key, a message's JSON begins with its content. */
+  private hashNewRows(): void {
+    this.newRows ??= new LRUCache(KEPT_ROWS);
+    for (const { run, index, role } of this.unhashed) {
+      const row = run.rows[index] as Span;
+      const blocks = blocksOf(this.messageIn(row)).map(sortedJson).join(',');
+      const [start, end] = ['{"content":[', `],"role":"${role}"}`];
+      run.hash ??= createHash('sha256').update(start);
+      if (run.size > 0 && blocks) run.hash.update(',');
+      run.size += blocks.length;
+      const messageHash = run.hash.update(blocks).copy().update(end).digest('hex');
+      this.addPlace(messageHash, { rows: run.rows, count: index + 1, size: run.size, role });
+      // A user row is also sent alone.
+      if (role === 'user' && index > 0)
+        this.addPlace(hash('sha256', start + blocks + end), { rows: [row], count: 1, size: blocks.length, role });
+    }
+    this.unhashed = [];
+  }
+
+  private messageIn(row: Span): JsonObject {
+    const message = this.newRows?.get(row) ?? this.file.recordAt(row).message;
+    return isObject(message) ? message : {};
+  }
+
+  private assemble({ rows, count, role }: Place): JsonObject {
+    const parts = rows.slice(0, count).map((row) => this.messageIn(row));
+    const content = parts.flatMap(blocksOf);
+    return role ? { role, content } : { ...parts[0], content };
   }
 }
 
-function blocksOf(content: Json | undefined): Json[] {
+const noRun = (): Run => ({ rows: [], size: 0 });
+
+function blocksOf({ content }: JsonObject): Json[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : asArray(content);
 }

@@ -34,6 +34,8 @@ export class RequestBuilder {
   private readonly shapeRows = new Map<string, Span>();
   private readonly shapes = new LRUCache<string, JsonObject>({ max: 8 });
   private readonly recipes = new Map<string, Recipe>();
+  /** The messages of the latest whole requests, so that the next one costs only its tail. */
+  private readonly built = new LRUCache<Recipe, Json[]>({ max: 4 });
 
   constructor(private readonly file: RecordFile) {
     this.messages = new MessageStore(file);
@@ -55,10 +57,30 @@ export class RequestBuilder {
     this.recipes.set(row.id, recipe);
 
     const shape = this.shape(row.shapeHash, line);
-    const messages = hashesOf(recipe).map((hash) => (hash && this.messages.get(hash, line)) || LEFT_OUT);
+    const { messages, complete } = this.messagesOf(recipe, line);
+    if (complete) this.built.set(recipe, messages);
     let body: Json = { ...row.params, ...(shape ?? { tools: LEFT_OUT, system: LEFT_OUT }), messages };
     for (const { path, value } of row.cacheControl ?? []) body = withMarker(body, path, value);
-    return { body: body as JsonObject, whole: shape !== undefined && !messages.includes(LEFT_OUT) };
+    return { body: body as JsonObject, whole: shape !== undefined && complete };
+  }
+
+  /** Goes back through the bases, each of which supplies the messages from its own `keep` on. */
+  private messagesOf(recipe: Recipe, line: number): { messages: Json[]; complete: boolean } {
+    const lastFirst: Json[] = [];
+    let start: Json[] = [];
+    let missing = recipe.keep + recipe.tail.length;
+    for (let step: Recipe | undefined = recipe; missing > 0; step = step?.base) {
+      const known = step && this.built.get(step);
+      if (known && known.length >= missing) {
+        start = known.length === missing ? known : known.slice(0, missing);
+        break;
+      }
+      for (const keep = step?.keep ?? 0; missing > keep; missing--) {
+        const hash = step?.tail[missing - 1 - keep];
+        lastFirst.push((hash && this.messages.get(hash, line)) || LEFT_OUT);
+      }
+    }
+    return { complete: !lastFirst.includes(LEFT_OUT), messages: start.concat(lastFirst.reverse()) };
   }
 
   private shape(shapeHash: string, beforeLine: number): JsonObject | undefined {
@@ -71,19 +93,12 @@ export class RequestBuilder {
   }
 }
 
-function hashesOf(recipe: Recipe): (string | undefined)[] {
-  const hashes = new Array<string | undefined>(recipe.keep + recipe.tail.length).fill(undefined);
-  let missing = hashes.length;
-  for (let step: Recipe | undefined = recipe; step && missing > 0; step = step.base) {
-    for (let index = step.keep; index < missing; index++) hashes[index] = step.tail[index - step.keep];
-    missing = Math.min(missing, step.keep);
-  }
-  return hashes;
-}
-
 /** Copies along the path, because messages and shapes are shared between requests. */
 function withMarker(value: Json, [step, ...rest]: JsonPath, marker: Json): Json {
-  if (Array.isArray(value)) return value.map((item, index) => (index === step ? withMarker(item, rest, marker) : item));
+  if (Array.isArray(value)) {
+    const item = typeof step === 'number' ? value[step] : undefined;
+    return item === undefined ? value : value.with(step as number, withMarker(item, rest, marker));
+  }
   if (!isObject(value)) return value;
   if (step === undefined) return { ...value, cache_control: marker };
   const child = value[step];

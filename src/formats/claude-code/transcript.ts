@@ -1,41 +1,18 @@
 import { basename, dirname, extname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import * as z from 'zod/mini';
 import { askIn } from '../../apis/ask';
 import { messagesApi } from '../../apis/messages';
 import { readResponse } from '../../apis/response';
-import { flag, text, time } from '../../log/fields';
+import { asTime } from '../../log/fields';
 import { asString, dig, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
+import { type Description, Titles } from '../description';
 import { amend, type Exchange, type ExchangeWithBody, type Format, type Reader } from '../exchange';
-import { logsIn } from '../folders';
+import { logsUnder } from '../folders';
 import { BODY_FIELDS } from '../plain';
+import { type Note, type Parent, type Row, ROW_BEFORE, RowTree } from '../row-tree';
 import { RequestBuilder } from './request-builder';
-
-const Row = z.object({
-  type: z.string(),
-  subtype: text,
-  uuid: text,
-  parentUuid: text,
-  logicalParentUuid: text,
-  sessionId: text,
-  agentId: text,
-  isSidechain: flag,
-  isMeta: flag,
-  timestamp: time,
-  id: text,
-  hash: text,
-  shapeHash: text,
-  querySource: text,
-  requestRef: text,
-  requestSessionId: text,
-});
-
-type Row = z.output<typeof Row>;
-
-/** What a row inherits from its parent row. It stands in for the requests that older versions do not record. */
-type Lineage = NonNullable<Exchange['history']> & { askedAt: number | undefined };
 
 const MAIN_THREAD = /^(sdk|repl_main_thread|agent:)/;
 
@@ -43,7 +20,10 @@ class TranscriptReader implements Reader {
   private readonly builder: RequestBuilder;
   private readonly byRequestId = new Map<string | undefined, Exchange>();
   private readonly byMessageId = new Map<string | undefined, Exchange>();
-  private readonly lineages = new Map<string | undefined, Lineage>();
+  /** It stands in for the requests that older versions do not record. */
+  private readonly tree = new RowTree();
+  private readonly titles = new Titles();
+  private project: string | undefined;
   private latest: Exchange | undefined;
   private subagents: string[] = [];
 
@@ -52,14 +32,14 @@ class TranscriptReader implements Reader {
   }
 
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
-    const row = Row.parse(record);
-    const lineage = this.lineageOf(row, record);
-    if (row.type === 'api-request') return this.readRequest(row, record, span);
-    if (row.type === 'assistant') return this.readAssistantRow(row, record, span, lineage);
-    if (row.type === 'user') this.builder.messages.addUserRow(span);
-    if (row.type === 'api-request-blob' && row.hash) this.builder.messages.addBlob(row.hash, span);
-    if (row.type === 'api-request-shape' && row.shapeHash) this.builder.addShape(row.shapeHash, span);
-    if (row.subtype === 'api_error' && this.latest && !this.latest.usage) amend(this.latest, { failed: true });
+    this.project ??= asString(record.cwd);
+    const { type, hash, shapeHash } = record;
+    if (type === 'api-request') return this.readRequest(record, span);
+    if (type === 'assistant') return this.readAssistantRow(record, span);
+    if (type === 'user') this.readUserRow(record, span);
+    else if (type === 'api-request-blob' && typeof hash === 'string') this.builder.messages.addBlob(hash, span);
+    else if (type === 'api-request-shape' && typeof shapeHash === 'string') this.builder.addShape(shapeHash, span);
+    else this.readOtherRow(record);
     return undefined;
   }
 
@@ -70,8 +50,8 @@ class TranscriptReader implements Reader {
 
   *join(): Generator<void, boolean> {
     const before = this.subagents;
-    const folder = this.file.source.beside((path) => join(dirname(path), basename(path, extname(path)), 'subagents'));
-    this.subagents = folder ? logsIn(folder) : [];
+    const folder = this.file.source.beside(subagentFolderOf);
+    this.subagents = folder ? subagentLogsIn(folder) : [];
     yield;
     return !isDeepStrictEqual(before, this.subagents);
   }
@@ -80,66 +60,99 @@ class TranscriptReader implements Reader {
     return this.subagents;
   }
 
-  private readRequest(row: Row, record: JsonObject, span: Span): ExchangeWithBody {
+  describe(): Description {
+    return { agent: claudeCode.name, title: this.titles.best, project: this.project };
+  }
+
+  private readRequest(record: JsonObject, span: Span): ExchangeWithBody | undefined {
+    const id = asString(record.id);
+    // A resume can append old rows again.
+    if (this.byRequestId.has(id)) return undefined;
     const { body, whole } = this.builder.build(record, span);
     this.latest = {
       span,
+      id,
       api: messagesApi,
-      time: row.timestamp,
+      time: asTime(record.timestamp),
       model: asString(body.model),
-      conversationId: conversationOf(row),
-      side: !MAIN_THREAD.test(row.querySource ?? 'sdk'),
+      conversationId: conversationOf(record),
+      side: !MAIN_THREAD.test(asString(record.querySource) ?? 'sdk'),
       redacted: !whole,
     };
-    this.byRequestId.set(row.id, this.latest);
+    this.byRequestId.set(id, this.latest);
     return { exchange: this.latest, body };
   }
 
   /** A response takes one row a content block, and each repeats its usage. */
-  private readAssistantRow(row: Row, record: JsonObject, span: Span, lineage: Lineage): ExchangeWithBody | undefined {
-    const messageId = asString(dig(record, 'message', 'id'));
-    const model = asString(dig(record, 'message', 'model'));
-    this.builder.messages.addAssistantRow(messageId, span);
-    const outcome = readResponse(record.message);
-    const copiedFromFork = row.requestSessionId !== undefined && row.requestSessionId !== row.sessionId;
+  private readAssistantRow(record: JsonObject, span: Span): ExchangeWithBody | undefined {
+    const { message, requestSessionId } = record;
+    const id = asString(dig(message, 'id'));
+    const model = asString(dig(message, 'model'));
+    this.builder.messages.addAssistantRow(id, message, span);
+    const row = this.addToTree(record, {});
+    const copiedFromFork = typeof requestSessionId === 'string' && requestSessionId !== record.sessionId;
     if (copiedFromFork || model === '<synthetic>') return undefined;
 
-    const known = this.byRequestId.get(row.requestRef) ?? this.byMessageId.get(messageId);
+    const known = this.byRequestId.get(asString(record.requestRef)) ?? this.byMessageId.get(id);
     const exchange: Exchange = known ?? {
       span,
       api: messagesApi,
-      time: lineage.askedAt ?? row.timestamp,
       model,
-      conversationId: conversationOf(row),
-      history: lineage,
+      conversationId: conversationOf(record),
+      ...this.tree.leadingTo(row, asTime(record.timestamp)),
     };
-    amend(exchange, { ...outcome, usage: outcome.usage ?? exchange.usage });
-    if (messageId !== undefined) this.byMessageId.set(messageId, exchange);
-    this.remember(row, { previousLine: exchange.span.line, compacted: false, ask: undefined, askedAt: undefined });
+    const outcome = readResponse(message);
+    amend(exchange, { ...outcome, usage: outcome.usage ?? exchange.usage, id: id ?? asString(record.uuid) });
+    if (id !== undefined) this.byMessageId.set(id, exchange);
+    row.note.request = exchange;
     return known ? undefined : { exchange, body: undefined };
   }
 
-  private lineageOf(row: Row, record: JsonObject): Lineage {
-    const parent = this.lineages.get(row.parentUuid ?? row.logicalParentUuid);
-    const isUser = row.type === 'user';
-    const lineage = {
-      previousLine: parent?.previousLine,
-      compacted: parent?.compacted === true || row.subtype === 'compact_boundary',
-      ask: (isUser && !row.isMeta ? askIn([record.message ?? null], messagesApi) : undefined) ?? parent?.ask,
-      askedAt: isUser ? row.timestamp : parent?.askedAt,
-    };
-    this.remember(row, lineage);
-    return lineage;
+  private readUserRow(record: JsonObject, span: Span): void {
+    this.builder.messages.addUserRow(record.message, span);
+    const ask = record.isMeta === true ? undefined : askIn([record.message ?? null], messagesApi);
+    const compacted = record.isCompactSummary === true;
+    if (!compacted) this.titles.hear(ask);
+    this.addToTree(record, { ask, compacted, inputAt: asTime(record.timestamp) });
   }
 
-  private remember({ uuid }: Row, lineage: Lineage): void {
-    if (uuid !== undefined) this.lineages.set(uuid, lineage);
+  private readOtherRow(record: JsonObject): void {
+    const { subtype } = record;
+    if (subtype === 'api_error' && this.latest && !this.latest.usage) amend(this.latest, { failed: true });
+    this.titles.name('user', asString(record.customTitle));
+    this.titles.name('agent', asString(record.aiTitle));
+    if (record.uuid === undefined) return;
+    this.addToTree(record, {
+      compacted: subtype === 'compact_boundary',
+      resultsCleared: subtype === 'microcompact_boundary',
+    });
+  }
+
+  private addToTree(record: JsonObject, note: Note): Row {
+    return this.tree.add(note, asString(record.uuid), parentOf(record), conversationOf(record) ?? null);
   }
 }
 
+/** A row without a parent starts afresh, as after `/clear`. Hooks and compactions name rows that were never written. */
+function parentOf({ type, subtype, parentUuid, logicalParentUuid }: JsonObject): Parent {
+  const id = asString(parentUuid) ?? asString(logicalParentUuid);
+  const isCompaction = subtype === 'compact_boundary';
+  if (id === undefined) return isCompaction ? ROW_BEFORE : { kind: 'none' };
+  return { kind: 'named', id, mayBeUnwritten: isCompaction || type === 'progress' };
+}
+
 /** Old versions keep sub-agents in the parent's file with no id. Their rows' parents tell them apart. */
-function conversationOf({ sessionId = '', agentId, isSidechain }: Row): string | undefined {
-  return agentId ?? (isSidechain ? undefined : sessionId);
+function conversationOf({ sessionId, agentId, isSidechain }: JsonObject): string | undefined {
+  return asString(agentId) ?? (isSidechain === true ? undefined : (asString(sessionId) ?? ''));
+}
+
+export function subagentFolderOf(transcript: string): string {
+  return join(dirname(transcript), basename(transcript, extname(transcript)), 'subagents');
+}
+
+/** A workflow keeps its sub-agents in `workflows/<name>`, beside a journal that is no transcript. */
+export function subagentLogsIn(folder: string): string[] {
+  return logsUnder(folder, 2).filter((path) => basename(path) !== 'journal.jsonl');
 }
 
 export const claudeCode: Format = {

@@ -1,0 +1,36 @@
+import { askOf } from '../apis/ask';
+
+/** What tells one session from another in a list. */
+export interface Description {
+  agent: string;
+  /** The name that the user or the agent gave it, or else its first words. Secrets are masked. */
+  title: string | undefined;
+  /** The folder in which the agent ran. */
+  project: string | undefined;
+  /** For a sub-agent, the agent's own id of the session that started it, where its file says. */
+  parentId?: string;
+}
+
+/** Where a title can come from, best first. */
+const SOURCES = ['user', 'agent', 'first-words', 'first-command'] as const;
+
+/** Picks a session's title from those that its rows offer. */
+export class Titles {
+  private readonly bySource: Partial<Record<(typeof SOURCES)[number], string>> = {};
+
+  /** A later name replaces an earlier one. */
+  name(source: 'user' | 'agent', name: string | undefined): void {
+    this.bySource[source] = (name && askOf(name)) ?? this.bySource[source];
+  }
+
+  /** Agents write their own notes as the user too, in tags. Of those, only a slash command says something. */
+  hear(ask: string | undefined): void {
+    if (ask === undefined) return;
+    if (!/^<[\w-]+[ >]/.test(ask)) this.bySource['first-words'] ??= ask;
+    else this.bySource['first-command'] ??= /<command-name>([^<]+)</.exec(ask)?.[1];
+  }
+
+  get best(): string | undefined {
+    return SOURCES.map((source) => this.bySource[source]).find(Boolean);
+  }
+}

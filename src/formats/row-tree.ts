@@ -1,0 +1,84 @@
+import type { Exchange, History } from './exchange';
+
+/** What one row of a session file tells the next request. */
+export interface Note extends Partial<Pick<History, 'ask' | 'compacted' | 'resultsCleared' | 'settings'>> {
+  /** When the row was written, if it is something that a request is sent for: the user's words, or a tool's result. */
+  inputAt?: number;
+  /** The request that the row is a reply to. */
+  request?: Exchange;
+}
+
+/** What a row goes on from. */
+export type Parent =
+  | { kind: 'none' }
+  | { kind: 'row-before' }
+  /** Where the file lacks that row, the row before stands in. Unless `mayBeUnwritten`, something is then lost. */
+  | { kind: 'named'; id: string; mayBeUnwritten?: boolean };
+
+export const ROW_BEFORE: Parent = { kind: 'row-before' };
+
+export interface Row {
+  readonly note: Note;
+  readonly parent: Parent;
+  /** The one before it in the file, of the same thread. */
+  readonly before: Row | undefined;
+}
+
+/**
+ * The rows of a session file, which tell what happened between two requests. A row can be written before its parent,
+ * so parents are looked up only when a request needs them.
+ */
+export class RowTree {
+  private readonly byId = new Map<string, Row>();
+  private readonly lastOfThread = new Map<string | null, Row | undefined>();
+
+  /** A `thread` of null is one that cannot be told from others, so that the order of its rows says nothing. */
+  add(note: Note, id?: string, parent = ROW_BEFORE, thread: string | null = ''): Row {
+    const row = { note, parent, before: this.lastOfThread.get(thread) };
+    if (id !== undefined) this.byId.set(id, row);
+    if (thread !== null) this.lastOfThread.set(thread, row);
+    return row;
+  }
+
+  has(id: string): boolean {
+    return this.byId.has(id);
+  }
+
+  /** Takes back a row and all after it, in a file of one thread. */
+  rewindTo(id: string | undefined): void {
+    const row = id === undefined ? undefined : this.byId.get(id);
+    if (row) this.lastOfThread.set('', row.before);
+  }
+
+  /** The history and the start of the request whose reply begins in this row, which was written at `repliedAt`. */
+  leadingTo(reply: Row, repliedAt: number | undefined): { history: History; time: number | undefined } {
+    const history: History = { previousLine: undefined, ask: undefined, compacted: false };
+    const visited = new Set([reply]);
+    let inputAt: number | undefined;
+    let previous: Exchange | undefined;
+    for (let row: Row | undefined = reply; row && !previous;) {
+      const { parent, before }: Row = row;
+      const named: Row | undefined = parent.kind === 'named' ? this.byId.get(parent.id) : undefined;
+      if (parent.kind === 'named' && !named && !parent.mayBeUnwritten) history.hasGap = true;
+      row = parent.kind === 'none' ? undefined : (named ?? before);
+      while (row && visited.has(row)) row = row.before;
+      if (!row) break;
+      visited.add(row);
+
+      const { note } = row;
+      inputAt ??= note.inputAt;
+      history.ask ??= note.ask;
+      if (note.compacted) history.compacted = true;
+      if (note.resultsCleared) history.resultsCleared = true;
+      if (note.settings) history.settings = { ...note.settings, ...history.settings };
+      if (!note.request?.failed) previous = note.request;
+    }
+
+    history.previousLine = previous?.span.line;
+    const inherited = previous?.history?.settings;
+    if (inherited) history.settings = history.settings ? { ...inherited, ...history.settings } : inherited;
+    // Words that the user typed ahead bear the time of typing, which can be before the previous request.
+    const isInOrder = inputAt !== undefined && inputAt >= (previous?.time ?? -Infinity);
+    return { history, time: isInOrder ? inputAt : repliedAt };
+  }
+}
