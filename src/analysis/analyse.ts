@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { OutlinedRequest } from '../providers/outlined-request';
 import type { PriceList } from '../providers/rates';
 import type { Comparer } from './divergences/comparer';
 import { findingsOfBreakpoints } from './findings/breakpoints';
 import { findingsOfBreaks } from './findings/breaks';
 import { findingsOfUnreadWrites } from './findings/never-read';
+import { type Hindsight, survivedPausesIn, usageByModelIn } from './hindsight';
 import { Ledger } from './ledger';
 import { type Analysis, type Finding, isBroken, type Request } from './model';
 import { totalsOf } from './totals';
@@ -38,10 +40,23 @@ export class Analyser {
     };
   }
 
+  /** A late hit shows only once the log has been judged. The log is then judged again with that in mind. */
   private judged(logged: readonly OutlinedRequest[], prices: PriceList): Request[] {
-    const resumed = this.ledger?.prices === prices ? this.ledger.update(logged) : undefined;
+    const usageByModel = usageByModelIn(logged);
+    const known = this.ledger?.hindsight.survivedPauses ?? new Map<string, number>();
+    const requests = this.judgedWith({ usageByModel, survivedPauses: known }, logged, prices);
+    const survivedPauses = survivedPausesIn(requests);
+    return isDeepStrictEqual(survivedPauses, known)
+      ? requests
+      : this.judgedWith({ usageByModel, survivedPauses }, logged, prices);
+  }
+
+  private judgedWith(hindsight: Hindsight, logged: readonly OutlinedRequest[], prices: PriceList): Request[] {
+    const { ledger } = this;
+    const resumed =
+      ledger?.prices === prices && isDeepStrictEqual(ledger.hindsight, hindsight) && ledger.update(logged);
     if (resumed) return resumed;
-    this.ledger = new Ledger(prices, this.comparer, this.unsettled);
+    this.ledger = new Ledger(prices, hindsight, this.comparer, this.unsettled);
     return this.ledger.update(logged) as Request[];
   }
 }

@@ -1,6 +1,7 @@
 import type { OutlinedRequest } from '../providers/outlined-request';
 import type { PriceList } from '../providers/rates';
 import type { Comparer } from './divergences/comparer';
+import type { Hindsight } from './hindsight';
 import { Journal } from './journal';
 import { Judge } from './judging/judge';
 import { Linker } from './linking/predecessors';
@@ -21,10 +22,11 @@ export class Ledger {
 
   constructor(
     readonly prices: PriceList,
+    readonly hindsight: Hindsight,
     comparer: Comparer,
     private readonly unsettled: number,
   ) {
-    this.judge = new Judge(prices, comparer, this.judging);
+    this.judge = new Judge(prices, hindsight, comparer, this.judging);
   }
 
   /** Takes all requests, in order of start. Undefined if a settled one has changed, which ends this ledger's use. */

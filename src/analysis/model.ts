@@ -1,7 +1,8 @@
-import type { Segment } from '../apis/api';
-import type { Usage } from '../apis/outcome';
+import type { Segment, Setting } from '../apis/api';
+import type { MissReason, Usage } from '../apis/outcome';
 import type { JsonPath } from '../log/json';
 import type { Prompt } from '../prompt/prompt';
+import type { PricedPass } from '../providers/cost';
 import type { OutlinedRequest } from '../providers/outlined-request';
 import type { Rates } from '../providers/rates';
 
@@ -22,6 +23,7 @@ export type Cause =
   | 'history-dropped'
   | 'history-edited'
   | 'expired'
+  | 'route-changed'
   | 'out-of-reach'
   | 'not-visible'
   | 'unexplained';
@@ -55,6 +57,8 @@ export interface Divergence extends Particulars {
   segment: Segment | 'model' | 'settings';
   cause: Cause;
   path: string;
+  /** The path of the tool, system block or message that it is in. */
+  item: string;
   /** In code points, within the string at `path`. */
   offset: number | undefined;
   /** The text that both sides have just before it, and what each has from there. */
@@ -74,8 +78,13 @@ export type Circumstance =
   | { kind: 'expired'; idle: number; lifetime: number }
   | { kind: 'lookback'; positions: number }
   | { kind: 'breakpoints-gone' | 'breakpoint-moved-back' }
-  | { kind: 'server-cleared' | 'thinking-dropped' | 'compacted' }
+  | { kind: 'server-cleared' | 'thinking-dropped' | 'thinking-dropped-by-server' | 'compacted' | 'results-cleared' }
   | { kind: 'media-toggled' | 'citations-toggled' }
+  | { kind: 'route'; of: 'host' | 'account' | 'upstream'; before: string; after: string }
+  | { kind: 'betas'; removed: string[]; added: string[] }
+  | { kind: 'logged-setting'; setting: Setting; before: string; after: string }
+  | { kind: 'suspect-field'; path: string }
+  | { kind: 'server-says'; changed: NonNullable<MissReason['changed']> }
   | { kind: 'cut' | 'masked' | 'no-bodies' };
 
 export interface Payback {
@@ -94,6 +103,8 @@ export interface Break {
   wasted: number | undefined;
   /** Whether no breakpoint would reach the predecessor's entry even with the cause fixed. */
   alsoOutOfReach: boolean;
+  /** For a miss with no cause: whether the times show that the entry should still have been there. */
+  hadTimeLeft: boolean;
   /** The part of the loss that fixing the cause alone would win back. */
   recoverableTokens: number | undefined;
   saving: number | undefined;
@@ -130,10 +141,13 @@ export interface LinkedRequest extends NumberedRequest {
 export interface Metering {
   /** Turns its block sizes into tokens. */
   readonly tokensPerByte: number;
+  /** As far as the log has it, and that with estimates for what it lacks. */
+  readonly measured: Usage | undefined;
   readonly usage: Usage | undefined;
   /** The number of blocks that it read from the cache, where that can be told. */
   readonly blocksRead: number | undefined;
   readonly rates: Rates | undefined;
+  readonly extraPasses: readonly PricedPass[];
 }
 
 /** What a request left in the cache for its successor. */
@@ -147,7 +161,12 @@ export interface Cached {
 /** A request with its verdict. */
 export interface Request extends LinkedRequest, Metering {
   readonly previous: Request | undefined;
+  /** Since its predecessor's entry was last written or read. */
+  readonly idle: number | undefined;
   readonly cached: Cached | undefined;
+  /** Of its turn so far: the tokens of the first prompt, and whether a reply before this one held reasoning. */
+  readonly turnOpeningTokens: number | undefined;
+  readonly followsReasoning: boolean;
   /** The number of the request that last stored the entry which this one read. */
   readonly readFrom: number | undefined;
   readonly cost: number | undefined;

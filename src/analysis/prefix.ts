@@ -94,3 +94,14 @@ export function prefixKeys({ tools, system, messages, settingsKey = 0 }: Outline
       : fold(beforeTools, keyUpTo(tools, end));
   };
 }
+
+/** The greatest number of blocks, from the start, that fit in this size. */
+export function blocksWithin(outline: Outline, size: number): number {
+  let [low, high] = [0, wholeLength(outline)];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (sizeBefore(outline, middle) <= size) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

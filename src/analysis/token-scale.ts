@@ -1,4 +1,4 @@
-import { promptTokensOf } from '../apis/outcome';
+import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import type { Exchange } from '../formats/exchange';
 import type { OutlinedRequest } from '../providers/outlined-request';
 import type { LinkedRequest } from './model';
@@ -9,9 +9,13 @@ const DEFAULT_TOKENS_PER_BYTE = 1 / 3.5;
 /** With no cache counts beside it, a smaller input is only the uncached end of its prompt. */
 const MIN_TOKENS_PER_BYTE = 1 / 8;
 
-function measuredTokens({ usage, sizes }: Exchange, bytes: number): number | undefined {
-  if (!usage) return (sizes?.prompt ?? 0) >= bytes * MIN_TOKENS_PER_BYTE ? sizes?.prompt : undefined;
-  return usage.passes === 'not-itemised' ? undefined : promptTokensOf(usage.passes?.first ?? usage);
+function measuredTokens({ usage, partialUsage: partial }: Exchange, bytes: number): number | undefined {
+  if (usage) {
+    const isBlurred = usage.passes === 'not-itemised' || usage.unloggedWrite === 'apart';
+    return isBlurred ? undefined : promptTokensOf(firstPassOf(usage));
+  }
+  const tokens = partial?.prompt ?? (partial?.cacheWrite ? undefined : partial?.input);
+  return (tokens ?? 0) >= bytes * MIN_TOKENS_PER_BYTE ? tokens : undefined;
 }
 
 export function measuredScaleOf({ exchange, outline }: OutlinedRequest): number | undefined {

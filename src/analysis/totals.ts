@@ -18,10 +18,10 @@ export function totalsOf(requests: readonly Request[]): Totals {
     cacheWrite = (cacheWrite ?? 0) + usage.cacheWrite;
     cacheRead = (cacheRead ?? 0) + usage.cacheRead;
     if (usage.source === 'estimated') counts.estimated++;
-    if (request.cost === undefined) counts.unpriced++;
+    if (request.cost === undefined || hasUnpricedPass(request)) counts.unpriced++;
     if (usage.output === undefined && usage.billed === undefined && !failed) {
       counts.withoutOutput++;
-      if (request.exchange.usage) counts.loggedWithoutOutput++;
+      if (request.measured) counts.loggedWithoutOutput++;
     }
   }
   return {
@@ -35,4 +35,8 @@ export function totalsOf(requests: readonly Request[]): Totals {
     cacheRead,
     ...counts,
   };
+}
+
+export function hasUnpricedPass({ usage, extraPasses }: Request): boolean {
+  return usage?.billed === undefined && extraPasses.some((extra) => !extra.rates);
 }

@@ -22,18 +22,22 @@ export function weighOneHourEntries(requests: readonly Request[]): Analysis['one
   const isPriced = ({ usage, rates }: Request): boolean => usage !== undefined && rates !== undefined;
   if (!requests.some((one) => one.break?.cause === 'expired' && isPriced(one) && one.rules.offersOneHourEntries))
     return undefined;
-  const priced = requests.filter(isPriced);
-  const now = sumKnown(priced, ({ usage, rates }) => usage && rates && listCost(usage, rates));
-  const then = sumKnown(priced, (request) => {
-    const { usage, rates } = request;
-    if (!usage || !rates || !request.rules.offersOneHourEntries) return usage && rates && listCost(usage, rates);
-    const regained = isWithinTheHour(request) ? (request.break?.recoverableTokens ?? 0) : 0;
-    const cacheWrite = Math.max(0, usage.cacheWrite - regained);
-    const input = usage.input - Math.max(0, regained - usage.cacheWrite);
-    return listCost(
-      { ...usage, input, cacheWrite, cacheWrite1h: cacheWrite, cacheRead: usage.cacheRead + regained },
-      rates,
-    );
-  });
+  const now = sumKnown(requests, (request) => request.cost);
+  const then = sumKnown(requests, costWithOneHourEntries);
   return now === undefined || then === undefined ? undefined : { now, then };
+}
+
+function costWithOneHourEntries(request: Request): number | undefined {
+  const { usage, rates, cost } = request;
+  if (!usage || !rates || cost === undefined || !request.rules.offersOneHourEntries) return cost;
+  const regained = isWithinTheHour(request) ? (request.break?.recoverableTokens ?? 0) : 0;
+  const cacheWrite = Math.max(0, usage.cacheWrite - regained);
+  const input = usage.input - Math.max(0, regained - usage.cacheWrite);
+  const cacheRead = usage.cacheRead + regained;
+  const [before, after] = [
+    listCost(usage, rates),
+    listCost({ ...usage, input, cacheWrite, cacheWrite1h: cacheWrite, cacheRead }, rates),
+  ];
+  // A gateway's charge moves in proportion to the list price.
+  return usage.billed === undefined || before === 0 ? cost + after - before : (cost * after) / before;
 }

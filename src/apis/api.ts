@@ -1,5 +1,7 @@
 import type { Json, JsonObject } from '../log/json';
 import type { Spelling } from './canonical';
+import type { LoggedCounts } from './counts';
+import type { ResponseFacts } from './outcome';
 
 /** The parts of a prompt, in the order in which a cache reads them. */
 export const SEGMENTS = ['tools', 'system', 'messages'] as const;
@@ -44,6 +46,45 @@ export interface CacheOptions {
   lastBreakpoint?: Json;
   /** The lifetime that it asks for, in milliseconds. */
   lifetime?: number;
+  /** It turns off the entries that the provider would store unasked. */
+  onlyAtBreakpoints?: boolean;
+  /** It reads a cache that was made ahead of time, by its name. */
+  namesCache?: boolean;
+  /** It asks the server to keep the reasoning of earlier turns, or to drop it. */
+  keepsThinking?: boolean;
+}
+
+/** How a body points at the start of its prompt, which the server holds. */
+export interface HistoryLink {
+  /** Of an earlier response, a conversation or a cache. */
+  id: string;
+  /** The id stays the same while each request adds to what it names. */
+  grows: boolean;
+  /** The tools and the system prompt are held too. */
+  holdsHead: boolean;
+}
+
+/** For an API whose server can hold the start of a prompt. */
+export interface ServerHistory {
+  linkOf(body: JsonObject): HistoryLink | undefined;
+  /** Whether a later request may go on from this one's response. */
+  isKept(body: JsonObject): boolean;
+  /** Matches the address of a call that stores the start of a prompt, and asks for no reply. */
+  readonly storeAddress?: RegExp;
+}
+
+/** How an API spells what comes back. A gateway may answer in another API's spelling than it was asked in. */
+export interface ResponseSpelling {
+  owns(response: JsonObject): boolean;
+  /** Matches near the start of its event streams. */
+  readonly streamSign: RegExp;
+  /** The response that a stream adds up to. Unless `isWhole`, its text may stop after the first words. */
+  foldStream(stream: string, isWhole: boolean): JsonObject;
+  /** The reply, as the items that a later request would send. */
+  replyOf(response: JsonObject): readonly Json[];
+  factsOf(response: JsonObject): ResponseFacts;
+  /** Undefined if the counts are not in this API's names. */
+  countsOf(usage: JsonObject): LoggedCounts | undefined;
 }
 
 /** How one API spells a prompt, a reply and usage. Nothing outside this folder knows those names. */
@@ -56,7 +97,7 @@ export interface Api {
 
   sections(body: JsonObject): Sections;
   /** `assistant` for the model's own items, and `user` for the user's. */
-  roleOf(item: Json): string | undefined;
+  roleOf(item: Json, segment: Segment): string | undefined;
   /** The blocks of an item that the cache sees. */
   blocksOf(item: Json, segment: Segment): LoggedBlock[];
   /** A breakpoint that is set on an item as a whole, with the index of the block that it ends. */
@@ -71,4 +112,10 @@ export interface Api {
 
   /** What a reply has in common with its replay in a later request. */
   replyKeyOf(reply: readonly Json[]): string | undefined;
+  /** One reply is several items in a row, and not one message. */
+  readonly replySpansItems?: boolean;
+  /** A field of a block that is left out of its hash, and blamed only for a miss that nothing else explains. */
+  readonly suspectField?: string;
+  readonly history?: ServerHistory;
+  readonly response: ResponseSpelling;
 }

@@ -23,10 +23,10 @@ export function askOf(text: string): string | undefined {
 /** The start of the user's last words in these messages, if they hold more than tool results and reminders. */
 export function askIn(messages: readonly Json[], api: Api): string | undefined {
   for (const message of messages.toReversed()) {
-    if (api.roleOf(message) !== 'user') continue;
+    if (api.roleOf(message, 'messages') !== 'user') continue;
     for (const { at, raw } of api.blocksOf(message, 'messages').toReversed()) {
       // A string in any other field is a name or an id.
-      const text = asString(dig(raw, 'text')) ?? (/^(\.content)?$/.test(at) ? asString(raw) : undefined);
+      const text = asString(dig(raw, 'text')) ?? (/^(\.content|\.parts.*)?$/.test(at) ? asString(raw) : undefined);
       if (text === undefined || isPlaceholder(text)) continue;
       const ask = askOf(text);
       if (ask) return ask;

@@ -1,7 +1,11 @@
-import { DAY } from '../log/durations';
-import { asArray, dig, type Json, type JsonObject } from '../log/json';
+import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
 import type { Api, LoggedBlock, Segment } from './api';
 import { withoutBillingBlock } from './billing-header';
+import { countAt, type LoggedCount, type LoggedCounts, numberAt } from './counts';
+import { forEachEvent } from './event-stream';
+import { claudeTermsOf } from './messages-response';
+import { openAiCacheOptions } from './openai-options';
+import { REPLY_KEY_LENGTH } from './reply-key';
 import {
   asOneBlock,
   blocksIn,
@@ -38,7 +42,7 @@ function chatBlocksOf(item: Json, segment: Segment): LoggedBlock[] {
 export const chatCompletionsApi: Api = {
   ...typedBlocks,
   name: 'Chat Completions',
-  address: /(?:\/deployments\/(?<model>[^/]+))?\/chat\/completions$/,
+  address: /\/chat\/completions$/,
 
   fit(body, model) {
     if (!hasMessages(body)) return 'no';
@@ -64,9 +68,86 @@ export const chatCompletionsApi: Api = {
     thinking: 'thinking',
     tool_choice: 'toolChoice',
     prompt_cache_key: 'cacheKey',
+    verbosity: 'verbosity',
+    parallel_tool_calls: 'parallelCalls',
+    service_tier: 'serviceTier',
   },
-  cacheOptionsOf: (body) => ({
-    lastBreakpoint: body.cache_control,
-    lifetime: body.prompt_cache_retention === '24h' ? DAY : undefined,
-  }),
+  cacheOptionsOf: openAiCacheOptions,
+
+  response: {
+    owns: (response) => Array.isArray(response.choices),
+    streamSign: /"choices"/,
+    foldStream: foldChatStream,
+    replyOf: (response) =>
+      asArray(response.choices)
+        .slice(0, 1)
+        .map((choice) => dig(choice, 'message') ?? null),
+    factsOf: (response) => ({
+      loggedUsage: withLlamaCppRead(response),
+      responseId: asString(response.id),
+      responseModel: asString(response.model),
+      tier: response.service_tier,
+    }),
+    countsOf: chatCountsOf,
+  },
 };
+
+const LATE_FIELDS = ['id', 'model', 'provider', 'error', 'service_tier', 'timings'];
+
+/** No server holds a history of this API, so a reply's first words and first call are all that is ever needed. */
+function foldChatStream(stream: string): JsonObject {
+  const response: JsonObject = {};
+  const message = { content: '', tool_calls: [] as Json[] };
+  forEachEvent(stream, (chunk) => {
+    for (const field of LATE_FIELDS) if (chunk[field]) response[field] = chunk[field];
+    const choice = dig(chunk, 'choices', 0);
+    // Groq and Kimi have places of their own for it.
+    response.usage = chunk.usage ?? dig(chunk, 'x_groq', 'usage') ?? dig(choice, 'usage') ?? response.usage;
+    if (message.content.length < REPLY_KEY_LENGTH) message.content += asString(dig(choice, 'delta', 'content')) ?? '';
+    const id = dig(choice, 'delta', 'tool_calls', 0, 'id');
+    if (id) message.tool_calls.push({ id });
+  });
+  return { ...response, choices: [{ message }] };
+}
+
+/** Older llama.cpp has its read only among its timings. */
+function withLlamaCppRead({ usage, timings }: JsonObject): Json | undefined {
+  const read = dig(timings, 'cache_n');
+  return read !== undefined && isObject(usage) ? { cached_tokens: read, ...usage } : usage;
+}
+
+function chatCountsOf(usage: JsonObject): LoggedCounts | undefined {
+  if (!('prompt_tokens' in usage)) return undefined;
+  const [prompt, total] = [numberAt(usage, 'prompt_tokens'), numberAt(usage, 'total_tokens')];
+  const completion = numberAt(usage, 'completion_tokens', 'output_tokens');
+  const reasoning = numberAt(usage, 'completion_tokens_details.reasoning_tokens') ?? 0;
+  // xAI leaves reasoning out of its completion count, which the total shows.
+  const omitsReasoning = completion !== undefined && total === (prompt ?? 0) + completion + reasoning;
+  // A gateway may fill some of these names with 0 and have the count under another.
+  const countAmong = (...paths: string[]): LoggedCount =>
+    countAt(usage, ...paths.filter((path) => numberAt(usage, path))) ?? countAt(usage, ...paths);
+  return {
+    prompt,
+    total,
+    read: countAmong(
+      'cache_read_input_tokens',
+      'prompt_tokens_details.cached_tokens',
+      'prompt_cache_hit_tokens',
+      'num_cached_tokens',
+      'cached_tokens',
+    ),
+    write: countAmong(
+      'cache_creation_input_tokens',
+      'prompt_tokens_details.cache_write_tokens',
+      'prompt_tokens_details.cache_creation_tokens',
+      'prompt_tokens_details.cache_creation_input_tokens',
+    ),
+    cacheWrite1h: numberAt(
+      usage,
+      'cache_creation.ephemeral_1h_input_tokens',
+      'prompt_tokens_details.cache_creation_token_details.ephemeral_1h_input_tokens',
+    ),
+    output: omitsReasoning ? completion + reasoning : completion,
+    terms: claudeTermsOf(usage),
+  };
+}

@@ -1,10 +1,13 @@
 import type { JsonObject } from '../log/json';
 import type { Api } from './api';
 import { chatCompletionsApi } from './chat-completions';
+import { converseApi } from './converse';
+import { geminiApi } from './gemini';
 import { messagesApi } from './messages';
+import { responsesApi } from './responses';
 
 /** Where a body fits several equally well, the first one reads it. */
-export const APIS: readonly Api[] = [messagesApi, chatCompletionsApi];
+export const APIS: readonly Api[] = [converseApi, messagesApi, chatCompletionsApi, responsesApi, geminiApi];
 
 export function apiOfBody(body: JsonObject, model: string | undefined, among = APIS): Api | undefined {
   const fitting = (fit: 'certain' | 'possible'): Api | undefined => among.find((api) => api.fit(body, model) === fit);

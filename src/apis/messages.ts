@@ -1,6 +1,7 @@
-import { dig, type Json } from '../log/json';
+import { asString, dig, isObject, type Json } from '../log/json';
 import type { Api, LoggedBlock, Segment } from './api';
 import { withoutBillingBlock } from './billing-header';
+import { messagesResponse } from './messages-response';
 import { asOneBlock, blocksIn, blocksOfTool, hasMessages, isMessage, sectionOf } from './sections';
 import { breakpointOnMessage, typedBlocks } from './typed-blocks';
 
@@ -13,11 +14,12 @@ function messageBlocksOf(item: Json, segment: Segment): LoggedBlock[] {
 export const messagesApi: Api = {
   ...typedBlocks,
   name: 'Anthropic Messages',
-  address: /\/messages$|\/models?\/(?<model>.+?)(?::(?:streamR|r)awPredict|\/invoke(?:-with-response-stream)?)$/,
+  address:
+    /(?<!\/threads\/[^/]+)\/messages$|\/models?\/(?<model>.+?)(?::(?:streamR|r)awPredict|\/invoke(?:-with-response-stream)?)$/,
 
   fit(body) {
     if (!hasMessages(body)) return 'no';
-    return body.system || dig(body, 'tools', 0, 'input_schema') ? 'certain' : 'possible';
+    return body.system || body.thread || dig(body, 'tools', 0, 'input_schema') ? 'certain' : 'possible';
   },
 
   sections: (body) => ({
@@ -36,4 +38,13 @@ export const messagesApi: Api = {
     speed: 'speed',
   },
   cacheOptionsOf: (body) => ({ lastBreakpoint: body.cache_control }),
+
+  history: {
+    linkOf(body) {
+      const id = asString(dig(body, 'thread', 'previous_message_id'));
+      return id === undefined ? undefined : { id, grows: false, holdsHead: true };
+    },
+    isKept: (body) => isObject(body.thread),
+  },
+  response: messagesResponse,
 };

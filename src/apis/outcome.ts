@@ -1,3 +1,6 @@
+import type { Json } from '../log/json';
+import type { Segment } from './api';
+
 export interface Counts {
   /** Prompt tokens that were neither read from the cache nor written to it. */
   input: number;
@@ -5,33 +8,85 @@ export interface Counts {
   cacheRead: number;
 }
 
-export interface Usage extends Counts {
+/** What changes the rates of a request. */
+export interface PriceTerms {
+  tier?: 'batch' | 'flex' | 'priority';
+  isFast?: boolean;
+  isUsOnly?: boolean;
+}
+
+/** What a log says of a request's bill, apart from its prompt tokens. */
+export interface Billing {
+  output?: number;
+  /** Dollars, where a gateway says what it charged. */
+  billed?: number;
+  terms?: PriceTerms;
+  /** Work that is billed on top of the counts, at its own model's rates if it names one. */
+  extraPasses?: readonly ExtraPass[];
+}
+
+export interface ExtraPass extends Counts {
+  kind: 'compaction' | 'advisor';
+  model: string | undefined;
+  output: number | undefined;
+}
+
+export interface Usage extends Counts, Billing {
   /** The part of `cacheWrite` that went into one-hour entries, where the log splits it. */
   cacheWrite1h?: number;
-  /** The log has a read count but none for writes, so `input` may hold some. */
-  lacksWrite?: boolean;
-  output?: number;
+  /** The log has no count of writes, so they are either part of `input` or in no count at all. */
+  unloggedWrite?: 'in-input' | 'apart';
   source: 'logged' | 'joined' | 'estimated';
   /** Server tools take several passes over the prompt, and the counts above add them up. */
   passes?: { first: Counts; last: Counts } | 'not-itemised';
-  /** Dollars, where a gateway says what it charged. */
-  billed?: number;
-  /** Batch, region and fast mode, multiplied. */
-  priceFactor?: number;
+}
+
+/** Usage that does not say how much of the prompt was read from the cache. */
+export interface PartialUsage extends Billing {
+  /** The whole prompt. */
+  prompt?: number;
+  input?: number;
+  cacheWrite?: number;
+  /** The read count is not there at all, which is how some hosts write 0. */
+  readIsAbsent: boolean;
+}
+
+/** The server's own word on why a request missed. */
+export interface MissReason {
+  type: string;
+  tokens?: number;
+  /** What it says changed. Undefined if it names nothing. */
+  changed?: Segment | 'model' | 'settings' | 'compaction';
 }
 
 /** What came back for a request. */
 export interface Outcome {
   usage?: Usage;
+  partialUsage?: PartialUsage;
   failed?: boolean;
-  /** From usage that does not say how much of the prompt was cached. */
-  sizes?: { prompt: number | undefined; output: number | undefined };
+  responseId?: string;
+  /** The model that the response names. */
+  responseModel?: string;
+  /** The host that a router such as OpenRouter passed the request on to. */
+  servedBy?: string;
   /** Tells the response again when a later request replays it. */
   replyKey?: string;
-  missReason?: { type: string; tokens?: number };
+  missReason?: MissReason;
+  /** The server cleared or summarised old content of this prompt. */
   clearedByServer?: boolean;
+  /** The reply is a summary, which the server puts in place of the history from now on. */
+  compactsHistory?: boolean;
+  thinkingDroppedByServer?: boolean;
   /** The reply holds reasoning, which some servers drop when the next turn starts. */
   reasoned?: boolean;
+}
+
+/** What an API reads in a response, before its counts are worked out. */
+export interface ResponseFacts extends Omit<Outcome, 'usage' | 'partialUsage' | 'replyKey'> {
+  loggedUsage: Json | undefined;
+  /** The server ran tools of its own, so the counts add up several passes. */
+  ranServerTools?: boolean;
+  tier?: Json;
 }
 
 export function promptTokensOf({ input, cacheWrite, cacheRead }: Counts): number {

@@ -1,25 +1,55 @@
-import { asArray, asString, dig, isObject, type Json, tryParse } from '../log/json';
-import { foldEventStream } from './event-stream';
+import { APIS } from '.';
+import { asString, isObject, type Json, type JsonObject, tryParse } from '../log/json';
+import type { Api } from './api';
+import { asEventStream } from './event-stream';
+import { messagesApi } from './messages';
 import type { Outcome } from './outcome';
-import { typedBlocks } from './typed-blocks';
 import { readUsage } from './usage';
 
-/** The outcome in a response body: an object, a string of JSON, or a whole event stream. */
-export function readResponse(logged: Json | undefined, status?: number): Outcome {
-  const body = typeof logged !== 'string' ? logged : /^\s*\{/.test(logged) ? tryParse(logged) : foldEventStream(logged);
-  const failed = (status ?? 0) >= 400 || Boolean(dig(body, 'error'));
-  if (!isObject(body)) return { failed };
+/** A stream shows whose it is by its first events. */
+const STREAM_START = 4096;
 
-  const missReason = dig(body, 'diagnostics', 'cache_miss_reason');
-  const type = asString(dig(missReason, 'type'));
-  const tokens = dig(missReason, 'cache_missed_input_tokens');
-  const { usage, sizes } = readUsage(body.usage);
+/** The outcome in a response as it was logged: an object, a string of JSON, or a whole stream. */
+export function readResponse(logged: Json | undefined, api: Api = messagesApi, status?: number): Outcome {
+  const response = responseIn(logged, api, false);
+  const hasBadStatus = (status ?? 0) >= 400;
+  if (!response) return { failed: hasBadStatus };
+
+  const speaker = speakerOf(response, api);
+  const facts = speaker.response.factsOf(response);
+  const { usage, partialUsage } = readUsage(facts.loggedUsage ?? response.usage, speaker, facts);
   return {
     usage,
-    sizes,
-    failed,
-    replyKey: typedBlocks.replyKeyOf([dig(body, 'choices', 0, 'message') ?? body]),
-    missReason: type === undefined ? undefined : { type, tokens: typeof tokens === 'number' ? tokens : undefined },
-    clearedByServer: asArray(dig(body, 'context_management', 'applied_edits')).length > 0,
+    partialUsage,
+    failed: hasBadStatus || Boolean(response.error) || facts.failed === true,
+    responseId: facts.responseId,
+    responseModel: facts.responseModel,
+    servedBy: asString(response.provider),
+    replyKey: speaker.replyKeyOf(speaker.response.replyOf(response)),
+    missReason: facts.missReason,
+    clearedByServer: facts.clearedByServer,
+    compactsHistory: facts.compactsHistory,
+    thinkingDroppedByServer: facts.thinkingDroppedByServer,
+    reasoned: facts.reasoned,
   };
+}
+
+/** The whole reply in a response, as the items that it adds to the conversation. */
+export function replyIn(logged: Json | undefined, api: Api): readonly Json[] {
+  const response = responseIn(logged, api, true);
+  return response ? api.response.replyOf(response) : [];
+}
+
+function speakerOf(response: JsonObject, api: Api): Api {
+  return api.response.owns(response) ? api : (APIS.find((other) => other.response.owns(response)) ?? api);
+}
+
+function responseIn(logged: Json | undefined, api: Api, isWhole: boolean): JsonObject | undefined {
+  const value = typeof logged === 'string' && /^\s*[{[]/.test(logged) ? tryParse(logged) : logged;
+  if (isObject(value)) return value;
+  const stream = asEventStream(value);
+  if (stream === undefined) return undefined;
+  const start = stream.slice(0, STREAM_START);
+  const speaker = [api, ...APIS].find(({ response }) => response.streamSign.test(start)) ?? api;
+  return speaker.response.foldStream(stream, isWhole);
 }

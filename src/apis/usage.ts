@@ -1,85 +1,61 @@
-import * as z from 'zod/mini';
-import { count, lenient, text } from '../log/fields';
-import { isObject, type Json } from '../log/json';
-import type { Counts, Outcome } from './outcome';
+import { APIS } from '.';
+import { dig, isObject, type Json, type JsonObject } from '../log/json';
+import type { Api } from './api';
+import { countAt, type LoggedCounts, numberAt, tierOf, usageFrom } from './counts';
+import type { Outcome, ResponseFacts } from './outcome';
 
-const anthropicCounts = {
-  input_tokens: count,
-  cache_creation_input_tokens: count,
-  cache_read_input_tokens: count,
-};
+/** Reads usage in the names of any API, or of a library that stands between an agent and its API. */
+export function readUsage(
+  logged: Json | undefined,
+  api: Api,
+  facts?: ResponseFacts,
+): Pick<Outcome, 'usage' | 'partialUsage'> {
+  const counts = isObject(logged) ? countsIn(logged, api) : undefined;
+  if (!counts) return {};
+  counts.billed = billedIn(logged);
+  counts.passes ??= facts?.ranServerTools ? 'not-itemised' : undefined;
+  const tier = tierOf(facts?.tier);
+  if (tier) counts.terms = { ...counts.terms, tier };
+  return usageFrom(counts);
+}
 
-const Pass = z.object({ ...anthropicCounts, type: text });
+function countsIn(usage: JsonObject, api: Api): LoggedCounts | undefined {
+  let counts = vercelCounts(usage) ?? langChainCounts(usage) ?? api.response.countsOf(usage);
+  for (const other of APIS) counts ??= other.response.countsOf(usage);
+  return counts;
+}
 
-const LoggedUsage = z.object({
-  ...anthropicCounts,
-  output_tokens: count,
-  cache_creation: lenient(z.object({ ephemeral_1h_input_tokens: count })),
-  iterations: lenient(z.array(Pass)),
-  server_tool_use: lenient(z.record(z.string(), count)),
-  service_tier: text,
-  inference_geo: text,
-  speed: text,
-
-  prompt_tokens: count,
-  completion_tokens: count,
-  prompt_tokens_details: lenient(
-    z.object({ cached_tokens: count, cache_write_tokens: count, cache_creation_tokens: count }),
-  ),
-  cost: count,
-});
-
-type LoggedUsage = z.output<typeof LoggedUsage>;
-
-/** Reads usage in Anthropic's names, OpenAI's, or LiteLLM's mix of both. */
-export function readUsage(value: Json | undefined): Pick<Outcome, 'usage' | 'sizes'> {
-  if (!isObject(value)) return {};
-  const logged = LoggedUsage.parse(value);
-  const details = logged.prompt_tokens_details;
-  const read = logged.cache_read_input_tokens ?? details?.cached_tokens;
-  const write = logged.cache_creation_input_tokens ?? details?.cache_write_tokens ?? details?.cache_creation_tokens;
-  const output = logged.output_tokens ?? logged.completion_tokens;
-  if (read === undefined && write === undefined)
-    return { sizes: { prompt: logged.prompt_tokens ?? logged.input_tokens, output } };
-
-  const cacheRead = read ?? 0;
-  const cacheWrite = write ?? 0;
-  const input =
-    logged.prompt_tokens === undefined
-      ? logged.input_tokens
-      : Math.max(0, logged.prompt_tokens - cacheRead - cacheWrite);
-  if (input === undefined || input + cacheRead + cacheWrite === 0) return {};
+function vercelCounts(usage: JsonObject): LoggedCounts | undefined {
+  if (!('inputTokenDetails' in usage || 'cachedInputTokens' in usage || 'promptTokens' in usage)) return undefined;
+  const input = numberAt(usage, 'inputTokenDetails.noCacheTokens');
   return {
-    usage: {
-      input,
-      cacheWrite,
-      cacheRead,
-      cacheWrite1h: logged.cache_creation?.ephemeral_1h_input_tokens,
-      lacksWrite: write === undefined && logged.prompt_tokens !== undefined,
-      output,
-      source: 'logged',
-      passes: passesOf(logged),
-      billed: logged.cost,
-      priceFactor: priceFactorOf(logged),
-    },
+    input,
+    prompt: input === undefined ? numberAt(usage, 'inputTokens', 'promptTokens') : undefined,
+    read: countAt(usage, 'inputTokenDetails.cacheReadTokens', 'cachedInputTokens'),
+    write: countAt(usage, 'inputTokenDetails.cacheWriteTokens'),
+    output: numberAt(usage, 'outputTokens', 'completionTokens'),
   };
 }
 
-function passesOf({ iterations = [], server_tool_use = {} }: LoggedUsage): NonNullable<Outcome['usage']>['passes'] {
-  const passes = iterations.filter((pass) => pass.type === 'message').map(countsOf);
-  const [first, last] = [passes[0], passes.at(-1)];
-  if (first && last) return { first, last };
-  return Object.values(server_tool_use).some(Boolean) ? 'not-itemised' : undefined;
-}
-
-function countsOf(pass: z.output<typeof Pass>): Counts {
+function langChainCounts(usage: JsonObject): LoggedCounts | undefined {
+  if (!('input_token_details' in usage)) return undefined;
   return {
-    input: pass.input_tokens ?? 0,
-    cacheWrite: pass.cache_creation_input_tokens ?? 0,
-    cacheRead: pass.cache_read_input_tokens ?? 0,
+    prompt: numberAt(usage, 'input_tokens'),
+    read: countAt(usage, 'input_token_details.cache_read'),
+    write: countAt(usage, 'input_token_details.cache_creation'),
+    output: numberAt(usage, 'output_tokens'),
   };
 }
 
-function priceFactorOf({ service_tier, inference_geo, speed }: LoggedUsage): number {
-  return (service_tier === 'batch' ? 0.5 : 1) * (inference_geo === 'us' ? 1.1 : 1) * (speed === 'fast' ? 2 : 1);
+/** xAI counts in these. */
+const TICKS_PER_DOLLAR = 1e10;
+
+function billedIn(usage: Json | undefined): number | undefined {
+  const ticks = numberAt(usage, 'cost_in_usd_ticks');
+  if (ticks !== undefined) return ticks / TICKS_PER_DOLLAR;
+  const charged = numberAt(usage, 'cost', 'cost.usd');
+  if (dig(usage, 'is_byok') !== true) return charged;
+  // With the user's own key, OpenRouter charges only its fee, and the provider the rest.
+  const upstream = numberAt(usage, 'cost_details.upstream_inference_cost');
+  return upstream ? upstream + (charged ?? 0) : undefined;
 }

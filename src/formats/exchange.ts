@@ -1,6 +1,6 @@
 import type { Api, Setting } from '../apis/api';
 import type { Outcome } from '../apis/outcome';
-import type { JsonObject } from '../log/json';
+import type { Json, JsonObject } from '../log/json';
 import type { Span } from '../log/line-file';
 import type { RecordFile } from '../log/record-file';
 import type { Description } from './description';
@@ -35,6 +35,15 @@ export interface Exchange extends Readonly<Outcome> {
   /** When the request started, in epoch milliseconds. */
   time?: number;
   model?: string;
+  /** Where it was sent, and under which of the user's accounts. */
+  host?: string;
+  account?: string;
+  /** The beta features that its header turns on, sorted, with commas. Undefined if the log has no headers. */
+  betas?: string;
+  /** From a header. Sub-agents and side calls often share it, so it is weaker than `conversationId`. */
+  sessionId?: string;
+  /** The call puts the start of later prompts on the server, and is no request of its own. */
+  onlyStores?: boolean;
   conversationId?: string;
   conversationName?: string;
   turnId?: string;
@@ -56,6 +65,7 @@ export function amend(exchange: Exchange, late: Outcome & Pick<Exchange, 'digest
 export interface ExchangeWithBody {
   exchange: Exchange;
   body: JsonObject | undefined;
+  response?: Json;
 }
 
 /** Reads one producer's records in one file. */
@@ -64,6 +74,8 @@ export interface Reader {
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined;
   /** The body again, from disk. */
   bodyAt(span: Span): JsonObject | undefined;
+  /** The response again, from disk, where it is on the same line. */
+  responseAt?(span: Span): Json | undefined;
   /** Catches up with the files beside the log, in small steps. Returns whether they changed. */
   join?(): Generator<void, boolean>;
   /** Other logs that belong to this one. */
@@ -85,5 +97,6 @@ export function lineByLine(
   return (file) => ({
     read: (record, span) => read(record, span, file),
     bodyAt: (span) => read(file.recordAt(span), span, file)?.body,
+    responseAt: (span) => read(file.recordAt(span), span, file)?.response,
   });
 }

@@ -9,9 +9,8 @@ export type LineFaultReason =
   | 'garbled'
   | 'not-a-record'
   | 'no-request'
-  | 'openai-responses'
-  | 'gemini'
-  | 'bedrock-converse'
+  | 'langchain-messages'
+  | 'foreign-messages'
   | 'openclaw-cache-trace'
   | 'openclaw-transcript';
 

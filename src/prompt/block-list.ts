@@ -17,9 +17,9 @@ interface Link {
   readonly size: number;
 }
 
-/** A segment's blocks. The last chunk may run on past `length`. */
+/** A segment's blocks. Its links and its last chunk may run on past `length`, for a longer list that shares them. */
 export interface BlockList {
-  readonly links: readonly Link[];
+  readonly links: Link[];
   readonly length: number;
   /** Eight hex digits of the key of all its blocks. */
   readonly hash: string;
@@ -41,15 +41,29 @@ export class BlockLists {
         known?.chunk === chunk && known.key === key ? known : { chunk, key, size: sizeUpTo({ links }, start) },
       );
     }
-    const hash = (keyUpTo({ links }, blocks.length) >>> 0).toString(16).padStart(8, '0');
     // A copy has no room to spare, which counts when every request keeps one.
-    return { links: links.slice(), length: blocks.length, hash, cut };
+    return listOf(links.slice(), blocks.length, cut);
   }
 
-  private chunkOf(blocks: readonly HashedBlock[], start: number): Chunk {
+  /** A list with more blocks after it, in time that does not depend on its length. */
+  append(list: BlockList, added: readonly HashedBlock[]): BlockList {
+    let { links } = list;
+    const firstLink = Math.floor(list.length / CHUNK);
+    const blocks = [...(links[firstLink]?.chunk.blocks.slice(0, list.length % CHUNK) ?? []), ...added];
+    for (let start = 0, index = firstLink; start < blocks.length; start += CHUNK, index++) {
+      const chunk = this.chunkOf(blocks, start, links[index]?.chunk);
+      if (chunk === links[index]?.chunk) continue;
+      // Another list has gone on from here with other blocks.
+      if (index < links.length) links = links.slice(0, index);
+      links.push({ chunk, key: keyUpTo({ links }, index * CHUNK), size: sizeUpTo({ links }, index * CHUNK) });
+    }
+    return listOf(links, list.length + added.length, list.cut || added.some((block) => block.cut));
+  }
+
+  private chunkOf(blocks: readonly HashedBlock[], start: number, likely?: Chunk): Chunk {
     const length = Math.min(CHUNK, blocks.length - start);
     const firstKey = (blocks[start] as HashedBlock).key;
-    const known = this.chunksByFirstKey.get(firstKey);
+    const known = likely ?? this.chunksByFirstKey.get(firstKey);
     let same = 0;
     while (same < length && isSame(known?.blocks[same], blocks[start + same] as HashedBlock)) same++;
     if (known && same === length) return known;
@@ -65,6 +79,12 @@ export class BlockLists {
     return chunk;
   }
 }
+
+function listOf(links: Link[], length: number, cut: boolean): BlockList {
+  return { links, length, hash: (keyUpTo({ links }, length) >>> 0).toString(16).padStart(8, '0'), cut };
+}
+
+export const noBlocks = (): BlockList => listOf([], 0, false);
 
 function isSame(known: HashedBlock | undefined, block: HashedBlock): boolean {
   return known === block || (known?.key === block.key && known.cut === block.cut);
@@ -99,6 +119,7 @@ export function blocksOf(list: BlockList): HashedBlock[] {
 /** How many blocks two lists have in common from their start. */
 export function commonLength(a: BlockList, b: BlockList): number {
   const limit = Math.min(a.length, b.length);
+  if (a.links === b.links) return limit;
   let index = 0;
   while (index < limit && linkOf(a, index).chunk === linkOf(b, index).chunk) index += CHUNK;
   while (index < limit && blockAt(a, index)?.key === blockAt(b, index)?.key) index++;

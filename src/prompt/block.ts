@@ -31,7 +31,7 @@ const MEDIA_SIZE = 5000;
 export const LEFT_OUT_BLOCK: HashedBlock = { key: 0, size: 0, kind: 'left-out', assistant: false, cut: true };
 
 export function hashItem(item: Json, segment: Segment, api: Api, redacted: boolean): HashedItem {
-  const role = api.roleOf(item);
+  const role = api.roleOf(item, segment);
   const breakpoints: HashedItem['breakpoints'][number][] = [];
   let hasMedia = false;
   let hasCitations = false;

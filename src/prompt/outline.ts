@@ -1,10 +1,10 @@
-import type { Api, Segment, Ttl } from '../apis/api';
+import type { Api, Sections, Segment, Ttl } from '../apis/api';
 import { askIn } from '../apis/ask';
 import { isBillingBlock } from '../apis/billing-header';
 import { canonical, ttlOf } from '../apis/canonical';
 import { itemsOf } from '../apis/sections';
 import type { Exchange } from '../formats/exchange';
-import type { JsonObject } from '../log/json';
+import type { Json, JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
 import { LEFT_OUT_BLOCK } from './block';
 import { blockAt, type BlockList } from './block-list';
@@ -32,6 +32,25 @@ export interface PromptOutline extends Readonly<Record<Segment, BlockList>> {
   readonly ask: string | undefined;
   readonly hasMedia: boolean;
   readonly hasCitations: boolean;
+  /** Only where the server holds the start of the prompt. */
+  readonly held: HeldPlace | undefined;
+}
+
+export interface HeldPlace {
+  /** The line of the request that this one goes on from, if the log has it. */
+  readonly previousLine: number | undefined;
+  /** The chain leaves the log, so its start is unknown. */
+  readonly startsOutside: boolean;
+}
+
+/** What the server puts before a request's own messages. */
+export interface HeldPrefix extends HeldPlace {
+  /** The earlier prompt, if the log has it. */
+  readonly outline: PromptOutline | undefined;
+  /** The items after it: its reply, or a placeholder for what the log lacks. */
+  readonly reply: readonly Json[];
+  /** The request's sections, with the tools and the system prompt that it inherits. */
+  readonly sections: Sections;
 }
 
 /** OpenClaw ends an array here, with no sign that there was more. */
@@ -41,13 +60,14 @@ const CUT_ARRAY_LENGTH = 64;
 export class Outliner {
   private readonly segmentOutliners = new Map<string, Record<Segment, SegmentOutliner>>();
 
-  outline(body: JsonObject, { api, redacted = false }: Exchange): PromptOutline {
-    const outliners = this.outlinersFor(api, redacted);
-    const sections = api.sections(body);
-    const [items, systemItems] = [itemsOf(sections.messages), itemsOf(sections.system)];
+  outline(body: JsonObject, { api, redacted = false }: Exchange, held?: HeldPrefix): PromptOutline {
+    const outliners = this.outlinersFor(api, redacted || held !== undefined);
+    const sections = held?.sections ?? api.sections(body);
+    const systemItems = itemsOf(sections.system);
+    const items = held ? [...held.reply, ...itemsOf(sections.messages)] : itemsOf(sections.messages);
     const tools = outliners.tools.outline(itemsOf(sections.tools));
     const system = outliners.system.outline(systemItems);
-    const messages = outliners.messages.outline(items);
+    const messages = held ? outliners.messages.outlineAfter(held.outline, items) : outliners.messages.outline(items);
     const totals = [tools.total, system.total, messages.total];
 
     const breakpoints: Breakpoint[] = [];
@@ -64,9 +84,11 @@ export class Outliner {
     }
 
     const [header] = systemItems;
-    const replyEnd = items.findLastIndex((item) => api.roleOf(item) === 'assistant') + 1;
+    const [replyStart, replyEnd] = lastReplyIn(items, api);
     const firstIndex = sections.messages[0]?.firstIndex;
-    const countIsCut = endIsLeftOut && (items.length === CUT_ARRAY_LENGTH || firstIndex === undefined);
+    const countIsCut = held
+      ? messages.list.cut
+      : endIsLeftOut && (items.length === CUT_ARRAY_LENGTH || firstIndex === undefined);
     return {
       tools: tools.list,
       system: system.list,
@@ -75,13 +97,19 @@ export class Outliner {
       billingKey: header && isBillingBlock(header) ? fingerprint(canonical(header, api.spelling)).key : undefined,
       size: totals.reduce((sum, { size }) => sum + size, 0),
       cut: tools.list.cut || system.list.cut || messages.list.cut,
-      messageCount: countIsCut ? undefined : (firstIndex ?? 0) + items.length,
-      blocksBeforeReply: replyEnd === 0 ? undefined : messages.sumsOf(replyEnd - 1).blocks,
-      replyKey: api.replyKeyOf(items.slice(replyEnd - 1, replyEnd)),
+      messageCount: countIsCut ? undefined : (held?.outline?.messageCount ?? firstIndex ?? 0) + items.length,
+      blocksBeforeReply: replyEnd === 0 ? undefined : messages.sumsOf(replyStart).blocks,
+      replyKey: api.replyKeyOf(items.slice(replyStart, replyEnd)),
       ask: endIsLeftOut && replyEnd > 0 ? undefined : askIn(items.slice(replyEnd), api),
       hasMedia: totals.some((sums) => sums.hasMedia),
       hasCitations: totals.some((sums) => sums.hasCitations),
+      held: held && { previousLine: held.previousLine, startsOutside: held.startsOutside },
     };
+  }
+
+  /** The hash that these would have as the messages of a request. */
+  hashOfMessages(items: readonly Json[], api: Api): string {
+    return this.outlinersFor(api, true).messages.outlineAfter(undefined, items).list.hash;
   }
 
   private outlinersFor(api: Api, redacted: boolean): Record<Segment, SegmentOutliner> {
@@ -92,6 +120,15 @@ export class Outliner {
       messages: of('messages'),
     }));
   }
+}
+
+/** The indexes at which the assistant's last reply starts and ends. Both are 0 if there is none. */
+function lastReplyIn(items: readonly Json[], api: Api): [start: number, end: number] {
+  const isAssistant = (item: Json): boolean => api.roleOf(item, 'messages') === 'assistant';
+  const end = items.findLastIndex(isAssistant) + 1;
+  let start = Math.max(0, end - 1);
+  while (api.replySpansItems && start > 0 && isAssistant(items[start - 1] as Json)) start--;
+  return [start, end];
 }
 
 /** A masked breakpoint is the same object as the one that the log does show. */

@@ -3,7 +3,7 @@ import { isBillingBlock } from '../apis/billing-header';
 import { canonical } from '../apis/canonical';
 import { itemsOf } from '../apis/sections';
 import type { Exchange } from '../formats/exchange';
-import { dig, type Json, type JsonObject, type JsonPath } from '../log/json';
+import { dig, isObject, type Json, type JsonObject, type JsonPath } from '../log/json';
 
 /** A block with its text. */
 export interface PromptBlock {
@@ -17,24 +17,39 @@ export interface PromptBlock {
   readonly path: string;
 }
 
+export interface PromptSettings {
+  /** By their paths in the body: those that key the cache, and those that are only suspected to. */
+  readonly keyed: JsonObject;
+  readonly suspect: JsonObject;
+}
+
+/** For a prompt whose start the server holds. */
+export interface HeldText {
+  readonly sections: Sections;
+  /** Reads the whole chain from disk, so it is called only when the messages are needed. */
+  messages(): readonly Json[];
+}
+
 /** A whole prompt, read back from disk. Its blocks line up with those of its outline. */
 export class Prompt {
   readonly model: string | undefined;
+  readonly settings: JsonObject;
   /** The first system block, where it is a header that the API leaves out of the prompt. */
   readonly billing: PromptBlock | undefined;
   private readonly api: Api;
   private readonly sections: Sections;
   private readonly made: Partial<Record<Segment, PromptBlock[]>> = {};
 
-  /** `settings` are those that key the cache, by their paths. */
   constructor(
     readonly body: JsonObject,
     { api, model }: Exchange,
-    readonly settings: JsonObject,
+    readonly settingsByKind: PromptSettings,
+    private readonly held?: HeldText,
   ) {
     this.api = api;
     this.model = model;
-    this.sections = api.sections(body);
+    this.settings = { ...settingsByKind.keyed, ...settingsByKind.suspect };
+    this.sections = held?.sections ?? api.sections(body);
     const [raw] = itemsOf(this.sections.system);
     const path = 'system[0]';
     this.billing =
@@ -42,7 +57,12 @@ export class Prompt {
   }
 
   blocks(segment: Segment): PromptBlock[] {
-    return (this.made[segment] ??= blocksOfSections(this.sections[segment], segment, this.api));
+    return (this.made[segment] ??= blocksOfSections(this.sectionsOf(segment), segment, this.api));
+  }
+
+  private sectionsOf(segment: Segment): readonly Section[] {
+    if (segment !== 'messages' || !this.held) return this.sections[segment];
+    return [{ field: 'history', items: this.held.messages(), firstIndex: 0 }, ...this.sections.messages];
   }
 }
 
@@ -54,7 +74,7 @@ function blocksOfSections(sections: readonly Section[], segment: Segment, api: A
     })),
   );
   return items.flatMap(({ value, itemPath }, item) => {
-    const role = api.roleOf(value);
+    const role = api.roleOf(value, segment);
     return api.blocksOf(value, segment).map(({ at, raw }) => ({ api, raw, role, item, itemPath, path: itemPath + at }));
   });
 }
@@ -71,10 +91,17 @@ export function toolNameOf({ raw, api }: PromptBlock): string {
 export function loggedPath(block: PromptBlock, inner: JsonPath): string {
   let path = block.path;
   let value: Json | undefined = block.raw;
-  for (const step of inner) {
+  for (const canonicalStep of inner) {
     if (typeof value === 'string') break;
+    const step = loggedKey(value, canonicalStep);
     path += typeof step === 'number' || !/^[\w$-]+$/.test(step) ? `[${JSON.stringify(step)}]` : `.${step}`;
     value = dig(value, step);
   }
   return path;
+}
+
+/** An API may take a key in several spellings, such as `inline_data` for `inlineData`. */
+export function loggedKey(holder: Json | undefined, key: string | number): string | number {
+  if (typeof key === 'number' || !isObject(holder) || key in holder) return key;
+  return Object.keys(holder).find((logged) => logged.replaceAll('_', '').toLowerCase() === key.toLowerCase()) ?? key;
 }

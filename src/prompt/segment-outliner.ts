@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Api, Segment, Ttl } from '../apis/api';
 import type { Json } from '../log/json';
 import { type HashedBlock, type HashedItem, hashItem } from './block';
-import { type BlockList, BlockLists } from './block-list';
+import { type BlockList, BlockLists, noBlocks, sizeUpTo } from './block-list';
 
 /** What a segment's items add up to. Each item's sums build on those of the item before it. */
 export interface Sums {
@@ -74,6 +74,23 @@ export class SegmentOutliner {
     // Holding on to text costs time, so that is done only once a first block has come twice.
     if (known) this.recentSegments.set(firstKey, { items, sums, blocks, list }, { size: last.size + 1 });
     else this.recentSegments.set(firstKey, noSegment(), { size: 1 });
+    return { list, total: last, sumsOf: (count) => sums[count] ?? last };
+  }
+
+  /** For items that follow what the server holds. Its breakpoints were those of earlier requests, and do not count. */
+  outlineAfter(
+    held: { messages: BlockList; hasMedia: boolean; hasCitations: boolean } | undefined,
+    items: readonly Json[],
+  ): SegmentOutline {
+    const { messages = noBlocks(), hasMedia = false, hasCitations = false } = held ?? {};
+    const { length, cut } = messages;
+    let last: Sums = { blocks: length, size: sizeUpTo(messages, length), breakpoints: [], cut, hasMedia, hasCitations };
+    const hashed = items.map((item) => this.hashedOnce(item));
+    const sums = [last, ...hashed.map((item) => (last = extended(last, item)))];
+    const list = this.lists.append(
+      messages,
+      hashed.flatMap((item) => item.blocks),
+    );
     return { list, total: last, sumsOf: (count) => sums[count] ?? last };
   }
 

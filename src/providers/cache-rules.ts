@@ -1,85 +1,100 @@
 import type { CacheOptions, Setting } from '../apis/api';
-import { chatCompletionsApi } from '../apis/chat-completions';
-import type { Exchange } from '../formats/exchange';
 import { HOUR, MINUTE } from '../log/durations';
 
 /** How a provider caches for a model. See docs/providers.md. */
 export interface CacheRules {
-  /** It stores the whole prompt unasked. Otherwise it stores only up to a breakpoint. */
+  /** It stores the whole prompt unasked. */
   readonly storesUnasked: boolean;
+  /** It stores an entry at each breakpoint that a request sets. */
+  readonly honoursBreakpoints: boolean;
   /** A read can end anywhere in a shared start. Otherwise it ends where an entry does. */
   readonly readsAnyPrefix: boolean;
   /** How many positions a breakpoint looks back for an entry, itself included. */
   readonly lookback: number;
   readonly reportsWrites: boolean;
+  /** It is reliable enough that a hit can be predicted where the log has no usage. */
+  readonly isPredictable: boolean;
   readonly minimumTokens: number;
-  /** Reads come in multiples of this, so a loss up to it is no break. */
+  /** Reads come in multiples of this. Where the prompt changed, a shortfall up to it is no break. */
   readonly step: number;
-  /** An entry lasts at least this long, unless it asks for an hour. */
+  /** Healthy reads fall short by up to this. Where nothing changed, such a shortfall is no break. */
+  readonly slack: number;
+  /** After this long unused, an entry may be gone, unless it asked for an hour. */
   readonly lifetime: number;
-  /** Past its lifetime an entry often lasts until this, so its loss is predicted only afterwards. */
+  /** An entry often lasts until this all the same, so its loss is predicted only afterwards. */
   readonly longestLifetime: number;
   readonly offersOneHourEntries: boolean;
+  /** Multiplies the rate for writes, for a lifetime that costs more. */
+  readonly writeRateFactor: number;
   /** The server drops the thinking of earlier turns when a new one starts. */
   readonly dropsThinking: boolean;
   /** Whether a prompt has images, or citations, is part of the key of its messages. */
   readonly mediaKeysMessages: boolean;
   /** The settings that are part of the key of the messages. */
   readonly keyedSettings: readonly Setting[];
-  /** Leaving a setting out means the same as this word. */
-  readonly defaultSettings: Partial<Record<Setting, string>>;
+  /** Settings that are blamed only for a measured miss that nothing else explains. */
+  readonly suspectSettings: readonly Setting[];
+  /** Leaving a setting out means the same as these words. */
+  readonly defaultSettings: Partial<Record<Setting, readonly string[]>>;
 }
 
-/** Family and version, from ids such as claude-3-5-haiku, claude-opus-4-20250514 and claude-sonnet-4.5. */
-function claudeVersion(model: string): { family: string; version: number } {
-  const family = /opus|sonnet|haiku|fable|mythos/.exec(model)?.[0] ?? '';
-  const [, major = 'NaN', minor = '0'] = /claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?/.exec(model) ?? [];
-  return { family, version: Number(`${major}.${minor}`) };
+/** What a provider's rules may depend on. */
+export interface CacheRequest extends Omit<CacheOptions, 'lastBreakpoint'> {
+  /** In lower case. Empty if the log does not name it. */
+  model: string;
+  hasBreakpoints: boolean;
 }
 
-function claudeMinimum(family: string, version: number): number {
-  if (family === 'haiku' && version < 5) return version < 4.5 ? 2048 : 4096;
-  if (family === 'opus' && (version === 4.5 || version === 4.6)) return 4096;
-  if (family === 'opus' && version === 4.7) return 2048;
-  return version > 5 || (version === 5 && family !== 'sonnet') ? 512 : 1024;
+export interface Provider {
+  /** Its own hosts. Whatever they serve follows its rules, under any model's name. */
+  readonly hosts?: RegExp;
+  readonly models: RegExp;
+  rulesFor(request: CacheRequest): CacheRules;
 }
 
-const defaultSettings = { thinking: 'disabled', toolChoice: 'auto', speed: 'standard' };
+const DEFAULT_SETTINGS = {
+  thinking: ['disabled'],
+  toolChoice: ['auto'],
+  format: ['text'],
+  verbosity: ['medium'],
+  parallelCalls: ['true'],
+  speed: ['standard'],
+  serviceTier: ['auto', 'default'],
+};
 
-export function cacheRulesFor({ model, api }: Pick<Exchange, 'model' | 'api'>, options: CacheOptions): CacheRules {
-  const id = model?.toLowerCase() ?? '';
-  if (api === chatCompletionsApi && !/claude|anthropic/.test(id)) {
-    const paysForWrites = Number(/gpt-(\d(\.\d)?)/.exec(id)?.[1]) >= 5.6;
-    return {
-      storesUnasked: true,
-      readsAnyPrefix: true,
-      lookback: Infinity,
-      reportsWrites: paysForWrites,
-      minimumTokens: 1024,
-      step: 128,
-      lifetime: options.lifetime ?? (paysForWrites ? 30 : 5) * MINUTE,
-      longestLifetime: HOUR,
-      offersOneHourEntries: false,
-      dropsThinking: false,
-      mediaKeysMessages: false,
-      keyedSettings: ['format', 'effort', 'cacheKey'],
-      defaultSettings,
-    };
-  }
-  const { family, version } = claudeVersion(id);
-  return {
-    storesUnasked: false,
-    readsAnyPrefix: false,
-    lookback: 20,
-    reportsWrites: true,
-    minimumTokens: claudeMinimum(family, version),
-    step: 0,
-    lifetime: 5 * MINUTE,
-    longestLifetime: 0,
-    offersOneHourEntries: true,
-    dropsThinking: version <= (family === 'opus' ? 4.1 : 4.5),
-    mediaKeysMessages: true,
-    keyedSettings: ['thinking', 'toolChoice', 'effort', 'format', 'speed'],
-    defaultSettings,
-  };
-}
+/** The usual rules of a cache that needs no breakpoints. */
+export const AUTOMATIC: CacheRules = {
+  storesUnasked: true,
+  honoursBreakpoints: false,
+  readsAnyPrefix: true,
+  lookback: 64,
+  reportsWrites: false,
+  isPredictable: false,
+  minimumTokens: 1024,
+  step: 128,
+  slack: 1024,
+  lifetime: HOUR,
+  longestLifetime: Infinity,
+  offersOneHourEntries: false,
+  writeRateFactor: 1,
+  dropsThinking: false,
+  mediaKeysMessages: false,
+  keyedSettings: [],
+  suspectSettings: ['thinking', 'toolChoice', 'effort', 'format', 'cacheKey'],
+  defaultSettings: DEFAULT_SETTINGS,
+};
+
+/** The usual rules of a cache that stores only at breakpoints, and reads to the token. */
+export const AT_BREAKPOINTS: CacheRules = {
+  ...AUTOMATIC,
+  storesUnasked: false,
+  honoursBreakpoints: true,
+  readsAnyPrefix: false,
+  lookback: 20,
+  reportsWrites: true,
+  isPredictable: true,
+  step: 0,
+  slack: 0,
+  lifetime: 5 * MINUTE,
+  longestLifetime: 0,
+};

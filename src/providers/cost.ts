@@ -1,30 +1,60 @@
-import type { Usage } from '../apis/outcome';
+import type { Counts, ExtraPass, Usage } from '../apis/outcome';
 import type { Rates } from './rates';
 
 export const CHARGES = ['input', 'cacheWrite5m', 'cacheWrite1h', 'cacheRead', 'output'] as const;
 export type Charge = (typeof CHARGES)[number];
+
+/** The counts that a bill is made of. */
+export type Charged = Counts & Pick<Usage, 'cacheWrite1h' | 'output'>;
+
+/** A pass that is billed on top of a request's own counts. */
+export interface PricedPass {
+  pass: ExtraPass;
+  rates: Rates | undefined;
+}
 
 export function dollars(tokens: number, ratePerMillion: number): number {
   return (tokens * ratePerMillion) / 1e6;
 }
 
 /** Undefined for an output count that the log lacks. */
-export function tokensFor(charge: Charge, usage: Usage): number | undefined {
+export function tokensFor(charge: Charge, usage: Charged): number | undefined {
   const oneHour = Math.min(usage.cacheWrite1h ?? 0, usage.cacheWrite);
   if (charge === 'cacheWrite1h') return oneHour;
   return charge === 'cacheWrite5m' ? usage.cacheWrite - oneHour : usage[charge];
 }
 
-export function listCost(usage: Usage, rates: Rates): number {
+export function listCost(usage: Charged, rates: Rates): number {
   return CHARGES.reduce((sum, charge) => sum + dollars(tokensFor(charge, usage) ?? 0, rates[charge]), 0);
 }
 
-export function costOf(usage: Usage | undefined, rates: Rates | undefined): number | undefined {
-  return usage?.billed ?? (usage && rates && listCost(usage, rates));
+/** It leaves out an extra pass whose model has no price. */
+export function costOf(
+  usage: Usage | undefined,
+  rates: Rates | undefined,
+  extras: readonly PricedPass[],
+): number | undefined {
+  if (usage?.billed !== undefined || !usage || !rates) return usage?.billed;
+  return extras.reduce(
+    (sum, extra) => sum + (extra.rates ? listCost(extra.pass, extra.rates) : 0),
+    listCost(usage, rates),
+  );
+}
+
+/** What reading `tokens` would have saved. Undefined where the prices know no discount for a read. */
+export function lossOn(
+  tokens: number | undefined,
+  usage: Usage | undefined,
+  rates: Rates | undefined,
+): number | undefined {
+  if (tokens === undefined || !usage || !rates || rates.cacheRead >= rates.input) return undefined;
+  // A gateway that charges less than the list price cannot have lost as much.
+  const paidShare = usage.billed === undefined ? 1 : Math.min(1, usage.billed / listCost(usage, rates));
+  return costAboveRead(tokens, usage, rates) * paidShare;
 }
 
 /** What `tokens` cost above a read. They come right after the read, where one-hour writes go first and plain input last. */
-export function costAboveRead(tokens: number, usage: Usage, rates: Rates): number {
+function costAboveRead(tokens: number, usage: Usage, rates: Rates): number {
   let rest = tokens;
   let cost = 0;
   for (const charge of ['cacheWrite1h', 'cacheWrite5m', 'input'] as const) {

@@ -1,12 +1,17 @@
 import { LRUCache } from 'lru-cache';
-import { type CacheOptions, SEGMENTS } from '../apis/api';
+import { cacheRulesFor } from '.';
+import { type Api, type CacheOptions, SEGMENTS } from '../apis/api';
+import { itemsOf } from '../apis/sections';
 import type { Exchange } from '../formats/exchange';
+import { FileFault } from '../log/faults';
 import { type Json, type JsonObject, sortedJson } from '../log/json';
 import { remembered } from '../log/maps';
 import { fingerprint, type Fingerprint } from '../prompt/fingerprint';
-import { type Breakpoint, Outliner, type PromptOutline } from '../prompt/outline';
+import { type CallSource, HeldHistory } from '../prompt/held-history';
+import { type Breakpoint, type HeldPrefix, Outliner, type PromptOutline } from '../prompt/outline';
+import { Prompt, type PromptSettings } from '../prompt/prompt';
 import { settingsOf, wordOf } from '../prompt/settings';
-import { type CacheRules, cacheRulesFor } from './cache-rules';
+import type { CacheRules } from './cache-rules';
 
 /** A prompt as its provider's cache sees it, without its text. */
 export interface Outline extends PromptOutline {
@@ -14,6 +19,7 @@ export interface Outline extends PromptOutline {
   readonly entryEnds: readonly Breakpoint[];
   /** Of the settings that key the cache. Undefined where the log leaves one out. */
   readonly settingsKey: number | undefined;
+  readonly suspectSettingsKey: number;
 }
 
 /** A request as it was read, with its provider's rules. It has no outline if the log has no bodies. */
@@ -23,17 +29,18 @@ export interface OutlinedRequest {
   readonly outline: Outline | undefined;
 }
 
-export function isSamePrompt(a: Outline, b: Outline): boolean {
+function isSamePrompt(a: Outline, b: Outline): boolean {
   const sameSegments = SEGMENTS.every((segment) => a[segment].hash === b[segment].hash);
   return sameSegments && a.settingsKey === b.settingsKey && a.billingKey === b.billingKey;
 }
 
-/** The settings that key the cache, by their paths. A default that is spelled out is no setting. */
-export function keyedSettingsOf(body: JsonObject, { api }: Exchange, rules: CacheRules): JsonObject {
-  const settings: JsonObject = {};
+/** A default that is spelled out is no setting. */
+function settingsUnder(rules: CacheRules, body: JsonObject, api: Api): PromptSettings {
+  const settings: { keyed: JsonObject; suspect: JsonObject } = { keyed: {}, suspect: {} };
   for (const { name, path, value } of settingsOf(body, api)) {
-    const isDefault = name in rules.defaultSettings && wordOf(value) === rules.defaultSettings[name];
-    if (rules.keyedSettings.includes(name) && !isDefault) settings[path] = value;
+    if (rules.defaultSettings[name]?.includes(wordOf(value) ?? '')) continue;
+    if (rules.keyedSettings.includes(name)) settings.keyed[path] = value;
+    else if (rules.suspectSettings.includes(name)) settings.suspect[path] = value;
   }
   return settings;
 }
@@ -41,24 +48,77 @@ export function keyedSettingsOf(body: JsonObject, { api }: Exchange, rules: Cach
 /** Finds each request's provider, and applies its rules to the prompt. */
 export class RequestOutliner {
   private readonly outliner = new Outliner();
+  private readonly history: HeldHistory;
   private readonly rules = new Map<string, CacheRules>();
   private readonly settings = new LRUCache<string, Fingerprint>({
     max: 64,
     memoMethod: (json) => fingerprint(JSON.parse(json) as Json),
   });
 
-  outline(exchange: Exchange, body: JsonObject | undefined): OutlinedRequest {
-    if (!body) return { exchange, rules: this.rulesFor(exchange, {}), outline: undefined };
-    const prompt = this.outliner.outline(body, exchange);
-    const rules = this.rulesFor(exchange, exchange.api.cacheOptionsOf(body));
-    const settings = this.settings.memo(sortedJson(keyedSettingsOf(body, exchange, rules)));
-    const settingsKey = exchange.redacted && settings.hasPlaceholder ? undefined : settings.key;
-    return { exchange, rules, outline: Object.assign(prompt, { entryEnds: entryEndsOf(prompt, rules), settingsKey }) };
+  constructor(private readonly source: CallSource) {
+    this.history = new HeldHistory(source);
   }
 
-  private rulesFor(exchange: Exchange, options: CacheOptions): CacheRules {
-    const key = `${exchange.api.name} ${options.lifetime} ${exchange.model}`;
-    return remembered(this.rules, key, () => cacheRulesFor(exchange, options));
+  /** Takes the calls in the order of the log. */
+  add(exchange: Exchange, body: JsonObject | undefined): OutlinedRequest {
+    if (!body) return { exchange, rules: this.rulesFor(exchange, {}, false), outline: undefined };
+    const request = this.outline(exchange, body, this.history.prefixOf(exchange, body));
+    this.history.add(exchange, body, request.outline);
+    return request;
+  }
+
+  /** A request's prompt, from a body that is known to be its own. */
+  promptIn(body: JsonObject, request: OutlinedRequest, held = this.history.prefixOf(request.exchange, body)): Prompt {
+    const { exchange, rules, outline } = request;
+    const messages = (): Json[] => {
+      const earlier = this.history.messagesBefore(exchange);
+      const all = [...earlier, ...itemsOf(held?.sections.messages ?? [])];
+      return this.outliner.hashOfMessages(all, exchange.api) === outline?.messages.hash
+        ? earlier
+        : this.source.changed();
+    };
+    return new Prompt(
+      body,
+      exchange,
+      settingsUnder(rules, body, exchange.api),
+      held && { sections: held.sections, messages },
+    );
+  }
+
+  /** Reads a prompt back from disk. Its hashes prove that the bytes there are still the ones that were read. */
+  promptOf(request: OutlinedRequest): Prompt {
+    const { exchange, outline } = request;
+    if (!outline) throw new FileFault('changed');
+    const body = this.source.bodyOf(exchange);
+    const held = this.history.prefixOf(exchange, body);
+    return isSamePrompt(this.outline(exchange, body, held).outline, outline)
+      ? this.promptIn(body, request, held)
+      : this.source.changed();
+  }
+
+  private outline(
+    exchange: Exchange,
+    body: JsonObject,
+    held: HeldPrefix | undefined,
+  ): OutlinedRequest & { outline: Outline } {
+    const prompt = this.outliner.outline(body, exchange, held);
+    const rules = this.rulesFor(exchange, exchange.api.cacheOptionsOf(body), prompt.breakpoints.length > 0);
+    const { keyed, suspect } = settingsUnder(rules, body, exchange.api);
+    const settings = this.settings.memo(sortedJson(keyed));
+    const outline = Object.assign(prompt, {
+      entryEnds: entryEndsOf(prompt, rules),
+      settingsKey: exchange.redacted && settings.hasPlaceholder ? undefined : settings.key,
+      suspectSettingsKey: this.settings.memo(sortedJson(suspect)).key,
+    });
+    return { exchange, rules, outline };
+  }
+
+  private rulesFor({ host, model = '' }: Exchange, options: CacheOptions, hasBreakpoints: boolean): CacheRules {
+    const { lifetime, onlyAtBreakpoints, namesCache, keepsThinking } = options;
+    const key = `${host} ${hasBreakpoints} ${lifetime} ${onlyAtBreakpoints} ${namesCache} ${keepsThinking} ${model}`;
+    return remembered(this.rules, key, () =>
+      cacheRulesFor(host, { ...options, model: model.toLowerCase(), hasBreakpoints }),
+    );
   }
 }
 
@@ -67,5 +127,6 @@ function entryEndsOf(
   rules: CacheRules,
 ): readonly Breakpoint[] {
   const end = tools.length + system.length + messages.length;
-  return rules.storesUnasked && breakpoints.at(-1)?.end !== end ? [...breakpoints, { end, ttl: '5m' }] : breakpoints;
+  const honoured = rules.honoursBreakpoints ? breakpoints : [];
+  return rules.storesUnasked && honoured.at(-1)?.end !== end ? [...honoured, { end, ttl: '5m' }] : honoured;
 }

@@ -1,6 +1,7 @@
-import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
+import type { ModelPrice } from '@pydantic/genai-prices';
 import { remembered } from '../log/maps';
 import type { CustomPrices } from './custom-prices';
+import { factorOf, type Listing, lookUpPrice, makersIdOf, type PriceQuery } from './price-lookup';
 
 /** Dollars a million tokens. */
 export interface Rates {
@@ -18,43 +19,41 @@ const PRICE_PERIOD_MS = 30 * 60_000;
 
 export class PriceList {
   private readonly custom: Map<string, CustomPrices[string]>;
-  private readonly listed = new Map<string, ModelPrice | undefined>();
+  private readonly listed = new Map<string, Listing | undefined>();
 
   constructor(custom: CustomPrices = {}) {
     this.custom = new Map(Object.entries(custom));
   }
 
   /** Undefined for a model that neither the user nor the price data knows. */
-  ratesFor(model: string | undefined, time: number | undefined, promptTokens: number, factor = 1): Rates | undefined {
+  ratesFor(query: PriceQuery, promptTokens: number): Rates | undefined {
+    const { model, host, time = NaN, terms } = query;
     if (model === undefined) return undefined;
-    const custom = this.custom.get(model);
-    const base = custom
-      ? { cacheWrite5m: custom.input * WRITE_5M_FACTOR, cacheWrite1h: custom.input * WRITE_1H_FACTOR, ...custom }
-      : ratesIn(this.listing(model, time), promptTokens);
-    if (!base) return undefined;
-    if (factor === 1) return base;
-    return {
-      input: base.input * factor,
-      cacheWrite5m: base.cacheWrite5m * factor,
-      cacheWrite1h: base.cacheWrite1h * factor,
-      cacheRead: base.cacheRead * factor,
-      output: base.output * factor,
-    };
-  }
-
-  private listing(model: string, time: number | undefined): ModelPrice | undefined {
-    const key = `${Math.floor((time ?? NaN) / PRICE_PERIOD_MS)} ${model}`;
-    return remembered(this.listed, key, () => lookUp(model, time === undefined ? undefined : new Date(time)));
+    const custom = this.custom.size > 0 ? (this.custom.get(model) ?? this.custom.get(makersIdOf(model))) : undefined;
+    if (custom) {
+      const rates = {
+        cacheWrite5m: custom.input * WRITE_5M_FACTOR,
+        cacheWrite1h: custom.input * WRITE_1H_FACTOR,
+        ...custom,
+      };
+      return scaled(rates, factorOf(terms ?? {}, model) ?? 1);
+    }
+    const key = `${Math.floor(time / PRICE_PERIOD_MS)} ${host} ${terms && JSON.stringify(terms)} ${model}`;
+    const listing = remembered(this.listed, key, () => lookUpPrice({ model, host, time: query.time, terms }));
+    const rates = ratesIn(listing?.price, promptTokens);
+    return rates && listing && scaled(rates, listing.factor);
   }
 }
 
-function lookUp(model: string, timestamp: Date | undefined): ModelPrice | undefined {
-  const priceOf = (id: string, providerId?: string): ModelPrice | undefined =>
-    calcPrice({}, id, { providerId, timestamp })?.model_price;
-  const bare = model.slice(model.lastIndexOf('/') + 1);
-  if (bare.includes('anthropic.')) return priceOf(bare, 'aws');
-  // A slash is OpenRouter's own id, or LiteLLM's prefix to the provider's.
-  return (bare === model ? undefined : priceOf(model, 'openrouter')) ?? priceOf(bare);
+function scaled(rates: Rates, factor: number): Rates {
+  if (factor === 1) return rates;
+  return {
+    input: rates.input * factor,
+    cacheWrite5m: rates.cacheWrite5m * factor,
+    cacheWrite1h: rates.cacheWrite1h * factor,
+    cacheRead: rates.cacheRead * factor,
+    output: rates.output * factor,
+  };
 }
 
 function ratesIn(price: ModelPrice | undefined, promptTokens: number): Rates | undefined {

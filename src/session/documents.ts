@@ -55,7 +55,7 @@ function withHints(
   { text, headings }: PromptText,
   mark: TextRange | undefined,
 ): ShownDocument {
-  const breakpoints = rules.readsAnyPrefix ? [] : (outline?.breakpoints ?? []);
+  const breakpoints = rules.honoursBreakpoints ? (outline?.breakpoints ?? []) : [];
   return {
     text,
     mark,

@@ -5,12 +5,11 @@ import { FORMATS } from '../formats';
 import type { Exchange, Format, Reader } from '../formats/exchange';
 import { FileFault, LineFault, type LineFaultReason, type Problem } from '../log/faults';
 import { HEAD_BYTES, type UnreadableKind, unreadableKindOf } from '../log/file-kind';
-import type { JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
 import { type ParsedLine, RecordFile } from '../log/record-file';
 import type { Reading } from '../present/reading';
-import { Prompt } from '../prompt/prompt';
-import { isSamePrompt, keyedSettingsOf, type OutlinedRequest, RequestOutliner } from '../providers/outlined-request';
+import type { Prompt } from '../prompt/prompt';
+import { type OutlinedRequest, RequestOutliner } from '../providers/outlined-request';
 import type { PriceList } from '../providers/rates';
 
 /** Further bad lines are only counted. */
@@ -29,7 +28,11 @@ export class Log {
   private readonly readerOf = new Map<Exchange, Reader>();
   private readonly formatNames = new Set<string>();
   private readonly models = new Set<string>();
-  private readonly outliner = new RequestOutliner();
+  private readonly outliner = new RequestOutliner({
+    bodyOf: (exchange) => this.readAgain(exchange, (reader) => reader.bodyAt(exchange.span)) ?? this.changed(),
+    responseOf: (exchange) => this.readAgain(exchange, (reader) => reader.responseAt?.(exchange.span)),
+    changed: () => this.changed(),
+  });
   private readonly problems: Problem[] = [];
   private problemCount = 0;
   private wrongKind: UnreadableKind | undefined;
@@ -84,23 +87,23 @@ export class Log {
     };
   }
 
-  /** Reads a prompt back from disk. Its hashes prove that the bytes there are still the ones that were read. */
+  /** Throws FileFault('changed') if the log no longer holds it. */
   promptOf(request: OutlinedRequest): Prompt {
-    const { exchange, outline } = request;
-    const body = this.bodyOf(exchange);
-    const again = body && this.outliner.outline(exchange, body).outline;
-    if (again && outline && isSamePrompt(again, outline)) return promptIn(body, request);
-    if (outline) this.isStale = true;
-    throw new FileFault('changed');
+    return this.outliner.promptOf(request);
   }
 
-  private bodyOf(exchange: Exchange): JsonObject | undefined {
+  private readAgain<T>(exchange: Exchange, read: (reader: Reader) => T): T {
     try {
-      return this.readerOf.get(exchange)?.bodyAt(exchange.span);
+      return read(this.readerOf.get(exchange) as Reader);
     } catch (error) {
-      if (error instanceof LineFault || error instanceof FileFault) return undefined;
+      if (error instanceof LineFault || error instanceof FileFault) return this.changed();
       throw error;
     }
+  }
+
+  private changed(): never {
+    this.isStale = true;
+    throw new FileFault('changed');
   }
 
   private take({ span, record }: ParsedLine): void {
@@ -111,10 +114,11 @@ export class Log {
       const sent = reader.read(record, span);
       if (!sent) return;
       const { exchange, body } = sent;
-      const logged = this.outliner.outline(exchange, body);
-      this.logged.push(logged);
-      if (body) this.earlyComparer.add(logged, () => promptIn(body, logged));
       this.readerOf.set(exchange, reader);
+      const logged = this.outliner.add(exchange, body);
+      if (exchange.onlyStores) return;
+      this.logged.push(logged);
+      if (body) this.earlyComparer.add(logged, () => this.outliner.promptIn(body, logged));
       this.formatNames.add(format.name);
       if (exchange.model !== undefined) this.models.add(exchange.model);
     } catch (error) {
@@ -126,10 +130,6 @@ export class Log {
   private addProblem(line: number, reason: LineFaultReason): void {
     if (this.problemCount++ < MAX_LISTED_PROBLEMS) this.problems.push({ line, reason });
   }
-}
-
-function promptIn(body: JsonObject, { exchange, rules }: OutlinedRequest): Prompt {
-  return new Prompt(body, exchange, keyedSettingsOf(body, exchange, rules));
 }
 
 /** Reads a file that is known to be JSON Lines. For a user's file there is `withLog`. */

@@ -91,7 +91,7 @@ const CHANGES = [
   [
     'out-of-reach',
     (chat) => Array.from({ length: 12 }, () => chat.callTool()),
-    'The nearest marker is 26 positions past the cached entry, and a marker looks back only 20, itself included.',
+    'The nearest breakpoint is 26 positions past the cached entry, and a breakpoint looks back only 20, itself included.',
   ],
 ];
 
@@ -154,10 +154,10 @@ test('expired: comes before a change, which is shown too', () => {
   expect(both).toMatchObject({ cause: 'expired', saving: 0, divergences: [{ path: 'tools[3]' }] });
 });
 
-test('out-of-reach: the markers are gone', () => {
+test('out-of-reach: the breakpoints are gone', () => {
   expect(lastBreakIn(longChat().ask().send('miss', { edit: withoutMarkers }).log)).toMatchObject({
     cause: 'out-of-reach',
-    summary: expect.stringContaining('has no marker'),
+    summary: expect.stringContaining('has no breakpoint'),
   });
 });
 

@@ -10,11 +10,6 @@ function reportWith(edit) {
 const lastBreakWith = (edit) => reportWith(edit).requests.at(-1).break;
 const reads = ({ response: { usage } }, tokens) => (usage.prompt_tokens_details.cached_tokens = tokens);
 
-test('a loss within one step of 128 tokens is no break', () => {
-  expect(lastBreakWith((last) => reads(last, 1671 - 128))).toBeUndefined();
-  expect(lastBreakWith((last) => reads(last, 1671 - 129))).toMatchObject({ cause: 'unexplained', lostTokens: 129 });
-});
-
 test('paths are those of the body as logged', () => {
   const broke = lastBreakWith((last) => {
     reads(last, 0);
@@ -36,18 +31,6 @@ test('a moving prompt_cache_breakpoint is no change', () => {
     }
   });
   expect(verdictsOf(report).slice(1)).toEqual(['hit', 'break', 'hit']);
-});
-
-test.each([
-  [undefined, 'expired'],
-  ['24h', 'unexplained'],
-])('with a retention of %s, a miss after 20 minutes is %s', (retention, cause) => {
-  const broke = lastBreakWith((last, records) => {
-    for (const { request } of records) request.prompt_cache_retention = retention;
-    last.timestamp = '2026-06-01T08:20:30Z';
-    reads(last, 0);
-  });
-  expect(broke.cause).toBe(cause);
 });
 
 test('after six idle minutes, a read shows that the entry was there, and the change is the cause', () => {

@@ -56,7 +56,7 @@ test('a session id is a name, never a path', () => {
 
 test('a cut log says so once, and without the trace it raises no break that it cannot show', () => {
   const folder = copyOfFolder('openclaw-cut');
-  expect(reportAt(join(folder, LOG)).notices.filter((notice) => notice.includes('claude-tap'))).toHaveLength(1);
+  expect(reportAt(join(folder, LOG)).notices.filter((notice) => notice.includes('prefixbreak record'))).toHaveLength(1);
   rmSync(join(folder, 'logs/cache-trace.jsonl'));
   const report = reportAt(join(folder, LOG));
   expect(report.totals.breaks).toBe(0);

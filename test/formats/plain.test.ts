@@ -84,9 +84,47 @@ test('a piece from the middle of a log starts with no break', () => {
   expect(verdictsOf(report)).toEqual(['first', 'break']);
 });
 
-test('usage without cache counts scales the estimate, and gives the output', () => {
+test('a count that is logged stays as it is, and only the missing ones are estimated', () => {
   const usageWith = (usage) => reportOn(linesOf([{ ...records[0], response: { usage } }])).requests[0].usage;
-  const usage = usageWith({ input_tokens: 4000, cache_read_input_tokens: null, output_tokens: 5 });
-  expect(usage).toEqual({ input: 0, cacheWrite: 4000, cacheRead: 0, output: 5, source: 'estimated' });
-  expect(usageWith({ input_tokens: 3 }).cacheWrite).toBeGreaterThan(2000);
+  const estimated = { source: 'estimated' };
+  expect(usageWith({ input_tokens: 4000, output_tokens: 5 })).toMatchObject({ input: 4000, output: 5, ...estimated });
+  expect(usageWith({ prompt_tokens: 4000 })).toMatchObject({ input: 0, cacheWrite: 4000, ...estimated });
+  expect(usageWith({ input_tokens: 3 })).toMatchObject({ input: 3, cacheWrite: expect.toSatisfy((n) => n > 2000) });
+  for (const unknown of [null, -1]) {
+    const withoutRead = { input_tokens: 3, cache_creation_input_tokens: 1234, cache_read_input_tokens: unknown };
+    expect(usageWith(withoutRead)).toMatchObject({ input: 3, cacheWrite: 1234, ...estimated });
+    const withoutWrite = { input_tokens: 3, cache_creation_input_tokens: unknown, cache_read_input_tokens: 500 };
+    expect(usageWith(withoutWrite)).toMatchObject({ input: 3, cacheRead: 500, ...estimated });
+  }
+});
+
+test.each(['created_at', 'startTime'])('the time may be under %s', (field) => {
+  const renamed = records.map(({ timestamp, ...rest }) => ({ [field]: timestamp, ...rest }));
+  expect(reportOn(linesOf(renamed))).toEqual(reportOn(linesOf(records)));
+});
+
+test('LiteLLM’s standard payload has its tools among the parameters, and its own cost', () => {
+  const standard = records.map(({ timestamp, request: { model, messages, ...rest }, response }) => ({
+    startTime: epoch(timestamp) / 1000,
+    model,
+    messages,
+    model_parameters: rest,
+    response,
+    response_cost: 0.5,
+  }));
+  const [clean, report] = [records, standard].map((lines) => reportOn(linesOf(lines)));
+  expect(report.requests.map(({ hashes }) => hashes)).toEqual(clean.requests.map(({ hashes }) => hashes));
+  expect(report.totals.cost).toBe(1.5);
+});
+
+test.each([
+  { url: '/v1/embeddings', request: { model: 'ferry-1', input: 'Boats?' } },
+  { request: { model: 'text-embedding-3-small', input: ['Boats?'] } },
+  { url: '/v1/messages/count_tokens', request: records[0].request },
+  { url: '/v1/responses/input_tokens', request: { model: 'gpt-5', input: 'Boats?' } },
+  { url: '/v1beta/models/gemini-2.5-pro:countTokens', request: { contents: [] } },
+  { url: '/model/amazon.titan-embed-text-v2%3A0/invoke', request: { inputText: 'Boats?' } },
+  { url: '/v1/models', request: null },
+])('a call that is no prompt is passed over: %#', (call) => {
+  expect(reportOn(linesOf([...records, call]))).toEqual(reportOn(linesOf(records)));
 });

@@ -25,13 +25,6 @@ test.each([
   ['big-endian UTF-16 with no mark', Buffer.from(log, 'utf16le').swap16(), /UTF-16/],
   ['other records', linesOf([{ level: 'info' }]), /no request body.*Expected one JSON object a line/],
   ['text', 'starting up\n', /not a JSON object.*Expected/],
-  ['OpenAI Responses', linesOf([{ request: { model: 'gpt-5', input: [] } }]), /OpenAI Responses, which/],
-  ['Gemini', linesOf([{ contents: [{ parts: [{ text: 'Hi' }] }] }]), /Gemini, which/],
-  [
-    'Bedrock Converse',
-    linesOf([{ messages: [{ role: 'user', content: [{ text: 'Hi' }] }] }]),
-    /Bedrock Converse, which/,
-  ],
 ])('a file that is %s gets a message that says so', async (_, content, message) => {
   expect(await failureAt(saved(content))).toMatch(message);
 });

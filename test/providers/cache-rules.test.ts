@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { messagesApi } from '../../src/apis/messages';
-import { cacheRulesFor } from '../../src/providers/cache-rules';
+import { cacheRulesFor } from '../../src/providers';
 
 test.each([
   ['claude-opus-5', 512],
@@ -15,5 +14,5 @@ test.each([
   ['anthropic/claude-opus-4.6', 4096],
   ['claude-haiku-4-5@20251001', 4096],
 ])('%s caches from %i tokens', (model, minimum) => {
-  expect(cacheRulesFor({ model, api: messagesApi }, {}).minimumTokens).toBe(minimum);
+  expect(cacheRulesFor(undefined, { model, hasBreakpoints: true }).minimumTokens).toBe(minimum);
 });

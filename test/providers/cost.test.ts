@@ -4,7 +4,7 @@ import { Chat, linesOf, logWithChange, START } from '../support/chat';
 import { fixture, recordsIn, reportAt, reportOn } from '../support/logs';
 
 const SONNET = { input: 3, cacheWrite5m: 3.75, cacheWrite1h: 6, cacheRead: 0.3, output: 15 };
-const ratesFor = (model, custom = {}) => new PriceList(custom).ratesFor(model, START, 1000);
+const ratesFor = (model, custom = {}) => new PriceList(custom).ratesFor({ model, time: START }, 1000);
 
 test.each([
   'claude-sonnet-4-6',

@@ -1,5 +1,6 @@
 import { VERBATIM_FIELDS } from '../../apis';
-import { asString, dig, sortedJson, tryParse } from '../../log/json';
+import { isDataField, isJsonTextField } from '../../apis/field-roles';
+import { asString, sortedJson, tryParse } from '../../log/json';
 import { canonicalOf, type PromptBlock, toolNameOf } from '../../prompt/prompt';
 import { isSecretPath } from '../../secrets/secrets';
 import type { BlockDivergence, Side } from '../compare/block-divergence';
@@ -11,8 +12,6 @@ import type { Cause, Particulars } from '../model';
 
 type Match = Partial<Particulars> | boolean | undefined;
 
-/** Fields that tie blocks together or hold data. A new value there is an edit, not a clock in the prose. */
-const NOT_PROSE = /(^|[._])(id|name|signature|data|url|arguments)$/;
 const PLACEHOLDER =
   /^\s*[[<(].*(compact|remov|clear|truncat|omit|prun|elid|trimm|redact|省略|删除|压缩)|^.{0,40}(cleared|removed|omitted|truncated|pruned).{0,60}$/is;
 const MAX_PLACEHOLDER_LENGTH = 300;
@@ -44,9 +43,9 @@ export function causeOf(change: BlockDivergence): Particulars & { cause: Cause }
   return { cause: 'history-edited', change: change.kind };
 }
 
-/** Chat Completions spell a tool's input as a string of JSON. */
+/** Some APIs spell a tool's input as a string of JSON. */
 export function isKeyOrder(difference: ValueDivergence): boolean {
-  const text = difference.inner.at(-1) === 'arguments' ? textDivergenceOf(difference) : undefined;
+  const text = isJsonTextField(difference.inner.at(-1)) ? textDivergenceOf(difference) : undefined;
   if (!text || differsOnlyInWhitespace(text)) return difference.keys !== undefined;
   const [before, after] = [tryParse(text.before), tryParse(text.after)];
   return before !== undefined && sortedJson(before) === sortedJson(after);
@@ -76,7 +75,8 @@ function volatileValue({ text, value: difference, after, index }: BlockDivergenc
   const inner = difference?.inner ?? [];
   const inToolCall =
     after.hashed[index]?.kind === 'tool-call' && inner.some((step) => VERBATIM_FIELDS.has(String(step)));
-  if (!text || inToolCall || NOT_PROSE.test(String(inner.at(-1))) || NOT_PROSE.test(after.blocks[index]?.path ?? ''))
+  // A new id or new data is an edit, and not a clock in the prose.
+  if (!text || inToolCall || isDataField(String(inner.at(-1))) || isDataField(after.blocks[index]?.path ?? ''))
     return false;
   const found = volatileValueIn(text);
   return found && isSecretPath(inner) ? { values: [COVERED, COVERED] } : found;
@@ -101,15 +101,14 @@ function messagesBetween(blocks: readonly PromptBlock[], from: number, to: numbe
   return ended === 1 && !startsMessage ? 0 : ended;
 }
 
-function isCompaction({ segment, before, after, index, kind, value: difference }: BlockDivergence): Match {
+function isCompaction({ segment, before, after, index, kind, value: difference, text }: BlockDivergence): Match {
   const old = before.hashed[index]?.kind;
   if (segment !== 'messages' || kind === 'added' || (old !== 'tool-result' && old !== 'media')) return false;
   const block = after.blocks[index];
   if (kind === 'removed' || !block) return old === 'media';
-  if (NOT_PROSE.test(String(difference?.inner.at(-1))) || NOT_PROSE.test(block.path)) return false;
+  if (isDataField(String(difference?.inner.at(-1))) || isDataField(block.path)) return false;
 
-  const value = canonicalOf(block);
-  const words = asString(value.text ?? dig(value, 'content', 0, 'text')) ?? '';
+  const words = text?.after ?? asString(canonicalOf(block).text) ?? '';
   if (words.length <= MAX_PLACEHOLDER_LENGTH && PLACEHOLDER.test(words)) return true;
   return (after.hashed[index]?.size ?? 0) < (before.hashed[index]?.size ?? 0);
 }

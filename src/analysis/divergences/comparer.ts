@@ -3,10 +3,10 @@ import { SEGMENTS } from '../../apis/api';
 import { BILLING_HEADER } from '../../apis/billing-header';
 import { withMediaDigests } from '../../apis/media';
 import type { Exchange } from '../../formats/exchange';
-import { sortedJson } from '../../log/json';
+import { dig, type Json, sortedJson } from '../../log/json';
 import { remembered } from '../../log/maps';
 import { holdsMask } from '../../log/placeholders';
-import { canonicalOf, type Prompt } from '../../prompt/prompt';
+import { canonicalOf, loggedKey, type Prompt, type PromptBlock, type PromptSettings } from '../../prompt/prompt';
 import type { Outline, OutlinedRequest } from '../../providers/outlined-request';
 import { textExcerpt, valueExcerpt } from '../compare/excerpt';
 import { codePointsBefore, textDivergenceOf } from '../compare/text-divergence';
@@ -42,7 +42,12 @@ export class Comparer {
         start += a.outline[segment].length;
         return segmentDivergence(segment, a, b, scope);
       });
-      const settings = settingsDivergence(a, b);
+      const settings =
+        a.outline.settingsKey === undefined ||
+        b.outline.settingsKey === undefined ||
+        a.outline.settingsKey === b.outline.settingsKey
+          ? undefined
+          : settingsDivergence(a, b, 'keyed');
       // Settings key the messages. On some models they key all, so they stay in where nothing else differs.
       const isMoot = settings && settings.blocksBefore >= end && (tools ?? system);
       return { tools, system, messages, settings: isMoot ? undefined : settings };
@@ -70,11 +75,30 @@ export class Comparer {
         values: volatileValueIn(text)?.values,
         name: BILLING_HEADER,
         path: 'system[0].text',
+        item: 'system[0]',
         offset: codePointsBefore(text.after, position.index),
         ...textExcerpt(text),
         positions: { before: position, after: position },
         blocksBefore: a.outline.tools.length,
       };
+    });
+  }
+
+  suspectSettingDivergence(old: OutlinedRequest, fresh: OutlinedRequest): Divergence | undefined {
+    if (old.outline?.suspectSettingsKey === fresh.outline?.suspectSettingsKey || old.rules !== fresh.rules)
+      return undefined;
+    return this.once(old, fresh, 'suspect setting', (a, b) => settingsDivergence(a, b, 'suspect'));
+  }
+
+  /** The path of the first earlier message block in which the API's suspect field has changed. */
+  suspectFieldPath(old: OutlinedRequest, fresh: OutlinedRequest): string | undefined {
+    const field = fresh.exchange.api.suspectField;
+    if (field === undefined) return undefined;
+    const valueIn = (block: PromptBlock | undefined): Json | undefined => dig(block?.raw, loggedKey(block?.raw, field));
+    return this.once(old, fresh, 'suspect field', (a, b) => {
+      const [before, after] = [a.prompt().blocks('messages'), b.prompt().blocks('messages')];
+      const changed = after.find((block, index) => index < before.length && valueIn(block) !== valueIn(before[index]));
+      return changed && `${changed.path}.${field}`;
     });
   }
 
@@ -99,6 +123,8 @@ export class Comparer {
 
   /** The path of a block, counted through all segments. */
   pathOfBlock(logged: OutlinedRequest, block: number): string | undefined {
+    // The messages that the server holds have no path in the body.
+    if (logged.outline?.held && block >= headLength(logged.outline)) return undefined;
     return this.once(logged, logged, `path ${block}`, ({ outline, prompt }) => {
       let index = block;
       for (const segment of SEGMENTS) {
@@ -141,6 +167,7 @@ function modelDivergence(old: OutlinedRequest, fresh: OutlinedRequest): Divergen
     cause: 'model-changed',
     change: 'edited',
     path: 'model',
+    item: 'model',
     offset: undefined,
     ...valueExcerpt(before, after),
     positions: old.outline && fresh.outline && headPositions('model', [], commonStart(before, after)),
@@ -148,10 +175,8 @@ function modelDivergence(old: OutlinedRequest, fresh: OutlinedRequest): Divergen
   };
 }
 
-function settingsDivergence(old: Compared, fresh: Compared): Divergence | undefined {
-  const [oldKey, freshKey] = [old.outline.settingsKey, fresh.outline.settingsKey];
-  if (oldKey === undefined || freshKey === undefined || oldKey === freshKey) return undefined;
-  const [before, after] = [old.prompt().settings, fresh.prompt().settings];
+function settingsDivergence(old: Compared, fresh: Compared, kind: keyof PromptSettings): Divergence {
+  const [before, after] = [old.prompt().settingsByKind[kind], fresh.prompt().settingsByKind[kind]];
   const path =
     Object.keys({ ...before, ...after }).find((key) => sortedJson(before[key]) !== sortedJson(after[key])) ?? '';
   const within = divergenceOfValues(before[path] ?? null, after[path] ?? null, false);
@@ -160,6 +185,7 @@ function settingsDivergence(old: Compared, fresh: Compared): Divergence | undefi
     cause: 'params-changed',
     change: 'edited',
     path,
+    item: path,
     offset: undefined,
     ...valueExcerpt(before[path], after[path]),
     positions: headPositions('settings', [path, ...(within?.inner ?? [])], within?.indexes?.[1] ?? 0),
@@ -180,6 +206,7 @@ function digestDivergence(
     cause: `${segment}-changed`,
     change: 'digest',
     path: segment,
+    item: segment,
     offset: undefined,
     ...valueExcerpt(undefined, undefined),
     positions: undefined,

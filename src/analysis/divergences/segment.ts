@@ -101,7 +101,12 @@ function kindOf(
   return oldStays ? 'added' : 'removed';
 }
 
-type Place = Excerpt & Pick<Divergence, 'path' | 'offset' | 'positions'>;
+type Place = Excerpt & Pick<Divergence, 'path' | 'item' | 'offset' | 'positions'>;
+
+/** Gemini has all its tools in one item, so a tool goes by its block. */
+function itemOf(segment: Segment, block: PromptBlock): string {
+  return segment === 'tools' ? block.path : block.itemPath;
+}
 
 function placeOfBlock({ segment, before, after, index, gap }: BlockDivergence, change: Divergence['change']): Place {
   const [old, fresh] = [before.blocks[index], after.blocks[index]];
@@ -114,6 +119,7 @@ function placeOfBlock({ segment, before, after, index, gap }: BlockDivergence, c
   const position = { segment, block: index, inner: [], index: 0 };
   return {
     path: isWholeItem ? block.itemPath : block.path,
+    item: itemOf(segment, block),
     offset: undefined,
     ...valueExcerpt(
       change === 'added' ? undefined : shown(old),
@@ -146,6 +152,7 @@ function placeOfEdit({ segment, after, index, value, text }: BlockDivergence): P
   if (!keys && isSecretPath(inner)) excerpt = valueExcerpt(COVERED, COVERED);
   return {
     path: withoutSecrets(loggedPath(block, inner)),
+    item: itemOf(segment, block),
     offset: text && codePointsBefore(text.after, text.indexes[1]),
     ...excerpt,
     positions: { before: position(0), after: position(1) },

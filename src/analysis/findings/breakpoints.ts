@@ -13,7 +13,8 @@ export function findingsOfBreakpoints(requests: readonly Request[]): Finding[] {
     if (!usage || !outline || request.failed) continue;
     const usesCache = usage.cacheRead + usage.cacheWrite > 0;
     const tailGrew = usage.input > (previous?.usage?.input ?? 0);
-    if ((usesCache && !tailGrew) || outline.cut || request.rules.storesUnasked) continue;
+    if ((usesCache && !tailGrew) || outline.cut || request.rules.storesUnasked || !request.rules.honoursBreakpoints)
+      continue;
     const marked = cachedLength(outline);
     const isUnmarked = marked === 0 && !usesCache;
     const head = isUnmarked ? `${exchange.model} ${outline.tools.hash} ${outline.system.hash}` : '';

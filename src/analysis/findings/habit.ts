@@ -1,4 +1,4 @@
-import { costAboveRead, dollars, sumKnown } from '../../providers/cost';
+import { dollars, lossOn, sumKnown } from '../../providers/cost';
 import type { Finding, Habit, Request } from '../model';
 
 const MIN_REQUESTS = 3;
@@ -21,7 +21,7 @@ export function habitFinding(cause: Habit, repeats: readonly Repeat[]): Finding[
 
   const wasted = sumKnown(repeats, ({ request: { usage, rates }, tokens }) => {
     if (!usage || !rates) return undefined;
-    if (cause === 'never-read') return costAboveRead(tokens, usage, rates);
+    if (cause === 'never-read') return lossOn(tokens, usage, rates);
     return dollars(tokens, rates.input - rates.cacheRead);
   });
   const saving = wasted === undefined || cause === 'never-read' ? wasted : Math.max(0, wasted - writePremium(repeats));

@@ -1,14 +1,24 @@
-import { type Counts, promptTokensOf, type Usage } from '../../apis/outcome';
+import type { Counts, Usage } from '../../apis/outcome';
 import { HOUR } from '../../log/durations';
 import type { Breakpoint } from '../../prompt/outline';
-import type { CacheRules } from '../../providers/cache-rules';
 import type { Outline } from '../../providers/outlined-request';
+import { type Hindsight, pauseKey } from '../hindsight';
 import type { Journal } from '../journal';
-import type { LinkedRequest, Request } from '../model';
-import { cachedLength, longestInReach, prefixKeys, sharedLength, sizeBetween, wholeLength } from '../prefix';
+import type { Cached, LinkedRequest, Request } from '../model';
+import {
+  blocksWithin,
+  cachedLength,
+  longestInReach,
+  prefixKeys,
+  sharedLength,
+  sizeBetween,
+  wholeLength,
+} from '../prefix';
 
 interface Entry {
   tokens: number;
+  /** Whether `tokens` is a logged count. */
+  measured: boolean;
   lifetime: number;
   touched: number | undefined;
   /** The number of the request that stored it. */
@@ -28,13 +38,15 @@ export class CacheVisit {
     private readonly outline: Outline,
     private readonly previous: Request | undefined,
     private readonly tokensPerByte: number,
+    private readonly hindsight: Hindsight,
   ) {
     this.keyAt = prefixKeys(outline, request.exchange.model);
     const found = longestInReach(outline, request.rules.lookback, (end) => this.isLive(this.entryAt(end)));
     this.predictedRead = Math.max(found, this.sharedStartRead());
   }
 
-  estimateUsage(): Usage {
+  /** What the rules say that it read, wrote and left uncached. */
+  predictCounts(): Counts & { cacheWrite1h: number } {
     const { rules } = this.request;
     const cachedEnd = cachedLength(this.outline);
     const wholeRead = this.entryAt(this.predictedRead)?.tokens ?? this.tokensBetween(0, this.predictedRead);
@@ -46,29 +58,41 @@ export class CacheVisit {
       cacheWrite: isWritten ? unread : 0,
       cacheWrite1h: isWritten ? this.tokensBetween(this.predictedRead, this.oneHourEnd()) : 0,
       cacheRead,
-      output: this.request.exchange.sizes?.output,
-      source: 'estimated',
     };
   }
 
   /** Logged usage, with what the breakpoints tell of a write that it leaves out or does not split. */
   complete(logged: Usage): Usage {
     const { rules } = this.request;
-    const tail = this.tokensBetween(cachedLength(this.outline), wholeLength(this.outline));
-    const unread = Math.max(0, logged.input - tail);
+    const cachedEnd = cachedLength(this.outline);
+    const isInInput = logged.unloggedWrite === 'in-input';
+    const unread = isInInput
+      ? logged.input - this.tokensBetween(cachedEnd, wholeLength(this.outline))
+      : this.tokensBetween(0, cachedEnd) - logged.cacheRead;
+    // A cache that stores unasked may not bill for it, as with Codex's backend.
     const hidesWrite =
-      logged.lacksWrite && rules.reportsWrites && unread > 0 && logged.cacheRead + unread >= rules.minimumTokens;
+      logged.unloggedWrite &&
+      !rules.storesUnasked &&
+      rules.reportsWrites &&
+      unread > 0 &&
+      logged.cacheRead + unread >= rules.minimumTokens;
     const usage: Usage = hidesWrite
-      ? { ...logged, input: logged.input - unread, cacheWrite: unread, source: 'estimated' }
+      ? { ...logged, input: logged.input - (isInInput ? unread : 0), cacheWrite: unread, source: 'estimated' }
       : logged;
     const oneHour = usage.cacheWrite1h ?? this.oneHourPartOf(usage);
     return oneHour && usage.cacheWrite1h === undefined ? { ...usage, cacheWrite1h: oneHour } : usage;
+  }
+
+  /** Whether the size of the entry that ends here comes from logged usage. */
+  isMeasuredAt(end: number): boolean {
+    return end === 0 || this.entryAt(end)?.measured === true;
   }
 
   /** The breakpoint, of this request or an earlier one, on which a read of this many tokens most likely ended. */
   blocksReadBy(tokens: number): number {
     if (tokens === 0) return 0;
     if (this.entryAt(this.predictedRead)?.tokens === tokens) return this.predictedRead;
+    if (this.request.rules.storesUnasked) return blocksWithin(this.outline, tokens / this.tokensPerByte);
     const marked = new Set(this.outline.entryEnds.map((breakpoint) => breakpoint.end));
     let best = { end: 0, miss: Infinity };
     longestInReach(this.outline, this.request.rules.lookback, (end) => {
@@ -76,7 +100,7 @@ export class CacheVisit {
       // Estimates err by a factor, and the place that the rules predict is the likelier one.
       const factor = Math.abs(Math.log((entry?.tokens ?? this.tokensBetween(0, end)) / tokens));
       const miss = end === this.predictedRead ? factor / 2 : factor;
-      if ((entry || marked.has(end) || this.request.rules.readsAnyPrefix) && miss < best.miss) best = { end, miss };
+      if ((entry || marked.has(end)) && miss < best.miss) best = { end, miss };
       return false;
     });
     return best.end;
@@ -88,7 +112,10 @@ export class CacheVisit {
   }
 
   /** Refreshes the entry that was read, and writes one at each breakpoint. Returns the last one's key and lifetime. */
-  store(blocksRead: number, cachedTokens: number, lifetime: number): { key: number | undefined; lifetime: number } {
+  store(
+    blocksRead: number,
+    { tokens: cachedTokens, measured, lifetime }: Omit<Cached, 'key'>,
+  ): { key: number | undefined; lifetime: number } {
     const { request, outline } = this;
     const touched = request.exchange.time;
     const read = this.entryAt(blocksRead);
@@ -104,7 +131,13 @@ export class CacheVisit {
       // A five-minute read does not shorten a one-hour entry.
       const kept = known && (known === read || this.isLive(known)) ? known.lifetime : 0;
       last = { key: this.keyAt(breakpoint.end), lifetime: Math.max(kept, this.lifetimeOf(breakpoint)) };
-      this.journal.put(this.entries, last.key, { tokens, lifetime: last.lifetime, touched, writer: request.number });
+      this.journal.put(this.entries, last.key, {
+        tokens,
+        measured: isLast ? measured : known?.measured === true,
+        lifetime: last.lifetime,
+        touched,
+        writer: request.number,
+      });
     }
     return last;
   }
@@ -127,7 +160,7 @@ export class CacheVisit {
   }
 
   private lifetimeOf({ ttl }: Breakpoint): number {
-    return ttl === '1h' ? HOUR : this.request.rules.lifetime;
+    return ttl === '1h' && this.request.rules.honoursBreakpoints ? HOUR : this.request.rules.lifetime;
   }
 
   /** Some caches give back any shared start, whether or not a request ended there. */
@@ -148,7 +181,9 @@ export class CacheVisit {
   private isLive(entry: Entry | undefined): boolean {
     const { time } = this.request.exchange;
     if (!entry || time === undefined || entry.touched === undefined) return entry !== undefined;
-    return time - entry.touched <= Math.max(this.request.rules.longestLifetime, entry.lifetime);
+    const idle = time - entry.touched;
+    if (idle <= Math.max(this.request.rules.longestLifetime, entry.lifetime)) return true;
+    return idle <= (this.hindsight.survivedPauses.get(pauseKey(this.request, entry.lifetime)) ?? 0);
   }
 }
 
@@ -156,12 +191,15 @@ export class CacheVisit {
 export class CacheModel {
   private readonly entries = new Map<number | undefined, Entry>();
 
-  constructor(private readonly journal: Journal) {}
+  constructor(
+    private readonly journal: Journal,
+    private readonly hindsight: Hindsight,
+  ) {}
 
   visit(request: LinkedRequest, previous: Request | undefined, tokensPerByte: number): CacheVisit | undefined {
     const { outline } = request;
     return outline && !outline.cut
-      ? new CacheVisit(this.entries, this.journal, request, outline, previous, tokensPerByte)
+      ? new CacheVisit(this.entries, this.journal, request, outline, previous, tokensPerByte, this.hindsight)
       : undefined;
   }
 
@@ -169,13 +207,4 @@ export class CacheModel {
   lastTouched({ cached, exchange }: Request): number | undefined {
     return this.entries.get(cached?.key)?.touched ?? exchange.time;
   }
-}
-
-/** The size of the entry that a request leaves, by its usage. Undefined where server tools have blurred it. */
-export function cachedTokensBy(usage: Usage, rules: CacheRules): number | undefined {
-  if (usage.passes === 'not-itemised') return undefined;
-  const counts = usage.passes?.last ?? usage;
-  if (rules.reportsWrites) return counts.cacheRead + counts.cacheWrite;
-  const prompt = promptTokensOf(counts);
-  return prompt >= rules.minimumTokens ? prompt : 0;
 }

@@ -1,5 +1,7 @@
-import { blocksOf } from '../../prompt/block-list';
+import type { MissReason } from '../../apis/outcome';
+import { blockAt, type BlockList } from '../../prompt/block-list';
 import type { Comparer } from '../divergences/comparer';
+import { type Hindsight, pauseKey, readsNearlyAll } from '../hindsight';
 import type { Cause, Circumstance, Divergence, LinkedRequest, Metering, Request } from '../model';
 import { cachedLength, headLength, positionsBetween, sizeBetween } from '../prefix';
 
@@ -10,6 +12,9 @@ export interface Miss {
   divergences: Divergence[];
   /** Since the predecessor's entry was last written or read. */
   idle: number | undefined;
+  /** Usage shows the miss, and not only the rules. */
+  isMeasured: boolean;
+  hindsight: Hindsight;
   /** An earlier request has hit the cache although its billing block had changed. */
   billingIsIgnored: boolean;
   comparer: Comparer;
@@ -21,48 +26,146 @@ export interface Explanation {
   divergences?: Divergence[];
 }
 
-/** What explains a miss, in order of precedence. */
-const RULES: ((miss: Miss) => Explanation | false | undefined)[] = [
+type Rule = (miss: Miss) => Explanation | false | undefined;
+
+/** What would lose the cache for certain, in order of precedence. */
+const CERTAIN_RULES: Rule[] = [
   expired,
   ({ divergences: [first] }) => first && { cause: first.cause },
   outOfReach,
-  ({ request }) => request.exchange.clearedByServer === true && because('compaction', 'server-cleared'),
+  ({ request: { exchange }, previous }) =>
+    (exchange.clearedByServer === true || previous.exchange.compactsHistory === true) &&
+    because('compaction', 'server-cleared'),
   ({ request }) => request.exchange.history?.compacted === true && because('history-dropped', 'compacted'),
+  ({ request }) => request.exchange.history?.resultsCleared === true && because('compaction', 'results-cleared'),
+  ({ request }) =>
+    request.exchange.thinkingDroppedByServer === true && because('history-edited', 'thinking-dropped-by-server'),
+  loggedSetting,
+  routeChanged,
+  serverSays,
   thinkingDropped,
   toggled('hasCitations', 'citations-toggled'),
   (miss) => !lostItsHead(miss) && toggled('hasMedia', 'media-toggled')(miss),
   billingBlock,
-  notVisible,
 ];
 
+/** What may lose it, and is blamed only for a measured miss that nothing else explains. */
+const SUSPECT_RULES: Rule[] = [suspectSetting, betasChanged, suspectField];
+
 export function explain(miss: Miss): Explanation {
-  for (const rule of RULES) {
+  for (const rule of [...CERTAIN_RULES, ...(miss.isMeasured ? SUSPECT_RULES : []), notVisible]) {
     const explanation = rule(miss);
     if (explanation) return explanation;
   }
   return { cause: 'unexplained' };
 }
 
-function because(cause: Cause, kind: Exclude<Circumstance['kind'], 'expired' | 'lookback'>): Explanation {
+type PlainCircumstance = Exclude<
+  Circumstance,
+  | { idle: number }
+  | { positions: number }
+  | { before: string }
+  | { added: string[] }
+  | { path: string }
+  | { changed: string }
+>;
+
+function because(cause: Cause, kind: PlainCircumstance['kind']): Explanation {
   return { cause, circumstance: { kind } };
 }
 
-function expired({
-  idle,
-  request: { rules, exchange },
-  previous: { cached },
-  divergences,
-}: Miss): Explanation | undefined {
+function expired(miss: Miss): Explanation | undefined {
+  const { idle, request, metering, previous, hindsight } = miss;
+  const { cached } = previous;
   if (idle === undefined || !cached || idle <= cached.lifetime) return undefined;
-  // Some entries outlive their promise. Beside a change, it takes a read of nothing to show it gone.
-  const mayHaveLasted = idle <= rules.longestLifetime && exchange.usage?.cacheRead !== 0;
-  if (mayHaveLasted && divergences.length > 0) return undefined;
+  if (idle <= (hindsight.survivedPauses.get(pauseKey(request, cached.lifetime)) ?? 0)) return undefined;
+
+  // Another conversation can keep the tools and the system prompt alive, but not this one's messages.
+  const readOnlyTheHead =
+    request.outline !== undefined && (metering.blocksRead ?? Infinity) <= headLength(request.outline);
+  if (metering.measured && readsNearlyAll(metering.measured, cached) && !readOnlyTheHead) return undefined;
+  if (idle <= request.rules.longestLifetime && changeExplainsTheRead(miss)) return undefined;
   return { cause: 'expired', circumstance: { kind: 'expired', idle, lifetime: cached.lifetime } };
+}
+
+/** Some entries outlive their promise. Beside a change, such an entry is gone only if what came before the change was lost too. */
+function changeExplainsTheRead({ request, metering, previous, divergences: [first] }: Miss): boolean {
+  if (!first) return false;
+  const before = previous.outline ? sizeBetween(previous.outline, 0, first.blocksBefore) * previous.tokensPerByte : 0;
+  return metering.measured?.cacheRead !== 0 || before < request.rules.minimumTokens;
+}
+
+function loggedSetting({ request, previous }: Miss): Explanation | undefined {
+  const { keyedSettings, suspectSettings } = request.rules;
+  for (const setting of [...keyedSettings, ...suspectSettings]) {
+    const [before, after] = [previous, request].map(({ exchange }) => exchange.history?.settings?.[setting]);
+    if (before && after && before !== after)
+      return { cause: 'params-changed', circumstance: { kind: 'logged-setting', setting, before, after } };
+  }
+  return undefined;
+}
+
+const ROUTE_FIELDS = { host: 'host', account: 'account', upstream: 'servedBy' } as const;
+
+function routeChanged({ request, previous, isMeasured }: Miss): Explanation | undefined {
+  for (const of of isMeasured ? (['host', 'account', 'upstream'] as const) : []) {
+    const [before, after] = [previous, request].map(({ exchange }) => exchange[ROUTE_FIELDS[of]]);
+    if (before && after && before !== after)
+      return { cause: 'route-changed', circumstance: { kind: 'route', of, before, after } };
+  }
+  return undefined;
+}
+
+const SERVER_CAUSES: Record<NonNullable<MissReason['changed']>, Cause> = {
+  model: 'model-changed',
+  tools: 'tools-changed',
+  system: 'system-changed',
+  messages: 'history-edited',
+  settings: 'params-changed',
+  compaction: 'compaction',
+};
+
+/** The server may have compared with another request than the predecessor, so prompts that the log shows come first. */
+function serverSays(miss: Miss): Explanation | undefined {
+  const changed = miss.request.exchange.missReason?.changed;
+  return changed && notVisible(miss)
+    ? { cause: SERVER_CAUSES[changed], circumstance: { kind: 'server-says', changed } }
+    : undefined;
+}
+
+function suspectSetting({ request, previous, comparer }: Miss): Explanation | undefined {
+  const divergence = comparer.suspectSettingDivergence(previous, request);
+  return divergence && { cause: divergence.cause, divergences: [divergence] };
+}
+
+function betasChanged({ request, previous }: Miss): Explanation | undefined {
+  const [before, after] = [previous, request].map(({ exchange }) => exchange.betas?.split(',').filter(Boolean));
+  if (!before || !after) return undefined;
+  const [removed, added] = [
+    before.filter((beta) => !after.includes(beta)),
+    after.filter((beta) => !before.includes(beta)),
+  ];
+  return removed.length + added.length > 0
+    ? { cause: 'params-changed', circumstance: { kind: 'betas', removed, added } }
+    : undefined;
+}
+
+function suspectField({ request, previous, comparer }: Miss): Explanation | undefined {
+  const path = comparer.suspectFieldPath(previous, request);
+  return path === undefined ? undefined : { cause: 'history-edited', circumstance: { kind: 'suspect-field', path } };
 }
 
 /** Also holds beside a change to the tools or the system prompt, whose fix would not bring the entry within reach. */
 export function outOfReach({ request: { outline, rules }, previous, divergences }: Miss): Explanation | undefined {
-  if (!outline || !previous.outline || rules.readsAnyPrefix || outline.cut || previous.outline.cut) return undefined;
+  if (
+    !outline ||
+    !previous.outline ||
+    rules.storesUnasked ||
+    !rules.honoursBreakpoints ||
+    outline.cut ||
+    previous.outline.cut
+  )
+    return undefined;
   if (divergences.some(({ segment }) => segment === 'messages')) return undefined;
   const shift = divergences.length > 0 ? headLength(outline) - headLength(previous.outline) : 0;
   const entryEnd = cachedLength(previous.outline) + shift;
@@ -75,13 +178,28 @@ export function outOfReach({ request: { outline, rules }, previous, divergences 
     : undefined;
 }
 
-function thinkingDropped({ request, previous }: Miss): Explanation | false {
-  const startsTurn = request.rules.dropsThinking && request.outline?.ask !== undefined;
-  if (!startsTurn || !previous.outline) return false;
-  const thought = blocksOf(previous.outline.messages).some(
-    (block, index) => index >= previous.turnStart && block.kind === 'thinking',
-  );
-  return thought && because('history-edited', 'thinking-dropped');
+/** A read that fell back to the start of the last turn is this near to that turn's first prompt. */
+const TURN_START_MARGIN = 0.05;
+
+function thinkingDropped({ request, metering, previous }: Miss): Explanation | false {
+  const { rules, outline, exchange } = request;
+  if (!rules.dropsThinking || (outline?.ask ?? exchange.history?.ask) === undefined) return false;
+  if (!(previous.outline ? hasThinkingFrom(previous.outline.messages, previous.turnStart) : previous.followsReasoning))
+    return false;
+
+  // With breakpoints in sight, the read may fall back further. Otherwise it must fit, or any miss would pass for this.
+  const opening = previous.turnOpeningTokens ?? NaN;
+  const read = metering.measured?.cacheRead ?? NaN;
+  const fits =
+    (outline && !rules.storesUnasked) ||
+    (read > 0 && Math.abs(read - opening) <= rules.slack + opening * TURN_START_MARGIN);
+  return fits && because('history-edited', 'thinking-dropped');
+}
+
+function hasThinkingFrom(messages: BlockList, start: number): boolean {
+  for (let index = start; index < messages.length; index++)
+    if (blockAt(messages, index)?.kind === 'thinking') return true;
+  return false;
 }
 
 function toggled(feature: 'hasMedia' | 'hasCitations', kind: 'media-toggled' | 'citations-toggled') {
@@ -98,16 +216,15 @@ function lostItsHead({ metering: { blocksRead, tokensPerByte }, previous: { outl
   return sizeBetween(outline, 0, end) * tokensPerByte >= rules.minimumTokens;
 }
 
-function billingBlock({
-  request,
-  metering: { blocksRead = 0 },
-  previous,
-  billingIsIgnored,
-  comparer,
-}: Miss): Explanation | undefined {
-  const { outline } = request;
+function billingBlock({ request, metering, previous, billingIsIgnored, comparer }: Miss): Explanation | undefined {
+  const { outline, rules } = request;
+  if (!outline || billingIsIgnored) return undefined;
   // A read that went past the block shows that it was not counted.
-  if (!outline || billingIsIgnored || blocksRead > outline.tools.length) return undefined;
+  const toolTokens = sizeBetween(outline, 0, outline.tools.length) * metering.tokensPerByte;
+  const readPastIt =
+    (metering.blocksRead ?? 0) > outline.tools.length &&
+    (metering.usage?.cacheRead ?? 0) > toolTokens + rules.slack * 2;
+  if (readPastIt) return undefined;
   const divergence =
     outline.billingKey === previous.outline?.billingKey ? undefined : comparer.billingDivergence(previous, request);
   return divergence && { cause: divergence.cause, divergences: [divergence] };
@@ -115,6 +232,8 @@ function billingBlock({
 
 function notVisible({ request, previous, comparer }: Miss): Explanation | false {
   if (!request.outline || !previous.outline) return because('not-visible', 'no-bodies');
+  // What the server holds cannot have changed, whether or not the log shows it.
+  if (request.outline.held?.previousLine === previous.line) return false;
   if ([request.outline, previous.outline].some((outline) => outline.cut || outline.settingsKey === undefined)) {
     return because('not-visible', 'cut');
   }

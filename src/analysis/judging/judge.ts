@@ -1,15 +1,18 @@
 import { firstPassOf, promptTokensOf, type Usage } from '../../apis/outcome';
-import { HOUR } from '../../log/durations';
-import { costAboveRead, costOf } from '../../providers/cost';
+import { costOf, lossOn } from '../../providers/cost';
 import type { PriceList } from '../../providers/rates';
 import type { Comparer } from '../divergences/comparer';
+import { type Hindsight, neverReads } from '../hindsight';
 import type { Journal } from '../journal';
-import type { Break, Cached, Cause, LinkedRequest, Metering, Request, Verdict } from '../model';
-import { cachedLength, sharedLength } from '../prefix';
-import { cachedTokensBy, CacheModel, type CacheVisit } from './cache-model';
-import { explain, outOfReach } from './explain';
+import type { Break, Cause, LinkedRequest, Request, Verdict } from '../model';
+import { cachedLength } from '../prefix';
+import { CacheModel } from './cache-model';
+import { leaveEntries } from './entries-left';
+import { explain, type Miss, outOfReach } from './explain';
+import { meter } from './metering';
 import { paybackOf } from './payback';
 import { recoverableTokens } from './recovery';
+import { type Pair, type Shortfall, shortfallOf } from './shortfall';
 
 /** Causes that name no fault. They explain a measured miss, and never predict one. */
 const NO_FAULT: readonly Cause[] = ['unexplained', 'not-visible'];
@@ -21,127 +24,122 @@ export class Judge {
 
   constructor(
     private readonly prices: PriceList,
+    private readonly hindsight: Hindsight,
     private readonly comparer: Comparer,
     private readonly journal: Journal,
   ) {
-    this.cache = new CacheModel(journal);
+    this.cache = new CacheModel(journal, hindsight);
   }
 
   judge(request: LinkedRequest, previous: Request | undefined, tokensPerByte: number): Request {
     const { exchange, failed } = request;
+    const seen = this.hindsight.usageByModel.get(exchange.model);
     const visit = this.cache.visit(request, previous, tokensPerByte);
-    let metering = this.meter(request, visit, tokensPerByte);
-    const found = previous && !failed ? this.findBreak(request, metering, previous, visit) : undefined;
-    if (found === 'no-ground' && !exchange.usage) metering = { ...metering, usage: undefined };
-    const broke = found === 'no-ground' ? undefined : found;
-    const { usage, blocksRead, rates } = metering;
-    const verdict = verdictOf(request, usage, broke);
+    const metering = meter(request, visit, tokensPerByte, seen, this.prices);
+    const touched = previous && this.cache.lastTouched(previous);
+    const idle = exchange.time === undefined || touched === undefined ? undefined : exchange.time - touched;
+
+    const pair = previous && !failed ? { request, metering, previous, visit } : undefined;
+    const shortfall = pair && shortfallOf(pair);
+    const broke = shortfall && this.breakFor(pair, shortfall, idle);
+    // The estimate assumed a miss, for which no cause was found: the prompts differ only where the log hides them.
+    const isGroundless = shortfall !== undefined && !broke && !metering.measured;
+    const usage = isGroundless && !exchange.partialUsage ? undefined : metering.usage;
+    const isTooShort = usage !== undefined && promptTokensOf(usage) < request.rules.minimumTokens;
+    const isPredicted = visit !== undefined && request.rules.isPredictable && !isGroundless;
+    const isKnown = metering.measured !== undefined || isPredicted || isTooShort;
+    const verdict = verdictOf(request, isKnown ? usage : undefined, broke);
 
     const billingChanged = previous?.outline && previous.outline.billingKey !== request.outline?.billingKey;
-    if (billingChanged && exchange.usage && exchange.usage.cacheRead > 0 && verdict === 'hit') {
+    if (billingChanged && verdict === 'hit' && request.rules.slack === 0 && metering.measured?.cacheRead) {
       this.journal.assign(this.learnt, 'billingIsIgnored', true);
     }
+    const inSameTurn = previous?.turnLine === request.turnLine ? previous : undefined;
     return {
-      ...request,
+      exchange,
+      rules: request.rules,
+      outline: request.outline,
+      number: request.number,
+      line: request.line,
+      revision: request.revision,
+      failed,
+      previousNumber: request.previousNumber,
+      conversationLine: request.conversationLine,
+      turnLine: request.turnLine,
+      turnStart: request.turnStart,
+      measuredScale: request.measuredScale,
       tokensPerByte,
+      measured: metering.measured,
       usage,
-      blocksRead,
-      rates,
+      blocksRead: metering.blocksRead,
+      rates: metering.rates,
+      extraPasses: metering.extraPasses,
       previous,
-      readFrom: usage && visit?.writerAt(blocksRead ?? 0),
-      cached: this.leaveEntries(request, metering, previous, visit),
-      cost: costOf(usage, rates),
+      idle,
+      readFrom: usage && visit?.writerAt(metering.blocksRead ?? 0),
+      cached: (failed && !usage) || isGroundless ? undefined : leaveEntries(request, metering, previous, visit, seen),
+      turnOpeningTokens: inSameTurn ? inSameTurn.turnOpeningTokens : usage && promptTokensOf(firstPassOf(usage)),
+      followsReasoning:
+        inSameTurn !== undefined && (inSameTurn.followsReasoning || inSameTurn.exchange.reasoned === true),
+      cost: costOf(usage, metering.rates, metering.extraPasses),
       verdict,
       break: broke,
     };
   }
 
-  private meter({ exchange, failed }: LinkedRequest, visit: CacheVisit | undefined, tokensPerByte: number): Metering {
-    const measured = exchange.usage;
-    const usage = measured ? (visit?.complete(measured) ?? measured) : failed ? undefined : visit?.estimateUsage();
-    return {
-      tokensPerByte,
-      usage,
-      blocksRead: measured ? visit?.blocksReadBy(firstPassOf(measured).cacheRead) : visit?.predictedRead,
-      rates:
-        usage &&
-        this.prices.ratesFor(exchange.model, exchange.time, promptTokensOf(firstPassOf(usage)), usage.priceFactor),
+  /** Undefined where the shortfall turns out to be no break. */
+  private breakFor(
+    { request, metering, previous }: Pair,
+    shortfall: Shortfall,
+    idle: number | undefined,
+  ): Break | undefined {
+    const { comparer, hindsight } = this;
+    const { usage, rates, blocksRead, measured } = metering;
+    const found = comparer.divergences(previous, request, previous.outline ? cachedLength(previous.outline) : 0);
+    const isMeasured = shortfall.basis !== 'predicted';
+    const miss: Miss = {
+      request,
+      metering,
+      previous,
+      divergences: found,
+      idle,
+      isMeasured,
+      hindsight,
+      comparer,
+      ...this.learnt,
     };
-  }
-
-  /** `no-ground` if the prompts differ only where the log hides them, so that an estimate of a miss has no ground. */
-  private findBreak(
-    request: LinkedRequest,
-    metering: Metering,
-    previous: Request,
-    visit: CacheVisit | undefined,
-  ): Break | 'no-ground' | undefined {
-    const { outline, exchange, rules } = request;
-    const { usage, rates, blocksRead } = metering;
-    const { cached } = previous;
-    const counts = usage && firstPassOf(usage);
-    const lostTokens = counts && cached && Math.min(cached.tokens - counts.cacheRead, counts.cacheWrite + counts.input);
-    if (cached?.tokens === 0 || (lostTokens !== undefined && lostTokens <= rules.step)) return undefined;
-
-    const entryEnd = previous.outline ? cachedLength(previous.outline) : 0;
-    const certain = exchange.usage !== undefined && cached?.measured === true;
-    // Estimates are too rough to find a break by their difference. Without both figures, the rules decide.
-    const readNothing = exchange.usage?.cacheRead === 0 && cached !== undefined;
-    const intact = visit && outline && previous.outline && sharedLength(previous.outline, outline) >= entryEnd;
-    if (!certain && !readNothing && intact && visit.predictedRead >= entryEnd) return undefined;
-
-    const touched = this.cache.lastTouched(previous);
-    const found = this.comparer.divergences(previous, request, entryEnd);
-    const idle = exchange.time === undefined || touched === undefined ? undefined : exchange.time - touched;
-    const miss = { request, metering, previous, divergences: found, idle, comparer: this.comparer, ...this.learnt };
     const { cause, circumstance, divergences = found } = explain(miss);
-    if (!certain && !readNothing && NO_FAULT.includes(cause)) return 'no-ground';
+    if (!isMeasured && NO_FAULT.includes(cause)) return undefined;
+    // Where a model never reads, one finding says so. Its misses are breaks only if something changed.
+    const seen = hindsight.usageByModel.get(request.exchange.model);
+    if (
+      neverReads(seen) &&
+      (cause === 'unexplained' || (!seen?.writes && (cause === 'not-visible' || cause === 'expired')))
+    )
+      return undefined;
 
     const alsoOutOfReach = cause !== 'out-of-reach' && outOfReach(miss) !== undefined;
-    const dollarsFor = (tokens: number | undefined): number | undefined =>
-      tokens === undefined ? undefined : usage && rates && costAboveRead(tokens, usage, rates);
-    const isRecoverable = lostTokens !== undefined && !NO_FAULT.includes(cause);
-    const recoverable = isRecoverable
+    const lostTokens = shortfall.tokens;
+    const wasted = lossOn(lostTokens, usage, rates);
+    const canRecover = lostTokens !== undefined && !NO_FAULT.includes(cause);
+    const recoverable = canRecover
       ? recoverableTokens(miss, { cause, divergences, alsoOutOfReach }, lostTokens)
       : undefined;
     return {
       cause,
       circumstance,
-      evidence: exchange.usage && cached ? 'confirmed' : 'predicted',
-      estimated: !certain,
+      evidence: measured && previous.cached ? 'confirmed' : 'predicted',
+      estimated: shortfall.basis !== 'counted',
       lostTokens,
-      wasted: dollarsFor(lostTokens),
+      wasted,
       alsoOutOfReach,
+      hadTimeLeft: idle !== undefined && request.rules.isPredictable && idle <= (previous.cached?.lifetime ?? 0),
       recoverableTokens: recoverable,
-      saving: dollarsFor(recoverable),
+      saving: lossOn(recoverable, usage, rates),
       divergences,
-      readEndedAt: blocksRead ? this.comparer.pathOfBlock(request, blocksRead - 1) : undefined,
-      payback: divergences.length > 0 ? paybackOf(miss, cause, dollarsFor(lostTokens)) : undefined,
-    };
-  }
-
-  private leaveEntries(
-    { outline, rules }: LinkedRequest,
-    { usage, blocksRead }: Metering,
-    previous: Request | undefined,
-    visit: CacheVisit | undefined,
-  ): Cached | undefined {
-    if (!usage) return undefined;
-    const byUsage = cachedTokensBy(usage, rules);
-    const tokens = byUsage ?? (outline && visit?.tokensBetween(0, cachedLength(outline)));
-    if (tokens === undefined) return undefined;
-
-    // With the breakpoints out of sight, the kind of write tells the lifetime. A pure read keeps it.
-    const wroteHours =
-      usage.cacheWrite > 0 ? usage.cacheWrite1h === usage.cacheWrite : previous?.cached?.lifetime === HOUR;
-    const asksHour = wroteHours || outline?.entryEnds.at(-1)?.ttl === '1h';
-    const lifetime = asksHour ? HOUR : rules.lifetime;
-    const entry = visit?.store(blocksRead ?? 0, tokens, lifetime);
-    return {
-      tokens,
-      measured: usage.source !== 'estimated' && byUsage !== undefined,
-      key: entry?.key,
-      lifetime: entry?.lifetime ?? lifetime,
+      readEndedAt:
+        blocksRead && !request.rules.storesUnasked ? comparer.pathOfBlock(request, blocksRead - 1) : undefined,
+      payback: divergences.length > 0 ? paybackOf(miss, cause, wasted) : undefined,
     };
   }
 }

@@ -1,5 +1,5 @@
 import { blockAt } from '../../prompt/block-list';
-import type { Outline } from '../../providers/outlined-request';
+import type { Outline, OutlinedRequest } from '../../providers/outlined-request';
 import type { Journal } from '../journal';
 import type { LinkedRequest, NumberedRequest } from '../model';
 import { measuredScaleOf } from '../token-scale';
@@ -71,8 +71,14 @@ function sharesLastReply(outline: Outline, { messages, blocksBeforeReply = 0 }: 
   return blockAt(messages, blocksBeforeReply)?.key === blockAt(outline.messages, blocksBeforeReply)?.key;
 }
 
+/** The agents that share a session are told apart by their tools. */
+function agentKeyOf({ exchange, outline }: Pick<OutlinedRequest, 'exchange' | 'outline'>): string {
+  return `${exchange.sessionId} ${outline?.tools.hash}`;
+}
+
 class PredecessorFinder {
   private readonly latestById = new Map<string | undefined, LinkedRequest>();
+  private readonly latestOfAgent = new Map<string, LinkedRequest>();
   private readonly byLine = new Map<number | undefined, LinkedRequest>();
   /** Null where two requests got the same reply. */
   private readonly byReply = new Map<string | undefined, LinkedRequest | null>();
@@ -88,6 +94,7 @@ class PredecessorFinder {
     journal.put(this.byLine, request.line, request);
     if (side) return;
     if (conversationId !== undefined) journal.put(this.latestById, conversationId, request);
+    if (request.exchange.sessionId !== undefined) journal.put(this.latestOfAgent, agentKeyOf(request), request);
     if (replyKey !== undefined) journal.put(byReply, replyKey, byReply.has(replyKey) ? null : request);
     if (isOutlined(request)) this.overlap.add(request);
   }
@@ -96,7 +103,14 @@ class PredecessorFinder {
     const { conversationId, side, history } = exchange;
     const latest = this.latestById.get(conversationId);
     if (!outline) return this.byLine.get(history?.previousLine);
-    if (conversationId === undefined || side) return this.byContent(outline);
+    const named = this.byLine.get(outline.held?.previousLine);
+    if (named) return named;
+    if (conversationId === undefined || side) {
+      const hasHistory = outline.blocksBeforeReply !== undefined && exchange.sessionId !== undefined;
+      return (
+        this.byContent(outline) ?? (hasHistory ? this.latestOfAgent.get(agentKeyOf({ exchange, outline })) : undefined)
+      );
+    }
     if (!latest?.outline || outline.messages.cut || latest.outline.messages.cut) return latest;
     // The usual case: the latest request's messages, its reply, and something new.
     if (outline.blocksBeforeReply === latest.outline.messages.length && sharesLastReply(outline, latest.outline))

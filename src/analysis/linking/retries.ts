@@ -12,7 +12,8 @@ export function failuresAmong(logged: readonly OutlinedRequest[]): boolean[] {
     latestOfTurn.set(key, index);
     if (latest === undefined) return;
     const earlier = logged[latest] as OutlinedRequest;
-    if (!earlier.exchange.usage && repeats(outline, earlier.outline)) failures[latest] = true;
+    if (!earlier.exchange.usage && !earlier.exchange.partialUsage && repeats(outline, earlier.outline))
+      failures[latest] = true;
   });
   return failures;
 }

@@ -7,10 +7,10 @@ import { asTime } from '../../log/fields';
 import { asString, dig, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
+import { BODY_FIELDS } from '../call';
 import { type Description, Titles } from '../description';
 import { amend, type Exchange, type ExchangeWithBody, type Format, type Reader } from '../exchange';
 import { logsUnder } from '../folders';
-import { BODY_FIELDS } from '../plain';
 import { type Note, type Parent, type Row, ROW_BEFORE, RowTree } from '../row-tree';
 import { RequestBuilder } from './request-builder';
 

@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
 import { apiOfBody } from '../../apis';
-import type { Api } from '../../apis/api';
 import type { Outcome, Usage } from '../../apis/outcome';
+import { itemsOf } from '../../apis/sections';
 import { LineFault, type LineFaultReason } from '../../log/faults';
 import { id, text, time } from '../../log/fields';
-import { asArray, asString, isObject, type JsonObject } from '../../log/json';
+import { asString, isObject, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
-import { isBody, objectIn } from '../body';
+import { objectIn } from '../call';
 import { amend, type Exchange, type ExchangeWithBody, type Format, lineByLine, type Reader } from '../exchange';
 import { CacheTrace, type Traced } from './cache-trace';
 import { Transcripts } from './transcripts';
@@ -54,19 +54,22 @@ class PayloadLogReader implements Reader {
     }
 
     const body = objectIn(record.payload, this.file);
-    if (!isBody(body)) throw new LineFault('no-request');
-    const hasTools = typeof body.tools === 'string' || asArray(body.tools).length > 0;
+    const model = asString(body?.model) ?? modelId;
+    const api = body && apiOfBody(body, model);
+    if (!body || !api) throw new LineFault('no-request');
+    const sections = api.sections(body);
+    const hasTools = itemsOf(sections.tools).length > 0;
     if (hasTools) this.conversationsWithTools.add(conversationId);
     const followsOthers = this.conversationsWithTools.has(conversationId) || this.latestOfRun.has(runId);
     const exchange: Exchange = {
       span,
-      api: apiOfBody(body, asString(body.model) ?? modelId) as Api,
+      api,
       time: ts,
-      model: asString(body.model) ?? modelId,
+      model,
       conversationId,
       conversationName: sessionKey,
       turnId: runId,
-      side: !hasTools && asArray(body.messages).length === 1 && followsOthers,
+      side: !hasTools && itemsOf(sections.messages).length === 1 && followsOthers,
       redacted: true,
     };
     this.requests.push(exchange);

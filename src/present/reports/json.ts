@@ -72,7 +72,7 @@ function requestFields(request: Request, reading: Reading): object {
       : null,
     cost: request.cost ?? null,
     verdict: request.verdict,
-    serverMissReason: exchange.missReason,
+    serverMissReason: exchange.missReason && { type: exchange.missReason.type, tokens: exchange.missReason.tokens },
     break: isBroken(request) ? breakFields(request, reading) : undefined,
   };
 }

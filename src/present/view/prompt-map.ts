@@ -49,7 +49,7 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
       return { from: from / total, to: to / total, label: `${segment} ${roughCount(to - from, true)}` };
     }),
     usage: usageRanges(request),
-    breakpoints: (request.rules.readsAnyPrefix ? [] : outline.breakpoints).map(({ end, ttl }) => ({
+    breakpoints: (request.rules.honoursBreakpoints ? outline.breakpoints : []).map(({ end, ttl }) => ({
       at: tokensBefore(end) / total,
       label: `${t('Breakpoint')} ${ttl ?? ''} · ${parts[end - 1]?.path ?? ''}`,
     })),
@@ -79,7 +79,7 @@ function scaleOf(
   outline: Outline,
 ): (bytes: number) => number {
   const total = outline.size * tokensPerByte;
-  const readBytes = sizeBetween(outline, 0, Math.min(blocksRead, rules.readsAnyPrefix ? 0 : cachedLength(outline)));
+  const readBytes = sizeBetween(outline, 0, Math.min(blocksRead, rules.storesUnasked ? 0 : cachedLength(outline)));
   const read = usage && !usage.passes ? usage.cacheRead : 0;
   if (readBytes === 0 || read === 0 || read >= total || readBytes >= outline.size)
     return (bytes) => bytes * tokensPerByte;

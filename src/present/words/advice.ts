@@ -35,15 +35,19 @@ export function adviceFor(request: Broken, { oneHour, totals }: Analysis): strin
         'Raise `trigger` and `clear_at_least` in `context_management`, so that the server clears rarely and in large steps.',
       );
     case 'thinking-dropped':
+      if (request.rules.storesUnasked)
+        return t(
+          'Keep earlier reasoning with `"context": "all_turns"` under `reasoning` where the model allows it, or use a later model.',
+        );
       return t(
         'Keep earlier thinking with `clear_thinking` and `"keep": "all"` in `context_management`, or use a later model.',
       );
     case 'media-toggled':
       return t('This happens once, when the first image enters a conversation. Leave images in place afterwards.');
-    case 'no-bodies':
-      return t(
-        'A current Claude Code records its requests. Update it, or record them with claude-tap or claude-trace.',
-      );
+    case 'thinking-dropped-by-server':
+      return t('Replay thinking blocks exactly as they came, to the model and the account that wrote them.');
+    case 'betas':
+      return t('Send the same `anthropic-beta` header on every request of a conversation.');
   }
   if (cause !== 'volatile-value') return CAUSES[cause].advice();
   if (first?.positions?.after.segment === 'billing') {

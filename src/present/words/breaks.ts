@@ -1,11 +1,31 @@
 import { t } from '@vscode/l10n';
 import type { Analysis, Break, Broken, Circumstance, Payback, Request } from '../../analysis/model';
+import type { MissReason } from '../../apis/outcome';
 import { count, duration, loss, roughCount } from '../figures';
-import { quoted } from '../visible-text';
+import { nameFromLog, quoted } from '../visible-text';
 import { CAUSES } from './causes';
 import { divergenceClause, itemOf } from './divergences';
 
 const NEARLY_ALL = 0.99;
+
+const SERVER_SAYS: Record<NonNullable<MissReason['changed']>, () => string> = {
+  model: () => t('The server says that the model changed'),
+  tools: () => t('The server says that the tools changed'),
+  system: () => t('The server says that the system prompt changed'),
+  messages: () => t('The server says that earlier messages changed'),
+  settings: () => t('The server says that a setting changed'),
+  compaction: () => t('The server says that it compacted the conversation'),
+};
+
+function routeClause({ of, before, after }: Circumstance & { kind: 'route' }): string {
+  if (of === 'account')
+    return t(
+      'The request went out under account {1}, and the one before it under account {0}',
+      nameFromLog(before),
+      nameFromLog(after),
+    );
+  return t('The request was served by {1}, and the one before it by {0}', quoted(before), quoted(after));
+}
 
 function circumstanceClause(circumstance: Circumstance): string {
   switch (circumstance.kind) {
@@ -13,17 +33,42 @@ function circumstanceClause(circumstance: Circumstance): string {
       return t('Idle {0}, and the entry lived {1}', duration(circumstance.idle), duration(circumstance.lifetime));
     case 'lookback':
       return t(
-        'The nearest marker is {0} positions past the cached entry, and a marker looks back only 20, itself included',
+        'The nearest breakpoint is {0} positions past the cached entry, and a breakpoint looks back only 20, itself included',
         circumstance.positions,
       );
     case 'breakpoints-gone':
-      return t('The request has no marker, so it could not read the entry');
+      return t('The request has no breakpoint, so it could not read the entry');
     case 'breakpoint-moved-back':
-      return t('The last marker moved back, to before the end of the cached entry');
+      return t('The last breakpoint moved back, to before the end of the cached entry');
     case 'server-cleared':
-      return t('The server cleared old content, as `context_management` asked');
+      return t('The server cleared or summarised old content, as the request asked');
     case 'thinking-dropped':
       return t('A new turn began, and this model then drops the thinking of the turn before');
+    case 'thinking-dropped-by-server':
+      return t('The server says that it dropped an earlier thinking block');
+    case 'results-cleared':
+      return t('The agent cleared old tool results');
+    case 'route':
+      return routeClause(circumstance);
+    case 'betas':
+      return t(
+        'The `anthropic-beta` header changed ({0}), and nothing else did',
+        [
+          ...circumstance.removed.map((beta) => `− ${quoted(beta)}`),
+          ...circumstance.added.map((beta) => `+ ${quoted(beta)}`),
+        ].join(', '),
+      );
+    case 'logged-setting':
+      return t(
+        '{0} went {1} → {2}',
+        quoted(circumstance.setting),
+        quoted(circumstance.before),
+        quoted(circumstance.after),
+      );
+    case 'suspect-field':
+      return t('{0} changed, and nothing else did', quoted(circumstance.path));
+    case 'server-says':
+      return SERVER_SAYS[circumstance.changed]();
     case 'compacted':
       return t('The conversation was replaced by a summary');
     case 'media-toggled':
@@ -40,11 +85,12 @@ function circumstanceClause(circumstance: Circumstance): string {
 }
 
 /** The cause of a break as it was in this log, with no full stop. */
-export function breakClause({ circumstance, divergences: [first] }: Break): string {
+export function breakClause({ circumstance, divergences: [first], hadTimeLeft }: Break): string {
   if (circumstance) return circumstanceClause(circumstance);
-  return first
-    ? divergenceClause(first)
-    : t('The cache missed although the prefix was the same and its entry had time left');
+  if (first) return divergenceClause(first);
+  return hadTimeLeft
+    ? t('The cache missed although the prefix was the same and its entry had time left')
+    : t('The cache missed although the prefix was the same. The log cannot tell whether the entry had expired');
 }
 
 /** What would still break the cache once the cause is fixed. */
@@ -54,7 +100,7 @@ export function obstacleOf({ cause, divergences, alsoOutOfReach }: Break): strin
     return t('there is a further change in {0}', first.segment);
   const next = cause === 'expired' ? first : second;
   if (next) return t('{0} changed too', itemOf(next));
-  return alsoOutOfReach ? t('no marker reaches the cached entry') : undefined;
+  return alsoOutOfReach ? t('no breakpoint reaches the cached entry') : undefined;
 }
 
 /** Whether a later divergence takes away enough of the saving to be worth a sentence. */

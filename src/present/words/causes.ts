@@ -72,16 +72,23 @@ export const CAUSES: Record<Cause | Habit, Wording> = {
     label: () => t('Entry expired'),
     advice: () => t('The pause outlasted the entry. Only a request before it runs out keeps an entry alive.'),
   },
+  'route-changed': {
+    label: () => t('Route changed'),
+    advice: () =>
+      t(
+        'Each host and each account has its own cache. Keep a conversation on one of them: pin the provider in your router, and do not rotate keys within it.',
+      ),
+  },
   'out-of-reach': {
     label: () => t('Entry out of reach'),
     advice: () =>
       t(
-        'Mark the last block of every request. When many blocks are added at once, also keep a marker where the previous request had its last.',
+        'Mark the last block of every request. When many blocks are added at once, also keep a breakpoint where the previous request had its last.',
       ),
   },
   'not-visible': {
     label: () => t('Not visible in this log'),
-    advice: () => t('Record whole requests with claude-tap or claude-trace, and open that log.'),
+    advice: () => t('Record whole requests with `prefixbreak record -- COMMAND`, and open that log.'),
   },
   unexplained: {
     label: () => t('Unexplained miss'),
@@ -101,7 +108,7 @@ export const CAUSES: Record<Cause | Habit, Wording> = {
     label: () => t('Stalled breakpoint'),
     advice: () =>
       t(
-        'Move the last marker to the newest message on every request, or set `cache_control` at the top level of the body.',
+        'Move the last breakpoint to the newest message on every request, or set `cache_control` at the top level of the body.',
       ),
   },
   'never-read': {

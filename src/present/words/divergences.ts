@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Cause, Divergence } from '../../analysis/model';
+import { isDescriptionField } from '../../apis/field-roles';
 import { count } from '../figures';
 import { quoted, tame } from '../visible-text';
 import * as counted from './counts';
@@ -16,8 +17,8 @@ export function placeOf(divergence: Divergence): string {
 }
 
 /** The tool, system block or message, such as `system[1]`. */
-export function itemOf(divergence: Divergence): string {
-  return /^[^.]*/.exec(pathOf(divergence))?.[0] ?? '';
+export function itemOf({ item }: Divergence): string {
+  return tame(item).replaceAll('`', "'");
 }
 
 function names(all: string[]): string {
@@ -37,7 +38,7 @@ function toolsChanged(divergence: Divergence): string {
   if (added.length > 0)
     return added.length === 1 ? t('Tool {0} was added', names(added)) : t('Tools {0} were added', names(added));
   if (name === undefined) return t('The tools changed at {0}', pathOf(divergence));
-  return /^[^.]*(\.function)?\.description$/.test(divergence.path)
+  return isDescriptionField(divergence.path.slice(divergence.item.length))
     ? t('Tool {0} changed its description', quoted(name))
     : t('Tool {0} changed its definition', quoted(name));
 }

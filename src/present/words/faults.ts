@@ -3,22 +3,21 @@ import { type FileFaultReason, type LineFaultReason, MAX_DEPTH, MAX_LINE_BYTES }
 import { groupBy } from '../../log/maps';
 import type { Reading } from '../reading';
 
-const unreadApi = (name: string): string =>
-  t(
-    'This is a request to {0}, which Prefixbreak does not read. It reads Anthropic Messages and OpenAI Chat Completions.',
-    name,
-  );
-
 export const LINE_FAULTS: Record<LineFaultReason, () => string> = {
   'too-long': () => t('The line is over {0} MiB, which no API request is.', MAX_LINE_BYTES / 2 ** 20),
   'too-deep': () => t('The JSON is nested deeper than {0} levels.', MAX_DEPTH),
   'cut-off': () => t('The line is cut off: its JSON never closes.'),
   garbled: () => t('The line is not valid JSON.'),
   'not-a-record': () => t('The line is not a JSON object: stray text, or the end of a cut record.'),
-  'no-request': () => t('The record holds no request body with `messages`.'),
-  'openai-responses': () => unreadApi('OpenAI Responses'),
-  gemini: () => unreadApi('Gemini'),
-  'bedrock-converse': () => unreadApi('Bedrock Converse'),
+  'no-request': () => t('The record holds no request body with `messages`, `input` or `contents`.'),
+  'langchain-messages': () =>
+    t(
+      'The messages are LangChain’s own objects, and not what was sent to the API. Record the agent with `prefixbreak record`.',
+    ),
+  'foreign-messages': () =>
+    t(
+      'The messages are a library’s own objects, and not what was sent to the API. Record the agent with `prefixbreak record`.',
+    ),
   'openclaw-cache-trace': () =>
     t(
       "This is OpenClaw's cache trace. Open the payload log, `anthropic-payload.jsonl` in the same folder; `OPENCLAW_ANTHROPIC_PAYLOAD_LOG=1` turns it on.",
@@ -54,13 +53,13 @@ export function whyNoRequests({ requests, wrongKind, problems, isHalfWritten }: 
   if (isHalfWritten && problems.length === 0)
     return t('No whole request yet: the last line is still being written. It will show as soon as it is complete.');
   const expected = t(
-    'Expected one JSON object a line, from OpenClaw, Claude Code, claude-trace or claude-tap, or holding a request body with `messages`.',
+    'Expected one JSON object a line, from `prefixbreak record`, from an agent such as Claude Code, or holding a request body with `messages`, `input` or `contents`.',
   );
   const [commonest] = [...groupBy(problems, (problem) => problem.reason).values()].sort((a, b) => b.length - a.length);
   if (!commonest) return `${t('The log has records, but no model request among them.')} ${expected}`;
 
   const { line, reason } = commonest[0];
-  const namesTheFile = /^(openclaw|openai|gemini|bedrock)/.test(reason);
+  const namesTheFile = /^(openclaw|langchain|foreign)/.test(reason);
   return namesTheFile
     ? LINE_FAULTS[reason]()
     : `${t('No requests found. Line {0}: {1}', line, LINE_FAULTS[reason]())} ${expected}`;

@@ -46,10 +46,10 @@ function breakSummary({ requests, turns }: Finding, first: Broken): string {
 function habitSummary({ cause, requests, lostTokens = 0, divergence }: Finding): string {
   const figures = [counted.requests(requests.length), roughCount(lostTokens, true)];
   if (cause === 'no-breakpoints')
-    return t('{0} have no marker, and paid in full for {1} tokens that had been sent before.', ...figures);
+    return t('{0} have no breakpoint, and paid in full for {1} tokens that had been sent before.', ...figures);
   if (cause === 'stalled-breakpoint') {
     return t(
-      'In {0} the last marker stayed put while the history grew, so {1} repeated tokens went uncached.',
+      'In {0} the last breakpoint stayed put while the history grew, so {1} repeated tokens went uncached.',
       ...figures,
     );
   }

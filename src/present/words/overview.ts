@@ -61,13 +61,14 @@ export function cleanBillOf({ findings, requests, totals }: Reading): { text: st
 /** What the log lacks, said once. */
 export function noticesOf({ requests, totals, formats }: Reading): string[] {
   const notices: string[] = [];
-  const cut = requests.filter((request) => request.outline?.cut).length;
+  const outside = requests.filter((request) => request.outline?.held?.startsOutside).length;
+  const cut = requests.filter((request) => request.outline?.cut).length - outside;
   const isOpenClaw = formats.includes('OpenClaw');
   if (cut > 0) {
     notices.push(
       isOpenClaw
         ? t(
-            'OpenClaw cut {0} short in this log, so only what is visible was compared. A capture by claude-tap or claude-trace holds whole requests.',
+            'OpenClaw cut {0} short in this log, so only what is visible was compared. `prefixbreak record` logs whole requests.',
             counted.requests(cut),
           )
         : t(
@@ -76,10 +77,18 @@ export function noticesOf({ requests, totals, formats }: Reading): string[] {
           ),
     );
   }
+  if (outside > 0) {
+    notices.push(
+      t(
+        'The server holds the start of {0}, and this log lacks it. That part counts as unknown.',
+        counted.requests(outside),
+      ),
+    );
+  }
   if (requests.some((request) => !request.outline)) {
     notices.push(
       t(
-        'This transcript has usage without the requests, so it shows that the cache broke but rarely why. A current Claude Code records them.',
+        'This transcript has usage without the requests, so it shows that the cache broke but rarely why. `prefixbreak record` logs whole requests.',
       ),
     );
   }
@@ -109,7 +118,11 @@ export function noticesOf({ requests, totals, formats }: Reading): string[] {
     );
   if (totals.unpriced > 0) {
     const models = new Set(
-      requests.filter(({ usage, cost }) => usage && cost === undefined).map(({ exchange }) => exchange.model),
+      requests.flatMap(({ usage, cost, exchange, extraPasses }) =>
+        usage && cost === undefined
+          ? [exchange.model]
+          : extraPasses.filter(({ rates }) => !rates).map(({ pass }) => pass.model),
+      ),
     );
     const names = [...models]
       .slice(0, MAX_MODELS)

@@ -1,0 +1,138 @@
+import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
+import type { Api, HistoryLink } from './api';
+import { countAt, type LoggedCount, type LoggedCounts, numberAt } from './counts';
+import { forEachEvent, overwrite } from './event-stream';
+import { replyKeyFrom } from './reply-key';
+import { asOneBlock, blocksIn, roleField, sectionOf } from './sections';
+
+const camelCase = (key: string): string =>
+  key.replace(/(?<=[a-z])_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
+/** The API takes every field in both spellings. */
+const spellingsOf = (path: string): [string, string] => [path, snakeCase(path)];
+const fieldOf = (holder: Json | undefined, key: string): Json | undefined =>
+  dig(holder, key) ?? dig(holder, snakeCase(key));
+/** Google's SDKs take most fields inside `config`. */
+const placesOf = (path: string): [string, ...string[]] => [...spellingsOf(path), ...spellingsOf(`config.${path}`)];
+
+const partsOf = (content: Json | undefined): Json[] => asArray(dig(content, 'parts'));
+
+function cacheLinkOf(body: JsonObject): HistoryLink | undefined {
+  const name = asString(fieldOf(body, 'cachedContent') ?? fieldOf(body.config, 'cachedContent'));
+  return name ? { id: cacheIdOf(name), grows: false, holdsHead: true } : undefined;
+}
+
+/** Vertex names the project by its id in one place, and by its number in another. */
+const cacheIdOf = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
+
+/** Code Assist wraps each response in another object. */
+const unwrapped = (response: JsonObject): JsonObject => (isObject(response.response) ? response.response : response);
+
+/** Gemini's generateContent, on Google AI, Vertex and Code Assist. */
+export const geminiApi: Api = {
+  name: 'Gemini',
+  address: /(?:\/models\/(?<model>[^/]+))?:(?:streamG|g)enerateContent$/,
+
+  fit: (body) => (Array.isArray(body.contents) || (body.contents && 'model' in body) ? 'certain' : 'no'),
+
+  sections: (body) => ({
+    tools: [sectionOf(body, ...placesOf('tools'))],
+    system: [sectionOf(body, ...placesOf('systemInstruction'))],
+    messages: [sectionOf(body, 'contents')],
+  }),
+  roleOf: (item, segment) => (segment !== 'messages' ? undefined : roleField(item) === 'model' ? 'assistant' : 'user'),
+  blocksOf(item, segment) {
+    const lists = segment === 'tools' ? spellingsOf('functionDeclarations') : ['parts'];
+    const list = lists.find((field) => dig(item, field));
+    return list ? blocksIn(item, list) : asOneBlock(item);
+  },
+  outerBreakpointsOf: () => [],
+  kindOf: (part) =>
+    part.functionCall ? 'tool-call' : part.functionResponse ? 'tool-result' : part.thought ? 'thinking' : undefined,
+  toolNameOf: (tool) =>
+    asString(dig(tool, 'name')) ?? (isObject(tool) ? Object.keys(tool).find((key) => tool[key]) : undefined),
+
+  spelling: {
+    verbatimFields: new Set(['parameters', 'parametersJsonSchema', 'args', 'response']),
+    breakpointFields: new Set(),
+    contentFields: new Set(),
+    textBlock: (text) => ({ text }),
+    respell(object) {
+      const part: JsonObject = Object.fromEntries(
+        Object.entries(object).map(([key, value]) => [camelCase(key), value]),
+      );
+      return { ...part, thought: part.thought || null, thoughtSignature: null };
+    },
+    isMedia: (holder, key) => key === 'data' && fieldOf(holder, 'mimeType') !== undefined,
+  },
+  suspectField: 'thoughtSignature',
+
+  settings: Object.fromEntries([
+    ...placesOf('toolConfig').map((path) => [path, 'toolChoice'] as const),
+    ...[...spellingsOf('generationConfig.thinkingConfig'), ...spellingsOf('config.thinkingConfig')].map(
+      (path) => [path, 'thinking'] as const,
+    ),
+  ]),
+  cacheOptionsOf: (body) => ({ namesCache: cacheLinkOf(body) !== undefined }),
+
+  replyKeyOf(reply) {
+    const parts = partsOf(reply.at(-1));
+    const call = parts.map((part) => fieldOf(part, 'functionCall')).find(Boolean);
+    const words = parts.map((part) => (dig(part, 'thought') ? '' : (asString(dig(part, 'text')) ?? '')));
+    return replyKeyFrom(dig(call, 'id'), words.join(''));
+  },
+  history: { linkOf: cacheLinkOf, isKept: () => false, storeAddress: /\/cachedContents$/ },
+
+  response: {
+    owns: (response) =>
+      'candidates' in unwrapped(response) || fieldOf(unwrapped(response), 'usageMetadata') !== undefined,
+    streamSign: /"(?:candidates|usageMetadata)"/,
+    foldStream: foldGeminiStream,
+    replyOf: (response) =>
+      asArray(unwrapped(response).candidates)
+        .slice(0, 1)
+        .map((candidate) => dig(candidate, 'content') ?? null),
+    factsOf(wrapped) {
+      const response = unwrapped(wrapped);
+      const [loggedUsage, cacheName] = [fieldOf(response, 'usageMetadata'), asString(response.name)];
+      return {
+        loggedUsage,
+        responseId: asString(fieldOf(response, 'responseId')) ?? (cacheName && cacheIdOf(cacheName)),
+        responseModel: asString(fieldOf(response, 'modelVersion')),
+        tier: fieldOf(loggedUsage, 'serviceTier') ?? fieldOf(loggedUsage, 'trafficType'),
+      };
+    },
+    countsOf: geminiCountsOf,
+  },
+};
+
+/** Early chunks often lack the read and give another size of the prompt, so only the last usage counts. */
+function foldGeminiStream(stream: string): JsonObject {
+  const response: JsonObject = {};
+  const parts: Json[] = [];
+  forEachEvent(stream, (event) => {
+    const chunk = unwrapped(event);
+    overwrite(response, chunk);
+    parts.push(...partsOf(dig(chunk, 'candidates', 0, 'content')));
+  });
+  return { ...response, candidates: [{ content: { role: 'model', parts } }] };
+}
+
+/** Gemini leaves every count of 0 out, and Python's SDK writes null for it. */
+function geminiCountsOf(usage: JsonObject): LoggedCounts | undefined {
+  const countOf = (key: string): LoggedCount => (fieldOf(usage, key) ? countAt(usage, ...spellingsOf(key)) : 0);
+  const numberOf = (key: string): number => numberAt(usage, ...spellingsOf(key)) ?? 0;
+  const prompt = numberOf('promptTokenCount');
+  if (prompt === 0) return undefined;
+  const [read, fromTools] = [countOf('cachedContentTokenCount'), numberOf('toolUsePromptTokenCount')];
+  const own = typeof read === 'number' && { input: prompt - read, cacheWrite: 0, cacheRead: read };
+  return {
+    prompt: prompt + fromTools,
+    read,
+    write: 0,
+    output: numberOf('candidatesTokenCount') + numberOf('thoughtsTokenCount'),
+    // What the server's own tools found is billed as input, but is no part of the prompt.
+    passes: fromTools > 0 && own ? { first: own, last: own } : undefined,
+  };
+}

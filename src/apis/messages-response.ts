@@ -1,0 +1,92 @@
+import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
+import type { ResponseSpelling } from './api';
+import { countAt, numberAt, tierOf } from './counts';
+import { foldMessagesStream } from './messages-stream';
+import type { Counts, ExtraPass, MissReason, PriceTerms, Usage } from './outcome';
+
+const MISS_REASONS = new Map<string, MissReason['changed']>([
+  ['model_changed', 'model'],
+  ['tools_changed', 'tools'],
+  ['system_changed', 'system'],
+  ['messages_changed', 'messages'],
+]);
+
+const EXTRA_PASSES = new Map<Json | undefined, ExtraPass['kind']>([
+  ['compaction', 'compaction'],
+  ['advisor_message', 'advisor'],
+]);
+
+const hasType = (list: Json | undefined, ...types: string[]): boolean =>
+  asArray(list).some((item) => types.includes(dig(item, 'type') as string));
+
+export const messagesResponse: ResponseSpelling = {
+  owns: (response) => Array.isArray(response.content),
+  streamSign: /"type": ?"(?:message_start|content_block_)/,
+  foldStream: foldMessagesStream,
+  replyOf: ({ content }) => (asArray(content).length > 0 ? [{ role: 'assistant', content }] : []),
+
+  factsOf: (response) => ({
+    loggedUsage: response.usage,
+    responseId: asString(response.id),
+    responseModel: asString(response.model),
+    missReason: missReasonOf(dig(response, 'diagnostics', 'cache_miss_reason')),
+    clearedByServer:
+      asArray(dig(response, 'context_management', 'applied_edits')).length > 0 ||
+      hasType(dig(response.usage, 'iterations'), 'compaction'),
+    thinkingDroppedByServer: hasType(response.input_transformations, 'thinking_dropped'),
+    reasoned: hasType(response.content, 'thinking', 'redacted_thinking'),
+    // Code execution takes several passes too, with every count of server tools at 0.
+    ranServerTools: hasType(response.content, 'server_tool_use', 'mcp_tool_use'),
+  }),
+
+  countsOf(usage) {
+    const isOther = 'prompt_tokens' in usage || 'input_tokens_details' in usage;
+    if (isOther || !('input_tokens' in usage || 'output_tokens' in usage)) return undefined;
+    return {
+      input: numberAt(usage, 'input_tokens'),
+      read: countAt(usage, 'cache_read_input_tokens'),
+      write: countAt(usage, 'cache_creation_input_tokens'),
+      cacheWrite1h: numberAt(usage, 'cache_creation.ephemeral_1h_input_tokens'),
+      output: numberAt(usage, 'output_tokens'),
+      passes: passesOf(usage),
+      extraPasses: extraPassesOf(usage),
+      terms: claudeTermsOf(usage),
+    };
+  },
+};
+
+/** Gateways pass these on beside their own counts. */
+export function claudeTermsOf({ service_tier, speed, inference_geo }: JsonObject): PriceTerms | undefined {
+  const terms = { tier: tierOf(service_tier), isFast: speed === 'fast', isUsOnly: inference_geo === 'us' };
+  return terms.tier || terms.isFast || terms.isUsOnly ? terms : undefined;
+}
+
+function missReasonOf(logged: Json | undefined): MissReason | undefined {
+  const type = asString(dig(logged, 'type'));
+  if (type === undefined) return undefined;
+  return { type, tokens: numberAt(logged, 'cache_missed_input_tokens'), changed: MISS_REASONS.get(type) };
+}
+
+function passesOf({ iterations, server_tool_use: calls }: JsonObject): Usage['passes'] {
+  const passes = asArray(iterations).filter((pass) => dig(pass, 'type') === 'message');
+  if (passes.length > 0) return { first: countsOfPass(passes[0]), last: countsOfPass(passes.at(-1)) };
+  return isObject(calls) && Object.values(calls).some(Boolean) ? 'not-itemised' : undefined;
+}
+
+function extraPassesOf({ iterations }: JsonObject): ExtraPass[] | undefined {
+  const passes = asArray(iterations).flatMap((pass) => {
+    const kind = EXTRA_PASSES.get(dig(pass, 'type'));
+    return kind
+      ? [{ kind, model: asString(dig(pass, 'model')), output: numberAt(pass, 'output_tokens'), ...countsOfPass(pass) }]
+      : [];
+  });
+  return passes.length > 0 ? passes : undefined;
+}
+
+function countsOfPass(pass: Json | undefined): Counts {
+  return {
+    input: numberAt(pass, 'input_tokens') ?? 0,
+    cacheWrite: numberAt(pass, 'cache_creation_input_tokens') ?? 0,
+    cacheRead: numberAt(pass, 'cache_read_input_tokens') ?? 0,
+  };
+}

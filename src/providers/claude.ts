@@ -1,0 +1,38 @@
+import { AT_BREAKPOINTS, type Provider } from './cache-rules';
+
+/** Family and version, from ids such as claude-3-5-haiku, claude-opus-4-20250514 and claude-sonnet-4.5. */
+export function claudeVersion(model: string): { family: string; version: number } {
+  const family = /opus|sonnet|haiku|fable|mythos/.exec(model)?.[0] ?? '';
+  const [, major = 'NaN', minor = '0'] = /claude-(?:[a-z]+-)?(\d)(?:[-.](\d)(?!\d))?/.exec(model) ?? [];
+  return { family, version: Number(`${major}.${minor}`) };
+}
+
+function claudeMinimum(family: string, version: number): number {
+  if (family === 'haiku' && version < 5) return version < 4.5 ? 2048 : 4096;
+  if (family === 'opus' && (version === 4.5 || version === 4.6)) return 4096;
+  if (family === 'opus' && version === 4.7) return 2048;
+  return version > 5 || (version === 5 && family !== 'sonnet') ? 512 : 1024;
+}
+
+/** Claude, wherever it is served. A Bedrock profile hides its model, and is most often Claude. */
+export const claude: Provider = {
+  hosts: /^api\.anthropic\.com$/,
+  models: /claude|anthropic|\b(?:opus|sonnet|haiku)\b|arn:aws/,
+  rulesFor({ model }) {
+    const { family, version } = claudeVersion(model);
+    return {
+      ...AT_BREAKPOINTS,
+      minimumTokens: claudeMinimum(family, version),
+      offersOneHourEntries: true,
+      dropsThinking: version <= (family === 'opus' ? 4.1 : 4.5),
+      mediaKeysMessages: true,
+      keyedSettings: ['thinking', 'toolChoice', 'effort', 'format', 'speed'],
+      suspectSettings: [],
+      defaultSettings: {
+        ...AT_BREAKPOINTS.defaultSettings,
+        thinking: [version >= 5 ? 'adaptive' : 'disabled'],
+        effort: [family === 'opus' && version >= 5.5 ? 'medium' : 'high'],
+      },
+    };
+  },
+};

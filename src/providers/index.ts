@@ -1,0 +1,88 @@
+import { HOUR, MINUTE } from '../log/durations';
+import { AT_BREAKPOINTS, AUTOMATIC, type CacheRequest, type CacheRules, type Provider } from './cache-rules';
+import { claude } from './claude';
+import { gemini } from './gemini';
+import { openAi } from './openai';
+
+/** A model on the user's own machine: a file of weights, or a name with a tag as Ollama writes it. */
+const LOCAL_MODEL = /gguf|[-_.]i?q\d_|^[/~]|^[\w.-]+:(?:\d+(?:\.\d+)?b|latest)/i;
+/** The ports of Ollama and LM Studio. Any other port of this machine may be a gateway to a provider. */
+const LOCAL_HOST = /:(?:11434|1234)$/;
+
+const local: Provider = {
+  hosts: LOCAL_HOST,
+  models: LOCAL_MODEL,
+  rulesFor: () => ({ ...AUTOMATIC, minimumTokens: 16, lifetime: Infinity }),
+};
+
+const deepSeek: Provider = {
+  hosts: /(?:^|\.)deepseek\.com$/,
+  models: /deepseek/,
+  rulesFor: () => ({ ...AUTOMATIC, isPredictable: true, minimumTokens: 128, slack: 256, lifetime: 2 * HOUR }),
+};
+
+const qwen: Provider = {
+  models: /qwen|qwq/,
+  // Only Alibaba's own models take breakpoints. Other hosts of the open ones pass over them.
+  rulesFor: ({ model, hasBreakpoints }) =>
+    hasBreakpoints && /max|plus|flash|turbo/.test(model) ? AT_BREAKPOINTS : AUTOMATIC,
+};
+
+const kimi: Provider = {
+  hosts: /(?:^|\.)(?:moonshot\.(?:ai|cn)|kimi\.(?:com|ai))$/,
+  models: /kimi|moonshot/,
+  rulesFor: ({ lifetime = 5 * MINUTE }) => ({ ...AUTOMATIC, minimumTokens: 256, step: 256, lifetime }),
+};
+
+const glm: Provider = {
+  hosts: /(?:^|\.)(?:z\.ai|bigmodel\.cn)$/,
+  models: /glm/,
+  rulesFor: () => ({ ...AUTOMATIC, minimumTokens: 512 }),
+};
+const miniMax: Provider = {
+  hosts: /(?:^|\.)minimaxi?\.(?:io|com)$/,
+  models: /minimax/,
+  rulesFor: () => ({ ...AUTOMATIC, minimumTokens: 512 }),
+};
+const xAi: Provider = {
+  hosts: /(?:^|\.)x\.ai$/,
+  models: /grok/,
+  rulesFor: () => ({ ...AUTOMATIC, minimumTokens: 64 }),
+};
+const mistral: Provider = { hosts: /(?:^|\.)mistral\.ai$/, models: /[a-z]stral|mixtral/, rulesFor: () => AUTOMATIC };
+const nova: Provider = {
+  models: /amazon[./]nova/,
+  rulesFor: () => ({ ...AT_BREAKPOINTS, minimumTokens: 1000, keyedSettings: ['toolChoice'] }),
+};
+
+/** Nothing is predicted for it, and it gets the widest slack of the automatic caches but Gemini's. */
+const UNKNOWN: CacheRules = { ...AUTOMATIC, slack: 2176 };
+
+const PROVIDERS: readonly Provider[] = [
+  local,
+  nova,
+  claude,
+  openAi,
+  gemini,
+  deepSeek,
+  qwen,
+  kimi,
+  glm,
+  miniMax,
+  xAi,
+  mistral,
+];
+
+/** By the host, else by the model, and never by the shape of the body. */
+export function cacheRulesFor(host: string | undefined, request: CacheRequest): CacheRules {
+  const provider =
+    PROVIDERS.find(({ hosts }) => hosts?.test(host ?? '')) ??
+    PROVIDERS.find(({ models }) => models.test(request.model));
+  if (provider) return provider.rulesFor(request);
+  // A body for Bedrock or Vertex names no model, and its breakpoints are all there is to go by.
+  return request.model === '' && request.hasBreakpoints ? claude.rulesFor(request) : UNKNOWN;
+}
+
+export function isLocal(host: string | undefined, model: string): boolean {
+  return LOCAL_HOST.test(host ?? '') || LOCAL_MODEL.test(model);
+}

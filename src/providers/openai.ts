@@ -1,0 +1,36 @@
+import { DAY, HOUR, MINUTE } from '../log/durations';
+import { AUTOMATIC, type CacheRules, type Provider } from './cache-rules';
+
+/** From this version on, entries end at messages and breakpoints, and writes are billed. */
+const BILLS_WRITES = 5.6;
+
+export const openAi: Provider = {
+  hosts: /^(?:api\.openai\.com|chatgpt\.com)$/,
+  models: /gpt-(?!oss)|chatgpt|codex|(?:^|\/)o\d/,
+  rulesFor({ model, lifetime: asked, onlyAtBreakpoints, keepsThinking }) {
+    const version = Number(/gpt-(\d(\.\d)?)/.exec(model)?.[1]);
+    const billsWrites = version >= BILLS_WRITES;
+    // A day's retention is a ceiling, and typically means half an hour.
+    const usual = version >= 5 || asked === DAY ? 30 * MINUTE : 5 * MINUTE;
+    const lifetime = asked === undefined || asked === DAY ? usual : asked;
+    const rules: CacheRules = {
+      ...AUTOMATIC,
+      honoursBreakpoints: billsWrites,
+      readsAnyPrefix: !billsWrites,
+      reportsWrites: billsWrites,
+      isPredictable: true,
+      slack: 2176,
+      lifetime,
+      longestLifetime: HOUR,
+      writeRateFactor: billsWrites && lifetime > HOUR ? 2 : 1,
+      dropsThinking: !(keepsThinking ?? billsWrites),
+      keyedSettings: ['format', 'verbosity', 'effort', 'parallelCalls', 'serviceTier', 'cacheKey'],
+      suspectSettings: [],
+      defaultSettings: {
+        ...AUTOMATIC.defaultSettings,
+        effort: [version > 5 && version < 5.5 && !model.includes('codex') ? 'none' : 'medium'],
+      },
+    };
+    return billsWrites && onlyAtBreakpoints ? { ...rules, storesUnasked: false, step: 0, slack: 0 } : rules;
+  },
+};

@@ -1,0 +1,83 @@
+import { calcPrice, findProvider, type ModelPrice } from '@pydantic/genai-prices';
+import { isLocal } from '.';
+import type { PriceTerms } from '../apis/outcome';
+import { claudeVersion } from './claude';
+import { openAi } from './openai';
+import { RECENT_PRICES } from './recent-prices';
+
+export interface PriceQuery {
+  model: string | undefined;
+  host?: string;
+  time?: number;
+  terms?: PriceTerms;
+}
+
+/** A row of prices, and what to multiply it by. */
+export interface Listing {
+  price: ModelPrice;
+  factor: number;
+}
+
+/** Bedrock's ids for one region, such as `eu.anthropic.claude-…`, cost a tenth more than `global.`. */
+const REGIONAL_CLAUDE = /(?:^|\/)(?!global)[a-z-]+\.anthropic\./;
+const REGION_FACTOR = 1.1;
+
+/** A model's id at its maker, without what gateways, clouds and agents add to it. */
+export function makersIdOf(model: string): string {
+  const bare = withoutPrefix(model).replace(/\[\w+\]$/, '');
+  const claudeId = /claude-.*/.exec(bare)?.[0];
+  return claudeId
+    ? claudeId
+        .replace(/-v\d+(:\d+)?(?=@|$)/, '')
+        .replace('@', '-')
+        .replaceAll('.', '-')
+    : bare;
+}
+
+const withoutPrefix = (model: string): string => model.slice(model.lastIndexOf('/') + 1);
+
+/** Undefined for a model, or a tier, whose price is not known. */
+export function lookUpPrice({ model, host, time, terms }: PriceQuery & { model: string }): Listing | undefined {
+  if (isLocal(host, model)) return undefined;
+  const timestamp = time === undefined ? undefined : new Date(time);
+  const listingIn = (tier: PriceTerms['tier']): Listing | undefined => {
+    const listed = (id: string, providerId?: string): ModelPrice | undefined =>
+      calcPrice({}, id, { providerId, timestamp, priceContext: tier && { service_tier: tier } })?.model_price;
+    const seller = sellerOf(model, host);
+    const own =
+      seller && (listed(model, seller) ?? (seller === 'openrouter' ? undefined : listed(withoutPrefix(model), seller)));
+    if (own) return { price: own, factor: 1 };
+    const id = makersIdOf(model);
+    const price = listed(id) ?? RECENT_PRICES.get(id.replace(/-\d{4}-?\d\d-?\d\d$|-(?:latest|default)$/, ''));
+    return price && { price, factor: REGIONAL_CLAUDE.test(model) ? REGION_FACTOR : 1 };
+  };
+
+  const standard = listingIn(undefined);
+  if (!standard || !terms) return standard;
+  const ofTier = terms.tier && listingIn(terms.tier);
+  const hasOwnRow = ofTier && JSON.stringify(ofTier.price) !== JSON.stringify(standard.price);
+  const factor = factorOf(hasOwnRow ? { ...terms, tier: undefined } : terms, model);
+  return factor === undefined
+    ? undefined
+    : { price: (hasOwnRow ? ofTier : standard).price, factor: standard.factor * factor };
+}
+
+/** The library's name for whoever sells the model here, if that may be another than its maker. */
+function sellerOf(model: string, host: string | undefined): string | undefined {
+  const byHost = host && findProvider({ providerApiUrl: `https://${host}/` })?.id;
+  if (byHost) return byHost;
+  if (/(?:^|[./])(?:anthropic|amazon|meta)\./.test(model)) return 'aws';
+  // A slash is OpenRouter's own id, or LiteLLM's prefix to the maker's.
+  return model.includes('/') ? 'openrouter' : undefined;
+}
+
+/** What a request's terms multiply the standard rates by. Undefined where no figure is known. */
+export function factorOf({ tier, isFast, isUsOnly }: PriceTerms, model: string): number | undefined {
+  const id = model.toLowerCase();
+  const { family, version } = claudeVersion(id);
+  // Claude's priority tier is paid for by a commitment, and bills the standard rates.
+  const priority = family ? 1 : openAi.models.test(id) ? 2 : undefined;
+  const ofTier = tier === undefined ? 1 : tier === 'priority' ? priority : 0.5;
+  const fast = family === 'opus' && (version === 4.6 || version === 4.7) ? 6 : 2;
+  return ofTier && ofTier * (isFast ? fast : 1) * (isUsOnly ? REGION_FACTOR : 1);
+}
