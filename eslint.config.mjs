@@ -13,6 +13,7 @@ const LAYERS = [
   'providers',
   'analysis',
   'present',
+  'places',
   'session',
   'recorder',
 ];

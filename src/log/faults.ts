@@ -11,8 +11,7 @@ export type LineFaultReason =
   | 'no-request'
   | 'langchain-messages'
   | 'foreign-messages'
-  | 'openclaw-cache-trace'
-  | 'openclaw-transcript';
+  | 'openclaw-cache-trace';
 
 /** Carries a reason and never the line's text, which may hold a key. */
 export class LineFault extends Error {
@@ -34,6 +33,7 @@ export type FileFaultReason =
   | 'empty'
   | 'utf-16'
   | 'archive'
+  | 'zstd'
   | 'damaged-gzip'
   | 'no-room'
   | 'locked'

@@ -3,13 +3,14 @@ export const HEAD_BYTES = 4096;
 
 /** `spread` is one JSON array, or pretty-printed records. */
 export type FileKind = 'lines' | 'gzip' | 'spread' | UnreadableKind;
-export type UnreadableKind = 'empty' | 'utf-16' | 'archive';
+export type UnreadableKind = 'empty' | 'utf-16' | 'archive' | 'zstd';
 
 /** As the first bytes spell in Latin-1. */
 const SIGNS: [RegExp, FileKind][] = [
   /* eslint-disable no-control-regex -- these are the bytes in question */
   [/^\x1f\x8b/, 'gzip'],
-  [/^(PK\x03\x04|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY|7z\xbc\xaf|.{257}ustar[\0 ])/s, 'archive'],
+  [/^\x28\xb5\x2f\xfd/, 'zstd'],
+  [/^(PK\x03\x04|\xfd7zXZ|BZh\d1AY|7z\xbc\xaf|.{257}ustar[\0 ])/s, 'archive'],
   [/^(\xff\xfe|\xfe\xff|[{[]\0.\0|\0[{[]\0)/s, 'utf-16'],
   /* eslint-enable no-control-regex */
 ];

@@ -16,7 +16,7 @@ const hashOf = (value) => hash('sha256', sortedJson(value));
 export const RESULTS = {
   small: (prose) => ({ content: prose.table(100) }),
   ordinary(prose) {
-    const content = prose.table(200 + prose.below(5400));
+    const content = prose.table(200 + prose.below(6300));
     return { content, toolUseResult: { stdout: content } };
   },
   largeCopy: (prose) => ({ content: prose.table(1000), toolUseResult: { originalFile: prose.table(1000).repeat(90) } }),

@@ -86,9 +86,7 @@ test('a summary request under the turn’s own id is no break, and no predecesso
   expect(report.requests[2].previousLine).toBe(1);
 });
 
-test.each(['openclaw-cut/logs/cache-trace.jsonl', `openclaw-exact/${TRANSCRIPT}`])(
-  '%s points to the payload log',
-  (name) => {
-    expect(() => reportAt(fixture(name))).toThrow(/Open the payload log, `.*anthropic-payload.jsonl`/);
-  },
-);
+test('the cache trace points to the payload log', () => {
+  const trace = fixture('openclaw-cut/logs/cache-trace.jsonl');
+  expect(() => reportAt(trace)).toThrow(/Open the payload log, `anthropic-payload.jsonl`/);
+});

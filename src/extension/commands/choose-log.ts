@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { basename, dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { findLogs } from '../../formats/usual-places';
+import { findLogs } from '../../places/usual-places';
 import { duration, fileSize } from '../../present/figures';
 import { openLog } from '../open-log';
 import { pickOne, withoutIcons } from '../quick-pick';

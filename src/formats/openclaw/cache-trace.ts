@@ -43,7 +43,7 @@ function toRow(record: JsonObject): Row | undefined {
   };
 }
 
-export type Traced = Pick<Exchange, 'usage' | 'failed' | 'digests'>;
+export type Traced = Pick<Exchange, 'usage' | 'failed' | 'digests' | 'id'>;
 
 /** Usage and digests per request from `cache-trace.jsonl`, which OpenClaw has from 2026.9. */
 export class CacheTrace extends Companion<Row> {

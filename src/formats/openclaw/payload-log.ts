@@ -2,9 +2,9 @@ import * as z from 'zod/mini';
 import { apiOfBody } from '../../apis';
 import type { Outcome, Usage } from '../../apis/outcome';
 import { itemsOf } from '../../apis/sections';
-import { LineFault, type LineFaultReason } from '../../log/faults';
+import { LineFault } from '../../log/faults';
 import { id, text, time } from '../../log/fields';
-import { asString, isObject, type JsonObject } from '../../log/json';
+import { asString, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 import { objectIn } from '../call';
@@ -63,6 +63,7 @@ class PayloadLogReader implements Reader {
     const followsOthers = this.conversationsWithTools.has(conversationId) || this.latestOfRun.has(runId);
     const exchange: Exchange = {
       span,
+      id: ts === undefined ? undefined : `${runId ?? conversationId} ${ts}`,
       api,
       time: ts,
       model,
@@ -107,6 +108,7 @@ class PayloadLogReader implements Reader {
         usage: answered ? fuller(joined.usage, logged?.usage, joined.failed) : logged?.usage,
         failed: answered ? joined.failed : logged?.failed,
         digests: joined?.digests,
+        id: joined?.id ?? request.id,
       });
     }
   }
@@ -125,22 +127,10 @@ export const openClaw: Format = {
 };
 
 /** A companion file, opened by mistake. */
-function mistaken(reason: LineFaultReason, recognises: Format['recognises']): Format {
-  return {
-    name: 'OpenClaw',
-    recognises,
-    open: lineByLine(() => {
-      throw new LineFault(reason);
-    }),
-  };
-}
-
-export const openClawCacheTrace = mistaken(
-  'openclaw-cache-trace',
-  ({ stage }) => typeof stage === 'string' && /^(session|prompt|stream|cache):/.test(stage),
-);
-
-export const openClawTranscript = mistaken(
-  'openclaw-transcript',
-  (record) => (record.type === 'session' && 'cwd' in record) || ('parentId' in record && isObject(record.message)),
-);
+export const openClawCacheTrace: Format = {
+  name: 'OpenClaw',
+  recognises: ({ stage }) => typeof stage === 'string' && /^(session|prompt|stream|cache):/.test(stage),
+  open: lineByLine(() => {
+    throw new LineFault('openclaw-cache-trace');
+  }),
+};

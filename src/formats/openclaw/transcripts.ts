@@ -1,42 +1,37 @@
 import { basename, dirname, join } from 'node:path';
-import * as z from 'zod/mini';
 import type { Outcome } from '../../apis/outcome';
-import { text, time } from '../../log/fields';
 import type { JsonObject } from '../../log/json';
 import { groupBy } from '../../log/maps';
 import type { RecordFile } from '../../log/record-file';
 import type { Exchange } from '../exchange';
 import { pathsIn } from '../folders';
+import { replyIn } from '../pi/reply';
 import { Companion, pairByTime } from './companion';
-import { OpenClawUsage, toUsage } from './usage';
 
 const TRANSCRIPT_NAME = /^(.+)\.jsonl(\.(reset|deleted)\..+)?$/;
 /** A reply is stamped just before its request is logged. */
 const MAX_LEAD_MS = 10_000;
 
-const AssistantRow = z.object({
-  type: z.literal('message'),
-  message: z.object({
-    role: z.literal('assistant'),
-    model: text,
-    stopReason: text,
-    timestamp: time,
-    usage: OpenClawUsage,
-  }),
-});
-
-interface Reply extends Outcome {
+export interface Reply extends Outcome {
+  id: string | undefined;
   time: number;
 }
 
 function toReply(record: JsonObject): Reply | undefined {
-  const message = AssistantRow.safeParse(record).data?.message;
-  if (message?.timestamp === undefined || message.model === 'gateway-injected') return undefined;
-  return { time: message.timestamp, usage: toUsage(message.usage, 'joined'), failed: message.stopReason === 'error' };
+  const reply = replyIn(record, 'joined');
+  if (reply?.time === undefined) return undefined;
+  return { id: reply.id, time: reply.time, usage: reply.usage, failed: reply.isError };
 }
 
 function sessionIdOf(path: string): string | undefined {
   return TRANSCRIPT_NAME.exec(basename(path))?.[1];
+}
+
+/** With those of sessions that were reset or deleted. */
+export function transcriptsUnder(agentsFolder: string): string[] {
+  return pathsIn(agentsFolder)
+    .flatMap((agent) => pathsIn(join(agent, 'sessions')))
+    .filter((path) => sessionIdOf(path) !== undefined && !path.endsWith('.trajectory.jsonl'));
 }
 
 /** Usage per request from `../agents/<agent>/sessions`, which OpenClaw kept up to 2026.7. */
@@ -48,11 +43,10 @@ export class Transcripts {
   /** Files are found by listing the folders, so that an id from the log never becomes part of a path. */
   *catchUp(sessionIds: ReadonlySet<string>): Generator<void, boolean> {
     const folder = this.log.source.beside((path) => join(dirname(path), '..', 'agents'));
-    const agents = folder ? pathsIn(folder) : [];
     const known = this.byPath;
     this.byPath = new Map();
     let changed = false;
-    for (const path of agents.flatMap((agent) => pathsIn(join(agent, 'sessions')))) {
+    for (const path of folder ? transcriptsUnder(folder) : []) {
       const sessionId = sessionIdOf(path);
       if (sessionId === undefined || !sessionIds.has(sessionId)) continue;
       const file = known.get(path) ?? new Companion(path, this.log.parser, '"assistant"', toReply);
@@ -62,7 +56,7 @@ export class Transcripts {
     return changed || [...known.keys()].some((path) => !this.byPath.has(path));
   }
 
-  *outcomes(requests: readonly Exchange[]): Generator<[Exchange, Outcome]> {
+  *outcomes(requests: readonly Exchange[]): Generator<[Exchange, Reply]> {
     const filesBySession = groupBy(this.byPath, ([path]) => sessionIdOf(path));
     for (const [sessionId, session] of groupBy(requests, (request) => request.conversationId)) {
       const files = filesBySession.get(sessionId) ?? [];

@@ -22,10 +22,6 @@ export const LINE_FAULTS: Record<LineFaultReason, () => string> = {
     t(
       "This is OpenClaw's cache trace. Open the payload log, `anthropic-payload.jsonl` in the same folder; `OPENCLAW_ANTHROPIC_PAYLOAD_LOG=1` turns it on.",
     ),
-  'openclaw-transcript': () =>
-    t(
-      'This is an OpenClaw transcript. Open the payload log, `logs/anthropic-payload.jsonl` beside the `agents` folder; `OPENCLAW_ANTHROPIC_PAYLOAD_LOG=1` turns it on.',
-    ),
 };
 
 export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
@@ -37,6 +33,7 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
   empty: () => t('The file is empty. Check that logging is on, and let the agent send a request.'),
   'utf-16': () => t('The file is UTF-16. Save it as UTF-8.'),
   archive: () => t('The file is an archive, or is compressed in another way than with gzip. Unpack it first.'),
+  zstd: () => t('The file is compressed with zstd, as Codex does with idle sessions. Unpack it with `zstd -d` first.'),
   'damaged-gzip': () => t('The compressed data is damaged. Get a new copy, or save what is left with `gunzip -c`.'),
   'no-room': () =>
     t(

@@ -1,0 +1,175 @@
+import { askOf } from '../../apis/ask';
+import { responsesApi } from '../../apis/responses';
+import { readUsage } from '../../apis/usage';
+import { asTime } from '../../log/fields';
+import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../log/json';
+import type { Span } from '../../log/line-file';
+import { BODY_FIELDS } from '../call';
+import { type Description, Titles } from '../description';
+import type { Exchange, ExchangeWithBody, Format, Reader } from '../exchange';
+import { type Row, RowTree } from '../row-tree';
+
+/** The first `session_meta`. Later ones are those of a resume, or of the parent that a fork replays. */
+interface Header {
+  id: string | undefined;
+  project: string | undefined;
+  parentId: string | undefined;
+  /** The `ordinal` of a fork's first row of its own, where the version says. */
+  ownFrom: number;
+}
+
+class RolloutReader implements Reader {
+  private readonly tree = new RowTree();
+  private readonly titles = new Titles();
+  private readonly turnIds: string[] = [];
+  private readonly responseIds = new Set<string>();
+  private header: Header | undefined;
+  /** A fork begins with its parent's rows, under new times. */
+  private isReplay = false;
+  private model: string | undefined;
+  private tier: string | undefined;
+  private totalTokens: Json | undefined;
+  /** The reply whose usage is still to come. That can be after the results of its tool calls. */
+  private reply: { row: Row; at: number | undefined; reasoned: boolean } | undefined;
+
+  read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
+    const { type, ordinal } = record;
+    const payload = record.payload as JsonObject;
+    const at = asTime(record.timestamp);
+    if (typeof ordinal === 'number' && ordinal >= (this.header?.ownFrom ?? Infinity)) this.isReplay = false;
+
+    if (type === 'token_usage_record') return this.readUsageRecord(payload, span, at);
+    if (type === 'event_msg' && payload.type === 'token_count') return this.readTokenCount(payload, span, at);
+    if (type === 'event_msg') this.readEvent(payload, at);
+    else if (type === 'response_item') this.readItem(payload, at);
+    else if (type === 'session_meta') this.readHeader(payload);
+    else if (type === 'turn_context') this.readContext(payload);
+    else if (type === 'compacted') this.startOver({ compacted: true, inputAt: at });
+    return undefined;
+  }
+
+  bodyAt(): undefined {
+    return undefined;
+  }
+
+  describe(): Description {
+    const { project, parentId } = this.header ?? {};
+    return { agent: codex.name, title: this.titles.best, project, parentId };
+  }
+
+  private readHeader(payload: JsonObject): void {
+    if (this.header) return;
+    const ownFrom = payload.subagent_history_start_ordinal;
+    this.header = {
+      id: asString(payload.id),
+      project: asString(payload.cwd),
+      parentId: asString(dig(payload, 'source', 'subagent', 'thread_spawn', 'parent_thread_id')),
+      ownFrom: typeof ownFrom === 'number' ? ownFrom : Infinity,
+    };
+    this.isReplay = typeof payload.forked_from_id === 'string';
+  }
+
+  private readContext(payload: JsonObject): void {
+    this.model = asString(payload.model) ?? this.model;
+    this.startOver({ settings: { effort: asString(payload.effort) ?? 'default' } });
+  }
+
+  private readEvent(event: JsonObject, at: number | undefined): void {
+    const { type, item, num_turns: turns } = event;
+    if (type === 'task_started') this.startTurn(asString(event.turn_id));
+    else if (type === 'user_message') this.hear(event.message, at);
+    else if (dig(item, 'type') === 'UserMessage' && type === 'item_completed')
+      this.hear(
+        asArray(dig(item, 'content'))
+          .map((part) => dig(part, 'text'))
+          .find(Boolean),
+        at,
+      );
+    else if (type === 'thread_name_updated') this.titles.name('user', asString(event.thread_name));
+    else if (type === 'thread_settings_applied') this.tier = asString(dig(event, 'thread_settings', 'service_tier'));
+    else if (type === 'thread_rolled_back' && typeof turns === 'number' && turns > 0)
+      this.tree.rewindTo(this.turnIds.splice(-turns)[0]);
+  }
+
+  /** Ids begin with their time, so a turn of the fork's own sorts after the fork's id. */
+  private startTurn(id: string | undefined): void {
+    this.startOver({}, id);
+    if (id === undefined) return;
+    this.turnIds.push(id);
+    if (id > (this.header?.id ?? '')) this.isReplay = false;
+  }
+
+  private hear(words: Json | undefined, at: number | undefined): void {
+    const ask = askOf(asString(words) ?? '');
+    if (!this.isReplay) this.titles.hear(ask);
+    this.tree.add({ ask, inputAt: at });
+  }
+
+  private readItem({ type, role }: JsonObject, at: number | undefined): void {
+    const isInput = type === 'message' ? role !== 'assistant' : asString(type)?.endsWith('_output');
+    if (isInput) this.tree.add({ inputAt: at });
+    else (this.reply ??= { row: this.tree.add({}), at, reasoned: false }).reasoned ||= type === 'reasoning';
+  }
+
+  /** For a row that never comes within a reply. One that is still open was cut short, and gets no usage. */
+  private startOver(note: Row['note'], id?: string): void {
+    this.reply = undefined;
+    this.tree.add(note, id);
+  }
+
+  private readUsageRecord(payload: JsonObject, span: Span, at: number | undefined): ExchangeWithBody | undefined {
+    const id = asString(payload.response_id);
+    if (id === undefined || this.responseIds.has(id)) return undefined;
+    this.responseIds.add(id);
+    return this.endReply(payload.usage, { span, id, model: asString(payload.model) ?? this.model }, at);
+  }
+
+  /** The event is repeated whenever the rate limits change, and beside each `token_usage_record`. */
+  private readTokenCount({ info }: JsonObject, span: Span, at: number | undefined): ExchangeWithBody | undefined {
+    const total = dig(info, 'total_token_usage', 'total_tokens');
+    if (typeof total !== 'number' || total === this.totalTokens || this.responseIds.size > 0) return undefined;
+    this.totalTokens = total;
+    const id = `${this.turnIds.at(-1) ?? this.header?.id} ${total}`;
+    return this.endReply(dig(info, 'last_token_usage'), { span, id, model: this.model }, at);
+  }
+
+  private endReply(
+    tokens: Json | undefined,
+    fields: Pick<Exchange, 'span' | 'id' | 'model'>,
+    endedAt: number | undefined,
+  ): ExchangeWithBody | undefined {
+    const { usage } = readUsage(asOnTheWire(tokens), responsesApi, { loggedUsage: tokens, tier: this.tier });
+    if (!usage || this.isReplay) return undefined;
+    const { row, at, reasoned } = this.reply ?? { row: this.tree.add({}), at: endedAt, reasoned: false };
+    this.reply = undefined;
+    row.note.request = {
+      ...fields,
+      ...this.tree.leadingTo(row, at),
+      api: responsesApi,
+      conversationId: this.header?.id ?? '',
+      usage,
+      reasoned: reasoned || Boolean(dig(tokens, 'reasoning_output_tokens')),
+    };
+    return { exchange: row.note.request, body: undefined };
+  }
+}
+
+/** Codex flattens the counts that the API nests. */
+function asOnTheWire(tokens: Json | undefined): Json | undefined {
+  if (!isObject(tokens)) return undefined;
+  const details = { cached_tokens: tokens.cached_input_tokens, cache_write_tokens: tokens.cache_write_input_tokens };
+  return { input_tokens: tokens.input_tokens, output_tokens: tokens.output_tokens, input_tokens_details: details };
+}
+
+const FIELDS = new Set(['timestamp', 'ordinal', 'type', 'payload', 'metadata']);
+const PROMPT_FIELDS = ['messages', 'input', 'contents', ...BODY_FIELDS];
+
+/** Versions add types of row, so a row is known by its fields. A plain log can have the same, around a request. */
+function isRow(record: JsonObject): boolean {
+  const { type, timestamp, payload } = record;
+  if (typeof type !== 'string' || timestamp === undefined || !isObject(payload)) return false;
+  if (/^(session_meta|turn_context|response_item|event_msg|compacted|token_usage_record)$/.test(type)) return true;
+  return Object.keys(record).every((field) => FIELDS.has(field)) && !PROMPT_FIELDS.some((field) => field in payload);
+}
+
+export const codex: Format = { name: 'Codex', recognises: isRow, open: () => new RolloutReader() };

@@ -1,0 +1,126 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { askOf } from '../../apis/ask';
+import { geminiApi } from '../../apis/gemini';
+import { readUsage } from '../../apis/usage';
+import { fileFaultOf } from '../../log/faults';
+import { asTime } from '../../log/fields';
+import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../log/json';
+import type { Span } from '../../log/line-file';
+import { type Description, Titles } from '../description';
+import type { ExchangeWithBody, Format, Reader } from '../exchange';
+import { type Row, RowTree } from '../row-tree';
+
+class ChatReader implements Reader {
+  private readonly tree = new RowTree();
+  private readonly titles = new Titles();
+  /** A message is appended again under its id whenever it changes. */
+  private readonly rows = new Map<string, Row>();
+  private sessionId = '';
+  private firstMessageId: Json | undefined;
+
+  constructor(private readonly project: string | undefined) {}
+
+  read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
+    const { id, $set, $rewindTo } = record;
+    if (typeof id === 'string') return this.readMessage(id, record, span);
+    this.sessionId = asString(record.sessionId) ?? this.sessionId;
+    this.tree.rewindTo(asString($rewindTo));
+    this.titles.name('agent', asString(dig($set, 'summary') ?? record.summary));
+    const messages = dig($set, 'messages');
+    if (Array.isArray(messages)) this.replaceMessages(messages.filter(isObject));
+    return undefined;
+  }
+
+  bodyAt(): undefined {
+    return undefined;
+  }
+
+  describe(): Description {
+    return { agent: geminiCli.name, title: this.titles.best, project: this.project };
+  }
+
+  /** The list is also written out as it stands. Only a new start shows that a summary has replaced the old one. */
+  private replaceMessages(messages: JsonObject[]): void {
+    const ownStart = messages.find((message) => !isContext(message))?.id;
+    if (this.firstMessageId !== undefined && ownStart !== this.firstMessageId) this.tree.add({ compacted: true });
+    this.firstMessageId = ownStart;
+  }
+
+  private readMessage(id: string, message: JsonObject, span: Span): ExchangeWithBody | undefined {
+    const at = asTime(message.timestamp);
+    let row = this.rows.get(id);
+    if (!row) {
+      const ask = message.type === 'user' && !isContext(message) ? askOf(wordsIn(message)) : undefined;
+      this.titles.hear(ask);
+      if (ask !== undefined) this.firstMessageId ??= id;
+      this.rows.set(id, (row = this.tree.add({ ask, inputAt: message.type === 'user' ? at : undefined }, id)));
+    }
+    const { tokens } = message;
+    const usage = isObject(tokens) && !row.note.request ? readUsage(asOnTheWire(tokens), geminiApi).usage : undefined;
+    if (!usage) return undefined;
+    row.note.request = {
+      span,
+      id,
+      api: geminiApi,
+      model: asString(message.model),
+      conversationId: this.sessionId,
+      ...this.tree.leadingTo(row, at),
+      usage,
+    };
+    return { exchange: row.note.request, body: undefined };
+  }
+}
+
+function wordsIn({ content }: JsonObject): string {
+  return (
+    asString(content) ??
+    asString(
+      asArray(content)
+        .map((part) => dig(part, 'text'))
+        .find(Boolean),
+    ) ??
+    ''
+  );
+}
+
+/** Gemini CLI's own opening message, and its notices, which are not part of what the user and the model said. */
+function isContext(message: JsonObject): boolean {
+  return (message.type !== 'user' && message.type !== 'gemini') || wordsIn(message).startsWith('<session_context>');
+}
+
+/** Gemini CLI has shorter names for the API's counts. */
+function asOnTheWire({ input, cached, output, thoughts, tool }: JsonObject): JsonObject {
+  return {
+    promptTokenCount: input,
+    cachedContentTokenCount: cached,
+    candidatesTokenCount: output,
+    thoughtsTokenCount: thoughts,
+    toolUsePromptTokenCount: tool,
+  };
+}
+
+/** A chat holds only a hash of its project's folder. The folder itself is noted beside `chats`. */
+function projectOf(chat: string): string | undefined {
+  const folder = /^(.*)[/\\]chats[/\\]/.exec(chat)?.[1];
+  try {
+    return folder && readFileSync(join(folder, '.project_root'), 'utf8').trim();
+  } catch (error) {
+    if (fileFaultOf(error)) return undefined;
+    throw error;
+  }
+}
+
+const MESSAGE_TYPES = /^(user|gemini|info|warning|error)$/;
+
+export const geminiCli: Format = {
+  name: 'Gemini CLI',
+  recognises: (record) =>
+    typeof record.type === 'string'
+      ? typeof record.id === 'string' && 'content' in record && 'timestamp' in record && MESSAGE_TYPES.test(record.type)
+      : '$set' in record ||
+        '$patch' in record ||
+        '$rewindTo' in record ||
+        ('projectHash' in record && !record.messages),
+  open: (file) => new ChatReader(projectOf(file.path)),
+};

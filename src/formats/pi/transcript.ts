@@ -1,0 +1,105 @@
+import type { Api } from '../../apis/api';
+import { askIn } from '../../apis/ask';
+import { chatCompletionsApi } from '../../apis/chat-completions';
+import { converseApi } from '../../apis/converse';
+import { geminiApi } from '../../apis/gemini';
+import { messagesApi } from '../../apis/messages';
+import { responsesApi } from '../../apis/responses';
+import { asTime } from '../../log/fields';
+import { asString, dig, type JsonObject } from '../../log/json';
+import type { Span } from '../../log/line-file';
+import { type Description, Titles } from '../description';
+import type { ExchangeWithBody, Format, Reader } from '../exchange';
+import { BODY_FIELDS } from '../call';
+import { type Note, type Parent, ROW_BEFORE, RowTree } from '../row-tree';
+import { replyIn } from './reply';
+
+/** By pi's names for them. */
+const APIS: [RegExp, Api][] = [
+  [/^anthropic/, messagesApi],
+  [/responses$/, responsesApi],
+  [/^google/, geminiApi],
+  [/^bedrock/, converseApi],
+];
+
+/** The rows are the same, so only the place tells OpenClaw's from pi's. */
+const IN_OPENCLAW = /[/\\]agents[/\\][^/\\]+[/\\]sessions[/\\][^/\\]+$/;
+
+class TranscriptReader implements Reader {
+  private readonly tree = new RowTree();
+  private readonly titles = new Titles();
+  private sessionId = '';
+  private project: string | undefined;
+  /** A fork begins with copies of its parent's rows, which keep their times. */
+  private forkedAt = -Infinity;
+
+  constructor(private readonly agent: string) {}
+
+  read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
+    if (record.type === 'session') this.readHeader(record);
+    if (record.type === 'session_info') this.titles.name('user', asString(record.name));
+    const row = this.tree.add(this.noteIn(record), asString(record.id), parentOf(record));
+    const reply = replyIn(record, 'logged');
+    const writtenAt = asTime(record.timestamp);
+    if (!reply || (writtenAt ?? Infinity) < this.forkedAt) return undefined;
+
+    const { history, time } = this.tree.leadingTo(row, writtenAt);
+    row.note.request = {
+      span,
+      id: reply.id,
+      api: APIS.find(([name]) => name.test(reply.api ?? ''))?.[1] ?? chatCompletionsApi,
+      time: reply.time ?? time,
+      model: reply.model,
+      conversationId: this.sessionId,
+      history,
+      usage: reply.usage,
+      // A reply that was aborted before any usage came may never have reached the cache.
+      failed: reply.isError || (!reply.usage && dig(record, 'message', 'stopReason') === 'aborted'),
+      reasoned: reply.reasoned,
+    };
+    return { exchange: row.note.request, body: undefined };
+  }
+
+  bodyAt(): undefined {
+    return undefined;
+  }
+
+  describe(): Description {
+    return { agent: this.agent, title: this.titles.best, project: this.project };
+  }
+
+  private readHeader({ id, cwd, timestamp, parentSession }: JsonObject): void {
+    this.sessionId = asString(id) ?? '';
+    this.project ??= asString(cwd);
+    this.forkedAt = (parentSession ? asTime(timestamp) : undefined) ?? -Infinity;
+  }
+
+  private noteIn({ type, message, thinkingLevel, timestamp }: JsonObject): Note {
+    if (typeof thinkingLevel === 'string') return { settings: { thinking: thinkingLevel } };
+    if (type !== 'message' || dig(message, 'role') === 'assistant') return { compacted: type === 'compaction' };
+    const ask = askIn([message ?? null], messagesApi);
+    this.titles.hear(ask);
+    return { ask, inputAt: asTime(timestamp) };
+  }
+}
+
+/** Version 1 has no parents: its rows are in order. */
+function parentOf({ type, parentId }: JsonObject): Parent {
+  if (typeof parentId === 'string') return { kind: 'named', id: parentId };
+  return parentId === null || type === 'session' ? { kind: 'none' } : ROW_BEFORE;
+}
+
+const ROW_TYPES = /^(model_change|thinking_level_change|compaction|branch_summary)$/;
+
+function isRow(record: JsonObject): boolean {
+  const { type } = record;
+  if (typeof type !== 'string') return false;
+  if (type === 'session') return 'cwd' in record;
+  return 'parentId' in record || ROW_TYPES.test(type) || (type === 'message' && 'message' in record);
+}
+
+export const pi: Format = {
+  name: 'pi / OpenClaw',
+  recognises: (record) => isRow(record) && !['messages', ...BODY_FIELDS].some((field) => field in record),
+  open: (file) => new TranscriptReader(IN_OPENCLAW.test(file.path) ? 'OpenClaw' : 'pi'),
+};

@@ -1,0 +1,114 @@
+import { statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { subagentFolderOf, subagentLogsIn } from '../formats/claude-code/transcript';
+import { logsIn, logsUnder, pathsIn } from '../formats/folders';
+import { transcriptsUnder } from '../formats/openclaw/transcripts';
+import { parentIdOf } from './describe-log';
+
+interface Located {
+  path: string;
+  /** For a sub-agent, the log of the session that started it, if that is still there. */
+  parent?: string;
+}
+
+export interface FoundLog extends Located {
+  producer: string;
+  size: number;
+  modified: number;
+}
+
+export interface Surroundings {
+  home: string;
+  env: Record<string, string | undefined>;
+  workspaces: string[];
+}
+
+/** Where recordings go, within the folder in which the agent runs. */
+export const RECORDINGS_FOLDER = '.prefixbreak';
+
+const PLACES: Record<string, (where: Surroundings) => Located[]> = {
+  'Claude Code': (where) =>
+    pathsIn(join(folderOf(where, 'CLAUDE_CONFIG_DIR', '.claude'), 'projects')).flatMap(claudeCode),
+  Codex: (where) => codex(folderOf(where, 'CODEX_HOME', '.codex')),
+  'Gemini CLI': (where) => pathsIn(join(folderOf(where, 'GEMINI_CLI_HOME', ''), '.gemini', 'tmp')).flatMap(geminiCli),
+  pi: (where) => alone(logsUnder(join(folderOf(where, 'PI_CODING_AGENT_DIR', '.pi/agent'), 'sessions'), 1)),
+  OpenClaw: (where) => alone(openClaw(where)),
+  Prefixbreak: (where) => inWorkingFolders(where, RECORDINGS_FOLDER, 0),
+  'claude-trace': (where) => inWorkingFolders(where, '.claude-trace', 0),
+  'claude-tap': (where) => inWorkingFolders(where, '.traces', 1),
+};
+
+/** The logs where their producers put them, newest first. */
+export function findLogs(where: Surroundings): FoundLog[] {
+  const found = Object.entries(PLACES).flatMap(([producer, locate]) =>
+    locate(where).flatMap((located) => withStats(located, producer)),
+  );
+  return [...new Map(found.map((log) => [log.path, log])).values()].sort((a, b) => b.modified - a.modified);
+}
+
+const alone = (paths: string[]): Located[] => paths.map((path) => ({ path }));
+
+/** A variable that is set by a file, and not by a shell, still has its `~`. An empty one counts as unset. */
+function pathIn({ env, home }: Surroundings, variable: string): string | undefined {
+  return env[variable]?.replace(/^~(?=$|[/\\])/, () => home) || undefined;
+}
+
+function folderOf(where: Surroundings, variable: string, inHome: string): string {
+  return pathIn(where, variable) ?? join(where.home, inHome);
+}
+
+function inWorkingFolders({ home, workspaces }: Surroundings, name: string, depth: number): Located[] {
+  return alone([...workspaces, home].flatMap((root) => logsUnder(join(root, name), depth)));
+}
+
+/** A session's folder can outlive its transcript. */
+function claudeCode(project: string): Located[] {
+  const transcripts = logsIn(project);
+  const parents = new Map(transcripts.map((path) => [subagentFolderOf(path), path]));
+  const subagents = pathsIn(project)
+    .filter((path) => !basename(path).includes('.'))
+    .map((session) => join(session, 'subagents'))
+    .flatMap((folder) => subagentLogsIn(folder).map((path) => ({ path, parent: parents.get(folder) })));
+  return [...alone(transcripts), ...subagents];
+}
+
+/** A sub-agent's rollout lies among the others, and names its parent by the id in that one's file name. */
+function codex(root: string): Located[] {
+  const rollouts = ['sessions', 'archived_sessions']
+    .flatMap((folder) => logsUnder(join(root, folder), 3))
+    .filter((path) => basename(path).startsWith('rollout-'));
+  const byId = new Map(rollouts.map((path) => [/([\da-f-]{36})\.jsonl/.exec(basename(path))?.[1] ?? path, path]));
+  return rollouts.map((path) => ({ path, parent: byId.get(parentIdOf(path) ?? '') }));
+}
+
+/** A sub-agent's chat is in a folder named by its parent's id, whose start ends the parent's file name. */
+function geminiCli(project: string): Located[] {
+  const folder = join(project, 'chats');
+  const chats = logsIn(folder);
+  return logsUnder(folder, 1).map((path) => {
+    if (dirname(path) === folder) return { path };
+    return { path, parent: chats.find((chat) => chat.endsWith(`-${basename(dirname(path)).slice(0, 8)}.jsonl`)) };
+  });
+}
+
+/** Each profile has a state folder of its own. */
+function openClaw(where: Surroundings): string[] {
+  const inHome = pathsIn(folderOf(where, 'OPENCLAW_HOME', '')).filter((path) =>
+    /^\.openclaw(-|$)/.test(basename(path)),
+  );
+  const states = [pathIn(where, 'OPENCLAW_STATE_DIR') ?? [], inHome].flat();
+  return [
+    pathIn(where, 'OPENCLAW_ANTHROPIC_PAYLOAD_LOG_FILE') ?? [],
+    states.map((state) => join(state, 'logs', 'anthropic-payload.jsonl')),
+    states.flatMap((state) => transcriptsUnder(join(state, 'agents'))),
+  ].flat();
+}
+
+function withStats(located: Located, producer: string): FoundLog[] {
+  try {
+    const stats = statSync(located.path);
+    return stats.isFile() ? [{ ...located, producer, size: stats.size, modified: stats.mtimeMs }] : [];
+  } catch {
+    return [];
+  }
+}
