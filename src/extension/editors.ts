@@ -56,14 +56,16 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
     const uri = origin instanceof vscode.Uri ? origin : undefined;
     if (uri?.scheme === 'file') return selectionOf(await this.editorFor(uri.fsPath));
 
-    const busy = [...this.open].findLast(({ opening }) => opening > 0);
-    if (busy) return selectionOf(busy);
     const spec = specOf(uri ?? documentInFront());
+    // While something is on its way to the side pane, the document in front is about to go.
+    const opener = [...this.open].findLast((editor) => editor.isOpening);
+    if (spec && opener && opener.uri.fsPath !== spec.log) return selectionOf(opener);
     if (spec) {
-      const target = targetIn(spec, await this.editorFor(spec.log));
-      await target.editor.worker.whenRead();
-      target.editor.select(target.diff?.row ?? target.row);
-      target.editor.bringForward();
+      const editor = await this.editorFor(spec.log);
+      const target = targetIn(spec, editor);
+      await editor.worker.whenRead();
+      if (!opener) editor.select(target.diff?.row ?? target.row);
+      editor.bringForward();
       return target;
     }
     const editor = await this.lastUsed();

@@ -18,8 +18,8 @@ export class LogEditor {
   selected = '';
   /** Where Next Break goes on from. The row that a log opens on is not yet a place the user has been. */
   private visited = '';
-  /** How many things are on their way to the side pane. Until they are there, the tab in front is out of date. */
-  opening = 0;
+  /** How many things are on their way to the side pane. */
+  private opening = 0;
   private steps: Promise<unknown> = Promise.resolve();
   private readonly view: BirpcReturn<ViewEvents, ViewActions>;
   private isReady = false;
@@ -53,6 +53,10 @@ export class LogEditor {
 
   get name(): string {
     return basename(this.uri.fsPath);
+  }
+
+  get isOpening(): boolean {
+    return this.opening > 0;
   }
 
   select(id: string): void {
@@ -102,7 +106,7 @@ export class LogEditor {
   private async whileOpening<T>(open: () => Promise<T>): Promise<T> {
     const change = (by: number): void => {
       this.opening += by;
-      void vscode.commands.executeCommand('setContext', 'prefixbreak.isOpening', this.opening > 0);
+      void vscode.commands.executeCommand('setContext', 'prefixbreak.isOpening', this.isOpening);
     };
     change(1);
     try {

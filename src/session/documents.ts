@@ -4,7 +4,7 @@ import { jsonWithoutSecrets } from '../secrets/secrets';
 import { FileFault } from '../log/faults';
 import { diffDocuments } from '../present/diff-documents';
 import { stampOf } from '../present/hashes';
-import { lineStart, type PromptText, type TextRange } from '../present/marked-text';
+import { lineStart, type MarkedText, type PromptText, type TextRange } from '../present/marked-text';
 import { promptDocument } from '../present/prompt-document';
 import type { Reading } from '../present/reading';
 import type { Catalogue } from '../present/view/catalogue';
@@ -45,9 +45,23 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
   const [before, after] = isBefore ? [request, other] : [other, request];
   const divergence = divergencesBetween(log, before, after)[spec.diff.divergence];
   if (!divergence?.positions) return withHints(request, promptDocument(log.promptOf(request)), undefined);
-  const sides = diffDocuments([log.promptOf(before), log.promptOf(after)], divergence.positions, divergence.change);
-  const side = sides[isBefore ? 0 : 1];
+  const { positions, change } = divergence;
+  const side = sideOfDiff(divergence, isBefore ? 0 : 1, () =>
+    diffDocuments([log.promptOf(before), log.promptOf(after)], positions, change),
+  );
   return { ...withHints(request, side, side.mark), note: noteOn(divergence, after, catalogue.reading) };
+}
+
+/** The two sides are made together but asked for one by one, so the other is kept until it is. */
+const otherSides = new WeakMap<Divergence, { index: number; side: MarkedText }>();
+
+function sideOfDiff(divergence: Divergence, index: 0 | 1, make: () => [MarkedText, MarkedText]): MarkedText {
+  const kept = otherSides.get(divergence);
+  otherSides.delete(divergence);
+  if (kept?.index === index) return kept.side;
+  const sides = make();
+  otherSides.set(divergence, { index: 1 - index, side: sides[index === 0 ? 1 : 0] });
+  return sides[index];
 }
 
 function withHints(

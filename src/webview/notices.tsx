@@ -4,11 +4,18 @@ import { useState } from 'preact/hooks';
 import type { Summary } from '../present/view/summary';
 import { Icon, Words } from './parts';
 
+interface WarningProps {
+  text: string;
+  /** Beside the text while it is folded, and below it once it is not. */
+  whenFolded?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
 /** A warning about the data. It takes one line, so that all of them stay in sight, until it is clicked. */
-export function Warning({ text, children }: { text: string; children?: ComponentChildren }): JSX.Element {
+export function Warning({ text, whenFolded, children }: WarningProps): JSX.Element {
   const [open, setOpen] = useState(false);
   return (
-    <div class="warning">
+    <div class={open ? 'warning' : 'warning folded'}>
       <button class="notice" aria-expanded={open} title={text.replaceAll('`', '')} onClick={() => setOpen(!open)}>
         <Icon name="warning" />
         <span class={open ? undefined : 'one-line'}>
@@ -16,7 +23,7 @@ export function Warning({ text, children }: { text: string; children?: Component
         </span>
         {children && <Icon name={open ? 'chevron-down' : 'chevron-right'} />}
       </button>
-      {open && children}
+      {open ? children : whenFolded}
     </div>
   );
 }
@@ -27,15 +34,17 @@ interface BadLinesProps {
 }
 
 export function BadLines({ problems: { title, listed, unlisted }, onOpen }: BadLinesProps): JSX.Element {
+  const linkTo = (line: number): JSX.Element => (
+    <button class="link" onClick={() => onOpen(line)}>
+      {t('Line {0}', line)}
+    </button>
+  );
   return (
-    <Warning text={title}>
+    <Warning text={title} whenFolded={listed[0] && linkTo(listed[0].line)}>
       <ul class="problems">
         {listed.map(({ line, message }) => (
           <li key={line}>
-            <button class="link" onClick={() => onOpen(line)}>
-              {t('Line {0}', line)}
-            </button>{' '}
-            <Words text={message} />
+            {linkTo(line)} <Words text={message} />
           </li>
         ))}
         {unlisted > 0 && <li>{t('…and {0} more.', unlisted)}</li>}

@@ -30,7 +30,7 @@ export function Words({ text, mayBeCut }: { text: string; mayBeCut?: boolean }):
 
 /** An ellipsis takes all of an inline block or none of it, so no number here is shown in part. */
 export function WholeNumbers({ text }: { text: string }): JSX.Element {
-  const pieces = text.split(/(~?\$?\d+(?:[.,:-]\d+)*[kM%]?\+?)/);
+  const pieces = text.split(/([#~$\w-]*\d(?:[.,:]?\d|[\w%+-])*)/);
   return (
     <>
       {pieces.map((piece, index) =>

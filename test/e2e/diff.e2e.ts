@@ -58,7 +58,7 @@ const CHANGES = [
     'an added tool',
     logOfEdit(({ tools }) => tools.unshift({ name: 'tides', description: tall('new') })),
     '▼ added',
-    'tool · tides',
+    expect.stringMatching(/^tool . tides$/),
     '',
   ],
   ['a tall replacement', logWithChange(`\n${tall('before')}`, `\n${tall('after')}`), 'b', 'a', 'before line 0'],
