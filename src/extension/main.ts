@@ -4,6 +4,7 @@ import { registerCommands } from './commands';
 import { registerAsFiles } from './document-files';
 import { Documents } from './documents';
 import { Editors } from './editors';
+import { unlockWhenLeftEmpty } from './group-lock';
 import { LogWorker } from './log-worker';
 import { registerMarks } from './marks';
 import { VIEW_TYPES } from './open-log';
@@ -29,6 +30,7 @@ export function activate({ subscriptions, extensionUri }: vscode.ExtensionContex
       (change) => change.affectsConfiguration(PRICES_SETTING) && LogWorker.applyPrices(),
     ),
     registerMarks(documents),
+    unlockWhenLeftEmpty(),
     registerCommands(editors, sampleIn(dist)),
   );
   void openSampleOfWorkspace();

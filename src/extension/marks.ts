@@ -10,7 +10,6 @@ export function registerMarks(documents: Documents): vscode.Disposable {
   const mark = vscode.window.createTextEditorDecorationType({
     outline: '2px solid',
     outlineColor: accent,
-    backgroundColor: new vscode.ThemeColor('editor.findMatchHighlightBackground'),
     overviewRulerColor: accent,
     overviewRulerLane: vscode.OverviewRulerLane.Full,
   });

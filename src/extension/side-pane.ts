@@ -2,10 +2,9 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Opening } from '../session/document-spec';
 import { documentIn, type Documents, uriOf } from './documents';
+import { LOCK_GROUP } from './group-lock';
 import { keepOnScreen } from './reveal';
 
-/** VS Code opens nothing in a locked group unless told to, so the next log does not land among the diffs. */
-const LOCK_GROUP = ['workbench.action.lockEditorGroup'];
 /** Even a wide pane starts as an inline diff, which leaves wrapping off on the left. Toggling it and back clears that. */
 const RESET_WORD_WRAP = ['editor.action.toggleWordWrap', 'editor.action.toggleWordWrap'];
 
@@ -48,7 +47,7 @@ export class SidePane {
     else await vscode.commands.executeCommand('vscode.open', ...uris, options, title);
     // These commands act on whatever is in front. They are sent together, so that nothing is drawn between them.
     if (groupAt(options.viewColumn)?.isActive) {
-      const commands = [...(group ? [] : LOCK_GROUP), ...(isNewDiffEditor ? RESET_WORD_WRAP : [])];
+      const commands = [...(group ? [] : [LOCK_GROUP]), ...(isNewDiffEditor ? RESET_WORD_WRAP : [])];
       await Promise.all(commands.map(async (command) => vscode.commands.executeCommand(command)));
     }
     this.revealing = keepOnScreen(marked);

@@ -41,3 +41,12 @@ test('a command in a diff acts on that diff’s log, and brings its tree forward
   await expect.poll(() => code.activeTab.innerText()).toContain('Request #2 · a-payload.jsonl');
   await expect.poll(() => tabsIn(0).and(code.page.locator('.active')).innerText()).toContain('a-payload');
 });
+
+test('no locked group is left behind when the diff is closed last', async () => {
+  await openDiffOfAThenB();
+  for (let left = 2; left >= 0; left--) {
+    await tabsIn(0).first().click({ button: 'middle' });
+    await expect.poll(() => code.page.locator('.tab').count()).toBe(left);
+  }
+  await expect.poll(() => code.page.locator('.editor-group-container.locked').count()).toBe(0);
+});

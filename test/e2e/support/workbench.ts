@@ -140,7 +140,7 @@ export class Workbench {
   async closeAll() {
     await this.page.keyboard.press('Escape');
     await this.command('View: Close All Editor Groups');
-    await this.page.locator('.tab').first().waitFor({ state: 'detached' });
+    await this.page.locator('.tab, .editor-group-container.locked').first().waitFor({ state: 'detached' });
   }
 
   async reload() {
