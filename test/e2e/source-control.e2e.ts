@@ -20,7 +20,7 @@ let code;
 useWorkbench((started) => (code = started), { args: ['--disable-workspace-trust'], prepare: commitAndChange });
 
 test('Source Control shows its usual text diff of a file that is named like a log', async () => {
-  await code.page.getByRole('tab', { name: /^Source Control/ }).click();
+  await code.page.keyboard.press('Control+Shift+G');
   await code.page.locator('.scm-view .resource', { hasText: 'webhook-payload.jsonl' }).click();
   const diff = code.page.locator('.monaco-diff-editor');
   await expect.poll(() => diff.allInnerTexts()).toEqual([expect.stringMatching(/opened[^]*closed/)]);

@@ -26,8 +26,8 @@ export class Workbench {
     });
     page.setDefaultTimeout(30_000);
     const workbench = new Workbench(server, browser, page);
-    await page.goto(server.url);
-    await workbench.waitForEditors().catch(async (error) => {
+    const loaded = page.goto(server.url).then(() => workbench.waitForEditors());
+    await loaded.catch(async (error) => {
       await page.screenshot({ path: 'test-results/start.png' });
       await workbench.stop();
       throw error;
