@@ -1,6 +1,5 @@
 import { cpSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { Chat } from '../support/chat';
 import { fixture } from '../support/logs';
@@ -69,8 +68,8 @@ test('a bad line is listed and opens, and the rest of the log still shows', asyn
 });
 
 test('a file with no requests says what it is', async () => {
-  await code.openFile(code.put('packed-payload.jsonl', gzipSync(Chat.warm().log)));
-  await expect.poll(() => code.view.getByRole('alert').innerText()).toContain('compressed with gzip');
+  await code.openFile(code.put('webhook-payload.jsonl', '{"event":"opened"}\n'));
+  await expect.poll(() => code.view.getByRole('alert').innerText()).toContain('No requests found');
 });
 
 test('the context menu shows, compares and copies a request', async () => {
