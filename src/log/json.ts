@@ -36,10 +36,20 @@ export function tryParse(text: string): Json | undefined {
   }
 }
 
+/** What JSON may have to escape. Searching for it is faster than escaping nothing, as in an image's data. */
+const NEEDS_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
+
+const quoted = (text: string): string => (NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`);
+
 /** Compact JSON with the keys of every object sorted. */
 export function sortedJson(value: Json | undefined): string {
-  if (Array.isArray(value)) return `[${value.map(sortedJson).join(',')}]`;
-  if (!isObject(value)) return JSON.stringify(value ?? null);
-  const keys = Object.keys(value).sort();
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${sortedJson(value[key])}`).join(',')}}`;
+  if (typeof value === 'string') return quoted(value);
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
+  let json = '';
+  if (Array.isArray(value)) {
+    for (const item of value) json += (json && ',') + sortedJson(item);
+    return `[${json}]`;
+  }
+  for (const key of Object.keys(value).sort()) json += `${json && ','}${quoted(key)}:${sortedJson(value[key])}`;
+  return `{${json}}`;
 }

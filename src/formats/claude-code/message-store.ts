@@ -21,8 +21,8 @@ interface Place {
 /** The rows of one assistant message, or the user rows since it began. Each start of them may be sent as a message. */
 interface Run {
   rows: Span[];
-  /** Of the JSON of the blocks so far, from the first row that was hashed to the last. */
-  hash?: Hash;
+  /** The JSON of the blocks so far. Most runs have one row, so it becomes a running hash only with the second. */
+  sofar: string | Hash;
   size: number;
 }
 
@@ -84,14 +84,21 @@ export class MessageStore {
       const row = run.rows[index] as Span;
       const blocks = blocksOf(this.messageIn(row)).map(sortedJson).join(',');
       const [start, end] = ['{"content":[', `],"role":"${role}"}`];
-      run.hash ??= createHash('sha256').update(start);
-      if (run.size > 0 && blocks) run.hash.update(',');
-      run.size += blocks.length;
-      const messageHash = run.hash.update(blocks).copy().update(end).digest('hex');
-      this.addPlace(messageHash, { rows: run.rows, count: index + 1, size: run.size, role });
       // A user row is also sent alone.
-      if (role === 'user' && index > 0)
+      if (index === 0 || role === 'user')
         this.addPlace(hash('sha256', start + blocks + end), { rows: [row], count: 1, size: blocks.length, role });
+      const separator = run.size > 0 && blocks ? ',' : '';
+      run.size += blocks.length;
+      if (index === 0) run.sofar = start + blocks;
+      else {
+        if (typeof run.sofar === 'string') run.sofar = createHash('sha256').update(run.sofar);
+        const joined = run.sofar
+          .update(separator + blocks)
+          .copy()
+          .update(end)
+          .digest('hex');
+        this.addPlace(joined, { rows: run.rows, count: index + 1, size: run.size, role });
+      }
     }
     this.unhashed = [];
   }
@@ -108,7 +115,7 @@ export class MessageStore {
   }
 }
 
-const noRun = (): Run => ({ rows: [], size: 0 });
+const noRun = (): Run => ({ rows: [], sofar: '', size: 0 });
 
 function blocksOf({ content }: JsonObject): Json[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : asArray(content);

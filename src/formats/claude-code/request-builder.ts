@@ -1,31 +1,20 @@
 import { LRUCache } from 'lru-cache';
-import * as z from 'zod/mini';
 import { LineFault } from '../../log/faults';
-import { isObject, type Json, type JsonObject, type JsonPath } from '../../log/json';
+import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
-import { lenient, text } from '../../log/fields';
+import { remembered } from '../../log/maps';
 import { LEFT_OUT } from '../../log/placeholders';
 import { MessageStore } from './message-store';
 
 /** Far above the API's own limit. It keeps a damaged count from claiming the memory. */
 const MAX_MESSAGES = 1_000_000;
 
-const RequestRow = z.object({
-  id: z.string(),
-  shapeHash: z.string(),
-  params: z.custom<JsonObject>(isObject),
-  base: text,
-  keep: z.int().check(z.gte(0), z.lte(MAX_MESSAGES)),
-  tail: z.array(z.string()),
-  cacheControl: lenient(z.array(z.object({ path: z.array(z.union([z.string(), z.int()])), value: z.custom<Json>() }))),
-});
-
 /** A request's messages are the first `keep` of its base's, then `tail`. */
 interface Recipe {
   base: Recipe | undefined;
   keep: number;
-  tail: string[];
+  tail: Json[];
 }
 
 /** Rebuilds request bodies from the rows in which Claude Code records them piecewise. */
@@ -47,21 +36,21 @@ export class RequestBuilder {
 
   /** Parts that the file lacks, as in a piece cut from its middle, are marked as left out. */
   build(record: JsonObject, { line }: Span): { body: JsonObject; whole: boolean } {
-    const row = RequestRow.safeParse(record).data;
-    if (!row) throw new LineFault('no-request');
-    const recipe = this.recipes.get(row.id) ?? {
-      base: this.recipes.get(row.base ?? ''),
-      keep: row.keep,
-      tail: row.tail,
-    };
-    this.recipes.set(row.id, recipe);
+    const { id, shapeHash, params, base, keep, tail, cacheControl } = record;
+    if (typeof id !== 'string' || !isObject(params) || !isCount(keep) || !Array.isArray(tail))
+      throw new LineFault('no-request');
+    const recipe = remembered(this.recipes, id, () => ({ base: this.recipes.get(asString(base) ?? ''), keep, tail }));
 
-    const shape = this.shape(row.shapeHash, line);
+    const markers = asArray(cacheControl);
+    const shape = this.shape(
+      asString(shapeHash) ?? '',
+      markers.filter((marker) => !isOnMessage(marker)),
+      line,
+    );
     const { messages, complete } = this.messagesOf(recipe, line);
     if (complete) this.built.set(recipe, messages);
-    let body: Json = { ...row.params, ...(shape ?? { tools: LEFT_OUT, system: LEFT_OUT }), messages };
-    for (const { path, value } of row.cacheControl ?? []) body = withMarker(body, path, value);
-    return { body: body as JsonObject, whole: shape !== undefined && complete };
+    const body = { ...params, ...(shape ?? { tools: LEFT_OUT, system: LEFT_OUT }), messages };
+    return { body: withMarkers(body, markers.filter(isOnMessage)), whole: shape !== undefined && complete };
   }
 
   /** Goes back through the bases, each of which supplies the messages from its own `keep` on. */
@@ -77,30 +66,46 @@ export class RequestBuilder {
       }
       for (const keep = step?.keep ?? 0; missing > keep; missing--) {
         const hash = step?.tail[missing - 1 - keep];
-        lastFirst.push((hash && this.messages.get(hash, line)) || LEFT_OUT);
+        lastFirst.push((typeof hash === 'string' && this.messages.get(hash, line)) || LEFT_OUT);
       }
     }
     return { complete: !lastFirst.includes(LEFT_OUT), messages: start.concat(lastFirst.reverse()) };
   }
 
-  private shape(shapeHash: string, beforeLine: number): JsonObject | undefined {
+  /** The same markers give the same object, whose tools and system prompt later stages then need not hash again. */
+  private shape(shapeHash: string, markers: Json[], beforeLine: number): JsonObject | undefined {
     const row = this.shapeRows.get(shapeHash);
     if (!row || row.line > beforeLine) return undefined;
-    const shape = this.shapes.get(shapeHash) ?? this.file.recordAt(row).shape;
-    if (!isObject(shape)) return undefined;
-    this.shapes.set(shapeHash, shape);
-    return shape;
+    const key = shapeHash + JSON.stringify(markers);
+    if (!this.shapes.has(key)) {
+      const { shape } = this.file.recordAt(row);
+      if (isObject(shape)) this.shapes.set(key, withMarkers(shape, markers));
+    }
+    return this.shapes.get(key);
   }
 }
 
+function isCount(value: Json | undefined): value is number {
+  return typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= MAX_MESSAGES;
+}
+
+const isOnMessage = (marker: Json): boolean => dig(marker, 'path', 0) === 'messages';
+
+function withMarkers(holder: JsonObject, markers: Json[]): JsonObject {
+  return markers.reduce<Json>((marked, marker) => {
+    const path = dig(marker, 'path');
+    return Array.isArray(path) ? withMarker(marked, path, dig(marker, 'value')) : marked;
+  }, holder) as JsonObject;
+}
+
 /** Copies along the path, because messages and shapes are shared between requests. */
-function withMarker(value: Json, [step, ...rest]: JsonPath, marker: Json): Json {
+function withMarker(value: Json, [step, ...rest]: Json[], marker: Json | undefined): Json {
   if (Array.isArray(value)) {
     const item = typeof step === 'number' ? value[step] : undefined;
     return item === undefined ? value : value.with(step as number, withMarker(item, rest, marker));
   }
   if (!isObject(value)) return value;
   if (step === undefined) return { ...value, cache_control: marker };
-  const child = value[step];
-  return child === undefined ? value : { ...value, [step]: withMarker(child, rest, marker) };
+  const child = typeof step === 'string' ? value[step] : undefined;
+  return child === undefined ? value : { ...value, [step as string]: withMarker(child, rest, marker) };
 }
