@@ -72,6 +72,8 @@ export interface ExchangeWithBody {
 export interface Reader {
   /** The request that a record starts, if any. Throws LineFault for a record it cannot use. */
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined;
+  /** The next line is no record, so that it may have been any. */
+  missRow?(): void;
   /** The body again, from disk. */
   bodyAt(span: Span): JsonObject | undefined;
   /** The response again, from disk, where it is on the same line. */

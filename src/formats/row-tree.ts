@@ -1,7 +1,7 @@
 import type { Exchange, History } from './exchange';
 
 /** What one row of a session file tells the next request. */
-export interface Note extends Partial<Pick<History, 'ask' | 'compacted' | 'resultsCleared' | 'settings'>> {
+export interface Note extends Partial<Pick<History, 'ask' | 'compacted' | 'resultsCleared' | 'hasGap' | 'settings'>> {
   /** When the row was written, if it is something that a request is sent for: the user's words, or a tool's result. */
   inputAt?: number;
   /** The request that the row is a reply to. */
@@ -40,10 +40,6 @@ export class RowTree {
     return row;
   }
 
-  has(id: string): boolean {
-    return this.byId.has(id);
-  }
-
   /** Takes back a row and all after it, in a file of one thread. */
   rewindTo(id: string | undefined): void {
     const row = id === undefined ? undefined : this.byId.get(id);
@@ -70,6 +66,7 @@ export class RowTree {
       history.ask ??= note.ask;
       if (note.compacted) history.compacted = true;
       if (note.resultsCleared) history.resultsCleared = true;
+      if (note.hasGap) history.hasGap = true;
       if (note.settings) history.settings = { ...note.settings, ...history.settings };
       if (!note.request?.failed) previous = note.request;
     }

@@ -107,7 +107,10 @@ export class Log {
   }
 
   private take({ span, record }: ParsedLine): void {
-    if (typeof record === 'string') return this.addProblem(span.line, record);
+    if (typeof record === 'string') {
+      for (const reader of this.readers.values()) reader.missRow?.();
+      return this.addProblem(span.line, record);
+    }
     const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
     const reader = remembered(this.readers, format, () => format.open(this.file));
     try {

@@ -43,6 +43,13 @@ describe('a Codex rollout', () => {
     expect(causesIn([...start, ...between, ...codex.reply(90_005, 21_000, 1536)])).toEqual([undefined, cause]);
   });
 
+  test('takes the model and the tier from a change of settings', () => {
+    const thread_settings = { model: 'gpt-5.5', service_tier: 'priority' };
+    const change = codex.event(8, { type: 'thread_settings_applied', thread_settings });
+    const [, exchange] = exchangesIn([...start, change, ...codex.reply(9, 21_000, 19_968)]);
+    expect(exchange).toMatchObject({ model: 'gpt-5.5', usage: { terms: { tier: 'priority' } } });
+  });
+
   test('notes a reply that reasoned', () => {
     const thought = codex.row(8, 'response_item', { type: 'reasoning' });
     const exchanges = exchangesIn([...start, thought, ...codex.reply(9, 21_000, 19_968)]);
@@ -147,4 +154,13 @@ describe('a Gemini CLI chat', () => {
     writeFileSync(join(dirname(path), '..', '.project_root'), '/ferry\n');
     expect(describeLog(path)).toEqual({ agent: 'Gemini CLI', title: 'When is the last boat?', project: '/ferry' });
   });
+});
+
+test.each([
+  ['Codex', [codex.header(), ...codex.reply(1, 9000, 0)], codex.reply(9, 9100, 0)],
+  ['pi', [pi.header(), pi.reply(undefined, undefined, 1, 0, 9000)], [pi.reply(undefined, undefined, 9, 0, 9100)]],
+  ['Gemini CLI', [gemini.header(), gemini.reply('a', 1, 9000, 0)], [gemini.reply('b', 9, 9100, 0)]],
+])('a damaged row of %s is a gap before the next request', (_, before, after) => {
+  const { requests } = readingAt(saved(`${linesOf(before)}{"cut\n${linesOf(after)}`));
+  expect(requests.map(({ exchange }) => exchange.history.hasGap)).toEqual([undefined, true]);
 });

@@ -48,6 +48,10 @@ class RolloutReader implements Reader {
     return undefined;
   }
 
+  missRow(): void {
+    this.tree.add({ hasGap: true });
+  }
+
   bodyAt(): undefined {
     return undefined;
   }
@@ -74,6 +78,11 @@ class RolloutReader implements Reader {
     this.startOver({ settings: { effort: asString(payload.effort) ?? 'default' } });
   }
 
+  private readSettings(settings: Json | undefined): void {
+    this.model = asString(dig(settings, 'model')) ?? this.model;
+    this.tier = asString(dig(settings, 'service_tier'));
+  }
+
   private readEvent(event: JsonObject, at: number | undefined): void {
     const { type, item, num_turns: turns } = event;
     if (type === 'task_started') this.startTurn(asString(event.turn_id));
@@ -86,7 +95,7 @@ class RolloutReader implements Reader {
         at,
       );
     else if (type === 'thread_name_updated') this.titles.name('user', asString(event.thread_name));
-    else if (type === 'thread_settings_applied') this.tier = asString(dig(event, 'thread_settings', 'service_tier'));
+    else if (type === 'thread_settings_applied') this.readSettings(event.thread_settings);
     else if (type === 'thread_rolled_back' && typeof turns === 'number' && turns > 0)
       this.tree.rewindTo(this.turnIds.splice(-turns)[0]);
   }

@@ -32,6 +32,10 @@ class ChatReader implements Reader {
     return undefined;
   }
 
+  missRow(): void {
+    this.tree.add({ hasGap: true });
+  }
+
   bodyAt(): undefined {
     return undefined;
   }

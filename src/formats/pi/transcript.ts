@@ -60,6 +60,10 @@ class TranscriptReader implements Reader {
     return { exchange: row.note.request, body: undefined };
   }
 
+  missRow(): void {
+    this.tree.add({ hasGap: true });
+  }
+
   bodyAt(): undefined {
     return undefined;
   }
