@@ -31,7 +31,7 @@ const PLACES: Record<string, (where: Surroundings) => Located[]> = {
     pathsIn(join(folderOf(where, 'CLAUDE_CONFIG_DIR', '.claude'), 'projects')).flatMap(claudeCode),
   Codex: (where) => codex(folderOf(where, 'CODEX_HOME', '.codex')),
   'Gemini CLI': (where) => pathsIn(join(folderOf(where, 'GEMINI_CLI_HOME', ''), '.gemini', 'tmp')).flatMap(geminiCli),
-  pi: (where) => alone(logsUnder(join(folderOf(where, 'PI_CODING_AGENT_DIR', '.pi/agent'), 'sessions'), 1)),
+  pi: (where) => alone(logsUnder(piSessions(where), 1)),
   OpenClaw: (where) => alone(openClaw(where)),
   Prefixbreak: (where) => inWorkingFolders(where, RECORDINGS_FOLDER, 0),
   'claude-trace': (where) => inWorkingFolders(where, '.claude-trace', 0),
@@ -89,6 +89,11 @@ function geminiCli(project: string): Located[] {
     if (dirname(path) === folder) return { path };
     return { path, parent: chats.find((chat) => chat.endsWith(`-${basename(dirname(path)).slice(0, 8)}.jsonl`)) };
   });
+}
+
+function piSessions(where: Surroundings): string {
+  const agent = folderOf(where, 'PI_CODING_AGENT_DIR', '.pi/agent');
+  return pathIn(where, 'PI_CODING_AGENT_SESSION_DIR') ?? join(agent, 'sessions');
 }
 
 /** Each profile has a state folder of its own. */

@@ -56,6 +56,7 @@ test.each([
   ['CODEX_HOME', 'Codex', '/sessions/2026/06/01/rollout-a.jsonl'],
   ['GEMINI_CLI_HOME', 'Gemini CLI', '/.gemini/tmp/ferry/chats/session-a.jsonl'],
   ['PI_CODING_AGENT_DIR', 'pi', '/sessions/--ferry--/a.jsonl'],
+  ['PI_CODING_AGENT_SESSION_DIR', 'pi', '/a.jsonl'],
   ['OPENCLAW_HOME', 'OpenClaw', '/.openclaw/logs/anthropic-payload.jsonl'],
   ['OPENCLAW_STATE_DIR', 'OpenClaw', '/agents/main/sessions/a.jsonl'],
   ['OPENCLAW_ANTHROPIC_PAYLOAD_LOG_FILE', 'OpenClaw', ''],
