@@ -2,12 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { OutlinedRequest } from '../providers/outlined-request';
 import type { PriceList } from '../providers/rates';
 import type { Comparer } from './divergences/comparer';
-import { findingsOfBreakpoints } from './findings/breakpoints';
-import { findingsOfBreaks } from './findings/breaks';
-import { findingsOfUnreadWrites } from './findings/never-read';
+import { findingsIn } from './findings';
 import { type Hindsight, survivedPausesIn, usageByModelIn } from './hindsight';
 import { Ledger } from './ledger';
-import { type Analysis, type Finding, isBroken, type Request } from './model';
+import { type Analysis, isBroken, type Request } from './model';
 import { totalsOf } from './totals';
 import { followersOf, weighOneHourEntries } from './trade-offs';
 
@@ -25,15 +23,11 @@ export class Analyser {
   analyse(logged: readonly OutlinedRequest[], prices: PriceList): Analysis {
     const requests = this.judged(inOrderOfStart(logged), prices);
     const broken = requests.filter(isBroken);
-    const findings = [
-      ...findingsOfBreaks(requests, broken),
-      ...findingsOfBreakpoints(requests),
-      ...findingsOfUnreadWrites(requests, this.comparer),
-    ];
+    const { hindsight } = this.ledger as Ledger;
     return {
       requests,
       broken,
-      findings: findings.sort(costliestFirst),
+      findings: findingsIn(requests, broken, hindsight, this.comparer),
       totals: totalsOf(requests),
       followers: followersOf(requests),
       oneHour: weighOneHourEntries(requests),
@@ -59,10 +53,6 @@ export class Analyser {
     this.ledger = new Ledger(prices, hindsight, this.comparer, this.unsettled);
     return this.ledger.update(logged) as Request[];
   }
-}
-
-function costliestFirst(a: Finding, b: Finding): number {
-  return (b.wasted ?? 0) - (a.wasted ?? 0) || (b.lostTokens ?? 0) - (a.lostTokens ?? 0);
 }
 
 /** A request with no time stays behind the line before it. */

@@ -28,7 +28,7 @@ export type Cause =
   | 'not-visible'
   | 'unexplained';
 
-export type Habit = 'no-breakpoints' | 'stalled-breakpoint' | 'never-read';
+export type Habit = 'no-breakpoints' | 'stalled-breakpoint' | 'never-read' | 'never-cached';
 
 /** A character in a prompt: the block within its segment, the path within the block, and a UTF-16 index. */
 export interface Position {
@@ -47,10 +47,14 @@ export interface Particulars {
   /** The tool that changed, or the name in front of a volatile value. */
   name?: string;
   values?: [before: string, after: string];
+  /** The words on the value's line, just before it and just after it. */
+  beside?: [before: string, after: string];
   removedTools?: string[];
   addedTools?: string[];
   removedMessages?: number;
   addedMessages?: number;
+  /** The last block of the earlier request is now the last of this one, with the new messages before it. */
+  movedToEnd?: boolean;
 }
 
 export interface Divergence extends Particulars {
@@ -69,8 +73,12 @@ export interface Divergence extends Particulars {
   positions: { before: Position; after: Position } | undefined;
   /** The predecessor's blocks, through all segments, that come before it. */
   blocksBefore: number;
-  /** The same for a further change in this segment, which would still break the cache. */
-  blocksBeforeNext?: number;
+  /** What changed, in words that stay the same from one request, and one log, to the next. */
+  subject: string;
+  /** It lies within a credential, so both sides are shown as dots. */
+  isMasked?: boolean;
+  /** A further change in this segment, which would still break the cache once this one is fixed. */
+  further?: Divergence;
 }
 
 /** Why a request missed, where the prompts alone do not say. */
@@ -93,6 +101,16 @@ export interface Payback {
   requestsNeeded: number | undefined;
 }
 
+/** Why a request that changes its tools or its system prompt does so on purpose. */
+export type Occasion = 'summary-request' | 'after-compaction';
+
+/** A breakpoint that the request lacks, and the part of its loss that one would have kept. */
+export interface MissingBreakpoint {
+  place: 'after-system' | 'before-divergence';
+  tokens: number;
+  saving: number | undefined;
+}
+
 export interface Break {
   cause: Cause;
   circumstance: Circumstance | undefined;
@@ -112,6 +130,8 @@ export interface Break {
   /** The path of the block on which the read ended, if it read anything. */
   readEndedAt: string | undefined;
   payback: Payback | undefined;
+  occasion: Occasion | undefined;
+  missingBreakpoint: MissingBreakpoint | undefined;
 }
 
 /** A request with its place in the log. */
@@ -167,7 +187,7 @@ export interface Request extends LinkedRequest, Metering {
   /** Of its turn so far: the tokens of the first prompt, and whether a reply before this one held reasoning. */
   readonly turnOpeningTokens: number | undefined;
   readonly followsReasoning: boolean;
-  /** The number of the request that last stored the entry which this one read. */
+  /** The number of the request whose last entry this one read. */
   readonly readFrom: number | undefined;
   readonly cost: number | undefined;
   readonly verdict: Verdict;
@@ -180,18 +200,67 @@ export function isBroken(request: Request): request is Broken {
   return request.break !== undefined;
 }
 
-export interface Finding {
-  cause: Cause | Habit;
+/** The two requests that show a finding best, and where they part. */
+export interface Example {
+  earlier: Request;
+  request: Request;
+  divergence: Divergence | undefined;
+}
+
+/** Where a change lay behind another cause, and what it would still lose with that cause fixed. */
+export interface Hidden {
+  count: number;
+  lostTokens: number | undefined;
+  wasted: number | undefined;
+}
+
+interface FindingBase {
+  /** Of its cause and of what changed. It is the same in every log, and holds no prompt text. */
+  key: string;
   requests: [Request, ...Request[]];
+  example: Example;
   lostTokens: number | undefined;
   wasted: number | undefined;
   saving: number | undefined;
   estimated: boolean;
-  /** For breaks: the turns that they fell in, and the turns of those conversations that could have had one. */
-  turns?: { broken: number; of: number };
-  /** For `never-read`: where the second request differs from the first. */
-  divergence?: Divergence;
+  /** It lost too little to act on. */
+  isMinor: boolean;
 }
+
+/** Breaks that one fix would cure. */
+export interface BreakFinding extends FindingBase {
+  kind: 'breaks';
+  cause: Cause;
+  broken: [Broken, ...Broken[]];
+  example: Example & { request: Broken };
+  /** The turns that they fell in, and the turns of those conversations that could have had one. */
+  turns: { broken: number; of: number };
+  hidden: Hidden | undefined;
+}
+
+/** A change that was never the first cause of a break. Its own loss is 0. */
+export interface HiddenFinding extends FindingBase {
+  kind: 'hidden';
+  cause: Cause;
+  example: Example & { divergence: Divergence };
+  hidden: Hidden;
+}
+
+/** A change that lost nothing only because nothing was cached. */
+export interface LatentFinding extends FindingBase {
+  kind: 'latent';
+  cause: Cause;
+  example: Example & { divergence: Divergence };
+  because: 'too-short' | 'no-breakpoints';
+}
+
+/** A loss with no break. */
+export interface HabitFinding extends FindingBase {
+  kind: 'habit';
+  cause: Habit;
+}
+
+export type Finding = BreakFinding | HiddenFinding | LatentFinding | HabitFinding;
 
 export interface Totals {
   requests: number;
@@ -220,4 +289,9 @@ export interface Analysis {
   followers: ArrayLike<number>;
   /** The log's cost as it is and with one-hour entries, where a five-minute entry expired. */
   oneHour: { now: number; then: number } | undefined;
+}
+
+/** The first divergence of each segment, and then the further ones. */
+export function withFurther(divergences: readonly Divergence[]): Divergence[] {
+  return [...divergences, ...divergences.flatMap((divergence) => divergence.further ?? [])];
 }

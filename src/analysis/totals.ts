@@ -40,3 +40,9 @@ export function totalsOf(requests: readonly Request[]): Totals {
 export function hasUnpricedPass({ usage, extraPasses }: Request): boolean {
   return usage?.billed === undefined && extraPasses.some((extra) => !extra.rates);
 }
+
+/** Of the prompt tokens, from 0 to 1. */
+export function shareRead({ input = 0, cacheWrite = 0, cacheRead = 0 }: Totals): number | undefined {
+  const prompt = input + cacheWrite + cacheRead;
+  return prompt > 0 ? cacheRead / prompt : undefined;
+}

@@ -100,6 +100,8 @@ export interface Api {
   roleOf(item: Json, segment: Segment): string | undefined;
   /** The blocks of an item that the cache sees. */
   blocksOf(item: Json, segment: Segment): LoggedBlock[];
+  /** What a user writes to set a breakpoint, if the API has them. */
+  readonly breakpointField?: string;
   /** A breakpoint that is set on an item as a whole, with the index of the block that it ends. */
   outerBreakpointsOf(item: Json): { index: number; value: Json }[];
   /** Takes a block in its canonical form. */

@@ -76,6 +76,7 @@ export const responsesApi: Api = {
     if (segment === 'tools') return blocksOfTool(item);
     return isMessage(item) && typeOf(item) === 'message' ? blocksIn(item, 'content') : asOneBlock(item);
   },
+  breakpointField: 'prompt_cache_breakpoint',
   outerBreakpointsOf: () => [],
   kindOf(block, role) {
     const type = typeOf(block);

@@ -4,7 +4,7 @@ import { tryParse } from '../log/json';
 import type { Style } from '../present/reports/terminal';
 import { tame } from '../present/visible-text';
 import { FILE_FAULTS } from '../present/words/faults';
-import { CustomPrices } from '../providers/custom-prices';
+import { type CustomPrices, readCustomPrices } from '../providers/custom-prices';
 
 export interface Result {
   /** 1 is kept for a limit that was passed, and 2 for a command that could not do its work. */
@@ -33,7 +33,7 @@ export function fileFailure(path: string, error: unknown): Result {
 /** The value of `--prices`. */
 export function readPrices(path: string | undefined): CustomPrices {
   if (path === undefined) return {};
-  const prices = CustomPrices.safeParse(tryParse(new TextDecoder().decode(readFileSync(path)))).data;
-  if (!prices) throw new Error('--prices takes a JSON file in which each model has "input", "cacheRead" and "output".');
+  const { prices, faults } = readCustomPrices(tryParse(new TextDecoder().decode(readFileSync(path))));
+  if (faults.length > 0) throw new Error(`--prices: ${faults.join(' ')}`);
   return prices;
 }

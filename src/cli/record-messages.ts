@@ -3,7 +3,8 @@ import { tame } from '../present/visible-text';
 import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
 import { findingWords } from '../present/words/findings';
-import { cleanBillOf, headlinesOf, noticesOf } from '../present/words/overview';
+import { healthSentence } from '../present/words/health';
+import { headlinesOf, noticesOf } from '../present/words/overview';
 import { PriceList } from '../providers/rates';
 import type { Recorder, Tally } from '../recorder/types';
 import { readLog } from '../session/log';
@@ -84,14 +85,15 @@ function findingLines(logPath: string, isComplete: boolean): string[] {
   const reason = whyNoRequests(reading);
   if (reason) return [reason];
 
-  const { findings, problemCount } = reading;
-  const cleanBill = isComplete ? cleanBillOf(reading) : undefined;
+  const { problemCount } = reading;
+  const findings = reading.findings.filter((finding) => !finding.isMinor);
   return [
     headlinesOf(reading)
       .map(({ figure, label }) => `${figure} ${label}`)
       .join('   '),
     ...noticesOf(reading),
-    ...(cleanBill ? [cleanBill.text] : []),
+    // A recording that lacks some calls proves no health.
+    ...(isComplete || findings.length > 0 ? [healthSentence(reading)] : []),
     ...findings.slice(0, TOP_FINDINGS).flatMap((finding) => {
       const { loss, summary, advice } = findingWords(finding, reading);
       return [`  ${loss}  ${finding.requests.length}×  ${summary}`, `    ${advice}`];

@@ -2,6 +2,7 @@ import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
 import type { Style } from '../present/reports/terminal';
 import { tame } from '../present/visible-text';
+import { check } from './check';
 import type { Command, Result } from './command';
 import { record } from './record';
 import { report, REPORT_FLAGS } from './report';
@@ -9,6 +10,7 @@ import { report, REPORT_FLAGS } from './report';
 const COMMANDS = new Map<string, Command<unknown>>([
   // In the order of the help.
   ['report', report],
+  ['check', check],
   ['record', record],
 ]);
 

@@ -86,6 +86,7 @@ export function readCall(call: Call, file: RecordFile): ExchangeWithBody | undef
     span,
     api,
     time,
+    id: outcome.responseId,
     model: model ?? outcome.responseModel,
     host: url === undefined ? undefined : /^\w+:\/\/(?:[^/]*@)?([^/?]+)/.exec(url)?.[1]?.toLowerCase(),
     account: call.account,

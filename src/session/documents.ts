@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
-import { type Divergence, isBroken, type Request } from '../analysis/model';
-import { jsonWithoutSecrets } from '../secrets/secrets';
+import { type Divergence, isBroken, type Request, withFurther } from '../analysis/model';
+import { withMediaDigests } from '../apis/media';
 import { FileFault } from '../log/faults';
 import { diffDocuments } from '../present/diff-documents';
 import { stampOf } from '../present/hashes';
@@ -14,7 +14,7 @@ import { explanationOf } from '../present/words/breaks';
 import { CAUSES } from '../present/words/causes';
 import { divergenceClause, placeOf } from '../present/words/divergences';
 import { titleOf, verdictSentence } from '../present/words/requests';
-import { withMediaDigests } from '../apis/media';
+import { jsonWithoutSecrets } from '../secrets/secrets';
 import type { DocumentSpec, RequestRef, ShownDocument } from './document-spec';
 import type { Log } from './log';
 import { divergencesBetween } from './openings';
@@ -82,7 +82,7 @@ function withHints(
 
 function noteOn(divergence: Divergence, request: Request, reading: Reading): ShownDocument['note'] {
   const here = [placeOf(divergence), withoutBackticks(divergenceClause(divergence))];
-  if (!isBroken(request) || !request.break.divergences.includes(divergence)) {
+  if (!isBroken(request) || !withFurther(request.break.divergences).includes(divergence)) {
     return { heading: t('First difference'), story: here.slice(0, 1) };
   }
   const { heading, sentences } = explanationOf(request, reading);

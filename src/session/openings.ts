@@ -1,11 +1,10 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
-import { type Divergence, isBroken, type Request } from '../analysis/model';
+import { type Divergence, isBroken, type Request, withFurther } from '../analysis/model';
 import { stampOf } from '../present/hashes';
 import type { Catalogue } from '../present/view/catalogue';
 import { parseRowId } from '../present/view/row-id';
 import { itemOf } from '../present/words/divergences';
-import { costliestOf } from '../present/words/findings';
 import type { DocumentSpec, NamedSpec, Opening, RequestRef } from './document-spec';
 import type { Log } from './log';
 
@@ -13,8 +12,8 @@ const refOf = (request: Request): RequestRef => ({ line: request.line, stamp: st
 
 /** Those of the break between two requests, or else all differences between their prompts. */
 export function divergencesBetween(log: Log, before: Request, after: Request): Divergence[] {
-  if (after.break && after.previous === before && after.break.divergences.length > 0) return after.break.divergences;
-  return log.comparer.divergences(before, after, Infinity);
+  const ofBreak = after.previous === before ? after.break?.divergences : undefined;
+  return withFurther(ofBreak?.length ? ofBreak : log.comparer.divergences(before, after, Infinity));
 }
 
 /** Decides what a click or a command opens. Undefined where the log has no text for it. */
@@ -33,11 +32,13 @@ export class Openings {
   }
 
   ofFinding(id: string): Opening | undefined {
-    const finding = this.catalogue.finding(id);
-    const worst = finding && costliestOf(finding.requests);
-    if (finding?.turns && worst?.previous) return this.diff(worst.previous, worst, 0);
-    const [first, second] = finding?.requests ?? [];
-    return first && second && this.diff(first, second, 0);
+    const example = this.catalogue.finding(id)?.example;
+    if (!example) return undefined;
+    const { earlier, request, divergence } = example;
+    const index = divergencesBetween(this.log, earlier, request).findIndex(
+      ({ path, offset }) => path === divergence?.path && offset === divergence.offset,
+    );
+    return this.diff(earlier, request, Math.max(0, index));
   }
 
   ofRequest(id: string, form: 'prompt' | 'json', block?: number): Opening | undefined {

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { isMinorBreak } from '../analysis/blame';
 import { FileFault } from '../log/faults';
 import { EMPTY_READING, type Reading } from '../present/reading';
 import { markdownReport } from '../present/reports/markdown';
@@ -75,7 +76,9 @@ export function openSession(
   };
   const newBreak = (): picks.PickItem | undefined => {
     if (atFirst?.log !== log) return undefined;
-    const latest = catalogue.reading.broken.findLast(({ line }) => !atFirst?.breaks.has(line));
+    const latest = catalogue.reading.broken.findLast(
+      (request) => !atFirst?.breaks.has(request.line) && !isMinorBreak(request.break),
+    );
     return latest && picks.breakPick(latest);
   };
   const live = new LiveLog(path, new PriceList(prices), {

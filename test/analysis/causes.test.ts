@@ -57,9 +57,9 @@ const CHANGES = [
   [
     'system-changed',
     ({ system }) => (system[0] = 'You help a bus company.'),
-    'system[0].text differs from character 11 on.',
+    'The system prompt changed at system[0].text, char 11.',
   ],
-  ['system-changed', ({ system }) => system.unshift('Be kind.'), 'system[0] was inserted.'],
+  ['system-changed', ({ system }) => system.unshift('Be kind.'), 'The system prompt gained system[0].'],
   [
     'compaction',
     (chat) => (resultIn(chat).content = '[cleared]'),
@@ -116,24 +116,29 @@ describe.each(CHANGES)('%s, case %#', (cause, change, summary) => {
 });
 
 test.each([
-  ['volatile-value', 'message_id: 12847\n', 'message_id: 12848\n', '`message_id` in system[1] went 12847 → 12848.'],
-  ['volatile-value', 'Today is Monday.', 'Today is Tuesday.', 'A value in system[1] went Monday → Tuesday.'],
+  [
+    'volatile-value',
+    'message_id: 12847\n',
+    'message_id: 12848\n',
+    '`message_id` in the system prompt went 12847 → 12848.',
+  ],
+  ['volatile-value', 'Today is Monday.', 'Today is Tuesday.', 'changed: `Today is Monday → Tuesday`.'],
   [
     'volatile-value',
     'Now: 2026-06-01T08:00:10Z',
     'Now: 2026-06-01T08:04:55Z',
-    '`Now` in system[1] went 2026-06-01T08:00:10Z → 2026-06-01T08:04:55Z.',
+    '`Now` in the system prompt went 2026-06-01T08:00:10Z → 2026-06-01T08:04:55Z.',
   ],
-  ['volatile-value', 'At commit a3f9c21 on main', 'At commit be07d44 on main', 'went a3f9c21 → be07d44'],
-  ['volatile-value', 'You have 9 tasks', 'You have 10 tasks', 'went 9 → 10'],
-  ['volatile-value', '今天是星期一。', '今天是星期二。', 'went 星期一 → 星期二'],
-  ['volatile-value', '1 unread message today', '2 unread messages today', 'went 1 → 2'],
-  ['volatile-value', 'it is monday', 'it is tuesday', 'went monday → tuesday'],
+  ['volatile-value', 'At commit a3f9c21 on main', 'At commit be07d44 on main', '`At commit a3f9c21 → be07d44 on main`'],
+  ['volatile-value', 'You have 9 tasks', 'You have 10 tasks', '`You have 9 → 10 tasks`'],
+  ['volatile-value', '今天是星期一。', '今天是星期二。', '今天是星期一 → 星期二'],
+  ['volatile-value', '1 unread message today', '2 unread messages today', '`1 → 2 unread messages`'],
+  ['volatile-value', 'it is monday', 'it is tuesday', 'it is monday → tuesday'],
   ['whitespace', 'One\nTwo', 'One\r\nTwo', 'char 6,003'],
   ['whitespace', 'One two', 'One \u200btwo', 'char 6,004'],
-  ['system-changed', 'Be brief.', 'Be thorough.', 'character 6,003'],
-  ['system-changed', '3 boats are late today', '4 piers have been closed', 'character 6,000'],
-  ['system-changed', 'Rule 1\nRule 2\nRule 3\nEnd', 'Rule 1\nRule 3\nEnd', 'character 6,012'],
+  ['system-changed', 'Be brief.', 'Be thorough.', 'char 6,003'],
+  ['system-changed', '3 boats are late today', '4 piers have been closed', 'char 6,000'],
+  ['system-changed', 'Rule 1\nRule 2\nRule 3\nEnd', 'Rule 1\nRule 3\nEnd', 'char 6,012'],
 ])('%s: %j → %j', (cause, before, after, summary) => {
   expect(lastBreakIn(logWithChange(before, after))).toMatchObject({ cause, summary: expect.stringContaining(summary) });
 });

@@ -1,5 +1,7 @@
+import { calcPrice } from '@pydantic/genai-prices';
 import { expect, test } from 'vitest';
 import { PriceList } from '../../src/providers/rates';
+import { RECENT_PRICES } from '../../src/providers/recent-prices';
 import { Chat, linesOf, logWithChange, START } from '../support/chat';
 import { fixture, recordsIn, reportAt, reportOn } from '../support/logs';
 
@@ -66,4 +68,49 @@ test('what a gateway says it charged is the cost', () => {
   expect(reportAt(fixture('openrouter-claude.jsonl')).requests[0].cost).toBe(records[0].response.usage.cost);
   records[0].response.usage.cost = 7;
   expect(reportOn(linesOf(records)).requests[0].cost).toBe(7);
+});
+
+test.each([...RECENT_PRICES.keys()])('the price library still lacks %s: once it has it, take the row out', (model) => {
+  expect(calcPrice({}, model)).toBeNull();
+  expect(ratesFor(model)).toBeDefined();
+});
+
+test.each([
+  ['claude-opus-5[1m]', 5],
+  ['claude-opus-5-6[1m]', 4],
+  ['anthropic/claude-opus-5.6', 4],
+  ['claude-opus-4@20250514', 15],
+  ['eu.anthropic.claude-fable-5-1', 11],
+  ['global.anthropic.claude-sonnet-5-6-v1:0', 2],
+  ['models/gemini-2.5-pro', 1.25],
+])('%s costs $%d for input', (model, input) => expect(ratesFor(model).input).toBeCloseTo(input, 9));
+
+test.each([
+  ['gpt-5.5', 'flex', 2.5],
+  ['gpt-5.5', 'priority', 12.5],
+  ['gpt-6.2-sol', 'priority', 4],
+  ['gemini-2.5-pro', 'priority', undefined],
+])('%s in the %s tier costs $%s for input', (model, tier, input) => {
+  expect(new PriceList().ratesFor({ model, terms: { tier } }, 1000)?.input).toBe(input);
+});
+
+test('a model on the user’s own machine has no list price', () => {
+  expect(new PriceList().ratesFor({ model: 'deepseek-chat', host: 'localhost:11434' }, 1000)).toBeUndefined();
+});
+
+test('compaction and advisor passes are billed on top, the advisor at its own model', () => {
+  const pass = (type, model = undefined) => ({ type, model, input_tokens: 1e6, output_tokens: 0 });
+  expect(costWith({ iterations: [pass('compaction'), pass('advisor_message', 'claude-opus-5')] })).toBeCloseTo(
+    22.05 + 3 + 5,
+    6,
+  );
+});
+
+test('the one-hour sum starts from what the gateway charged', () => {
+  const { records } = Chat.warm().ask().send('miss', { after: 600 });
+  const listed = reportOn(linesOf(records));
+  records.forEach(({ response }, index) => (response.usage.cost = listed.requests[index].cost * 10));
+  const { oneHourEntries, totals } = reportOn(linesOf(records));
+  expect(oneHourEntries.costNow).toBe(totals.cost);
+  expect(oneHourEntries.cost).toBeCloseTo(listed.oneHourEntries.cost * 10, 9);
 });

@@ -22,7 +22,12 @@ test('it tells the incident to the token, and then the story of a message id', (
     { path: 'tools[3].description', offset: 9 },
     { path: 'system[1].text', offset: 16_086 },
   ]);
-  expect(findings.map((finding) => finding.cause)).toEqual(['compaction', 'tools-changed', 'volatile-value']);
+  expect(findings.map((finding) => finding.cause)).toEqual([
+    'compaction',
+    'tools-changed',
+    'system-changed',
+    'volatile-value',
+  ]);
   expect(findings[0].lostTokens + findings[1].lostTokens).toBe(461_780);
   expect(findings[0].wasted + findings[1].wasted).toBeCloseTo(1.59, 2);
 });

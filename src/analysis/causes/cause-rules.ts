@@ -40,7 +40,10 @@ export function causeOf(change: BlockDivergence): Particulars & { cause: Cause }
     const match = matches(change);
     if (match) return { cause, change: change.kind, name, ...(match === true ? {} : match) };
   }
-  return { cause: 'history-edited', change: change.kind };
+  const { before, after, index, gap, kind } = change;
+  const movedToEnd =
+    kind === 'added' && index === before.hashed.length - 1 && index + gap.added === after.hashed.length - 1;
+  return { cause: 'history-edited', change: kind, movedToEnd };
 }
 
 /** Some APIs spell a tool's input as a string of JSON. */
@@ -79,7 +82,7 @@ function volatileValue({ text, value: difference, after, index }: BlockDivergenc
   if (!text || inToolCall || isDataField(String(inner.at(-1))) || isDataField(after.blocks[index]?.path ?? ''))
     return false;
   const found = volatileValueIn(text);
-  return found && isSecretPath(inner) ? { values: [COVERED, COVERED] } : found;
+  return found && isSecretPath(inner) ? { values: [COVERED, COVERED], beside: [`${inner.at(-1)}: `, ''] } : found;
 }
 
 function droppedHistory({ segment, before, after, index, gap }: BlockDivergence): Match {

@@ -74,8 +74,13 @@ function isLeftOut(value: Json | undefined): boolean {
   return isPlaceholder(only) || isPlaceholder(dig(only, 'text'));
 }
 
-function firstDifferentIndexes(a: string, b: string, redacted: boolean): [number, number] | undefined {
-  let [inA, inB] = [0, 0];
+export function firstDifferentIndexes(
+  a: string,
+  b: string,
+  redacted: boolean,
+  from: readonly [number, number] = [0, 0],
+): [number, number] | undefined {
+  let [inA, inB] = from;
   for (;;) {
     const same = commonStart(a, b, inA, inB);
     inA += same;

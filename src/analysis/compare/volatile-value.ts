@@ -28,28 +28,44 @@ export interface VolatileValue {
   /** The name in front of it, as in `message_id: 7`. */
   name: string | undefined;
   values: [string, string];
+  beside: [before: string, after: string];
 }
 
 export function withoutValues(text: string): string {
   return text.replace(VALUE, '#');
 }
 
-/** `shown` and `lead` are safe to show. */
-function valueAt(text: string, index: number): Record<'value' | 'shown' | 'lead' | 'rest', string> | undefined {
+/** `shown`, `lead` and `tail` are safe to show. */
+function valueAt(
+  text: string,
+  index: number,
+): Record<'value' | 'shown' | 'lead' | 'tail' | 'rest', string> | undefined {
   const from = Math.max(0, index - CONTEXT);
   const window = text.slice(from, index + CONTEXT);
   const at = index - from;
   const found = [...window.matchAll(VALUE)].find((match) => match.index <= at && at <= match.index + match[0].length);
   if (!found) return undefined;
   const rest = window.slice(found.index + found[0].length).split('\n', 1)[0] ?? '';
-  const safe = sliceWithoutSecrets(text, from, from + found.index + found[0].length);
+  const end = found.index + found[0].length;
+  const safe = sliceWithoutSecrets(text, from, from + end + rest.length);
   return {
     value: found[0],
-    shown: shorten(safe.slice(found.index), MAX_SHOWN),
+    shown: shorten(safe.slice(found.index, end), MAX_SHOWN),
     lead: safe.slice(0, found.index),
+    tail: safe.slice(end),
     // A counter takes its noun along: 1 task, 2 tasks.
     rest: withoutValues(rest).replace(/s\b/g, '').slice(0, SETTLED),
   };
+}
+
+/** The last few words of a text's last line, with the space or the sign after them. */
+function lastWords(text: string): string {
+  const line = text.slice(text.lastIndexOf('\n') + 1).slice(-MAX_SHOWN);
+  return shorten(/(?:\S+\s+){0,3}\S*$/u.exec(line)?.[0] ?? '', MAX_SHOWN);
+}
+
+function firstWords(line: string): string {
+  return shorten(/^\S*(?:\s+\S+){0,2}/u.exec(line)?.[0] ?? '', MAX_SHOWN);
 }
 
 function lineAt(text: string, index: number): string {
@@ -69,6 +85,12 @@ export function volatileValueIn({ before, after, indexes, middles }: TextDiverge
     after.includes(`\n${lineAt(before, indexes[0])}\n`, indexes[1]);
   if (lineCount(middles[0]) !== lineCount(middles[1]) && shifted()) return undefined;
 
-  const name = /([\p{L}_][\p{L}\w.-]*(?: \p{L}+){0,2})["']?\s?[:=：]\s?["']?$/u.exec(fresh.lead.slice(-48))?.[1];
-  return { name: name && shorten(name, MAX_SHOWN), values: [old.shown, fresh.shown] };
+  const name = /([\p{L}_](?:[\p{L}\w.-]*[\p{L}\w])?(?: \p{L}+){0,2})["']?\s?[:=：]\s?["']?$/u.exec(
+    fresh.lead.slice(-48),
+  )?.[1];
+  return {
+    name: name && shorten(name, MAX_SHOWN),
+    values: [old.shown, fresh.shown],
+    beside: [lastWords(fresh.lead), firstWords(fresh.tail)],
+  };
 }

@@ -1,18 +1,15 @@
 import type { Segment } from '../../apis/api';
-import { isMedia, mediaDigest } from '../../apis/media';
-import { dig } from '../../log/json';
 import { blocksOf, commonLength } from '../../prompt/block-list';
-import { canonicalOf, loggedPath, type Prompt, type PromptBlock, toolNameOf } from '../../prompt/prompt';
+import { type Prompt, toolNameOf } from '../../prompt/prompt';
 import type { Outline } from '../../providers/outlined-request';
-import { isSecretPath, withoutSecrets } from '../../secrets/secrets';
 import { causeOf } from '../causes/cause-rules';
-import { nextDivergence } from '../causes/next-divergence';
+import { subjectOf } from '../causes/subject';
 import { gapAt } from '../compare/alignment';
 import type { BlockDivergence, Side } from '../compare/block-divergence';
-import { COVERED, type Excerpt, textExcerpt, valueExcerpt } from '../compare/excerpt';
-import { codePointsBefore, textDivergenceOf } from '../compare/text-divergence';
-import { divergenceOfBlocks, type ValueDivergence } from '../compare/value-divergence';
-import { AT_KEY, type Divergence, type Position } from '../model';
+import { textDivergenceOf } from '../compare/text-divergence';
+import { divergenceOfBlocks, firstDifferentIndexes } from '../compare/value-divergence';
+import type { Cause, Divergence } from '../model';
+import { placeOfBlock, placeOfEdit } from './place';
 
 export interface Compared {
   outline: Outline;
@@ -28,55 +25,112 @@ export interface Scope {
   redacted: boolean;
 }
 
+/** The fix for one of these cures the later changes of its own kind, and no others. */
+const CURES_ITS_KIND: readonly Cause[] = ['key-order', 'whitespace', 'compaction', 'history-edited'];
+/** A change that is made to every block would otherwise be looked at in every block. */
+const MAX_CURED = 64;
+
+/** The first divergence in a segment, with the next one that its fix would leave. */
 export function segmentDivergence(
   segment: Segment,
   old: Compared,
   fresh: Compared,
   scope: Scope,
 ): Divergence | undefined {
-  const change = firstDivergence(segment, old, fresh, scope);
-  if (!change) return undefined;
-  const particulars = causeOf(change);
-  const whole = particulars.change !== 'edited';
-  const next = nextDivergence(change, particulars.cause, scope.redacted);
+  const [oldList, freshList] = [old.outline[segment], fresh.outline[segment]];
+  // A block added at a segment's end is a change only if something after it was cached.
+  const limit = Math.min(scope.end - scope.start, Math.max(oldList.length, freshList.length));
+  const common = commonLength(oldList, freshList);
+  if (common >= limit) return undefined;
+
+  const sides = { before: sideOf(old, segment), after: sideOf(fresh, segment) };
+  const newest = (segment === 'messages' ? fresh.outline.blocksBeforeReply : undefined) ?? freshList.length;
+  const from = (index: number): BlockDivergence | undefined =>
+    firstDivergence({ segment, ...sides, newest, limit, redacted: scope.redacted }, index);
+  const first = from(common);
+  if (!first) return undefined;
+  const described = describe(first, scope);
+  return { ...described, further: furtherDivergence(first, described.cause, from, scope) };
+}
+
+/** The text is read from disk only when a block of it is asked for. */
+function sideOf({ outline, prompt }: Compared, segment: Segment): Side {
   return {
-    segment,
-    ...particulars,
-    ...(whole ? placeOfBlock(change, particulars.change) : placeOfEdit(change)),
-    blocksBefore: scope.start + change.index,
-    blocksBeforeNext: next !== undefined && scope.start + next < scope.end ? scope.start + next : undefined,
+    hashed: blocksOf(outline[segment]),
+    get blocks() {
+      return prompt().blocks(segment);
+    },
   };
 }
 
-function firstDivergence(
-  segment: Segment,
-  old: Compared,
-  fresh: Compared,
-  { start, end, redacted }: Scope,
-): BlockDivergence | undefined {
-  const [oldList, freshList] = [old.outline[segment], fresh.outline[segment]];
-  // A block added at a segment's end is a change only if something after it was cached.
-  const limit = Math.min(end - start, Math.max(oldList.length, freshList.length));
-  let index = commonLength(oldList, freshList);
-  if (index >= limit) return undefined;
+function describe(divergence: BlockDivergence, scope: Scope): Divergence {
+  const particulars = causeOf(divergence);
+  return {
+    segment: divergence.segment,
+    ...particulars,
+    ...(particulars.change === 'edited' ? placeOfEdit(divergence) : placeOfBlock(divergence, particulars.change)),
+    blocksBefore: scope.start + divergence.index,
+    subject: subjectOf(divergence, particulars),
+  };
+}
 
-  const [oldBlocks, freshBlocks] = [blocksOf(oldList), blocksOf(freshList)];
-  for (; index < limit; index++) {
-    const [a, b] = [oldBlocks[index], freshBlocks[index]];
+/** The fix for any other cause (keep the tools, the system prompt or the history as it was) covers the whole segment. */
+function furtherDivergence(
+  first: BlockDivergence,
+  cause: Cause,
+  from: (index: number) => BlockDivergence | undefined,
+  scope: Scope,
+): Divergence | undefined {
+  if (cause === 'volatile-value') {
+    const next = onLaterLine(first, scope.redacted) ?? from(first.index + 1);
+    return next && describe(next, scope);
+  }
+  let last = first;
+  for (let cured = 0; CURES_ITS_KIND.includes(cause) && staysInStep(last) && cured < MAX_CURED; cured++) {
+    const next = from(last.index + 1);
+    if (next && causeOf(next).cause !== cause) return describe(next, scope);
+    if (!next) break;
+    last = next;
+  }
+  return undefined;
+}
+
+function staysInStep({ segment, kind, gap }: BlockDivergence): boolean {
+  return kind === 'edited' && (segment !== 'messages' || gap.added === gap.removed);
+}
+
+function onLaterLine(first: BlockDivergence, redacted: boolean): BlockDivergence | undefined {
+  const { text, value } = first;
+  const lineEnds =
+    text && ([text.before.indexOf('\n', text.indexes[0]), text.after.indexOf('\n', text.indexes[1])] as const);
+  if (!text || !value || !lineEnds || lineEnds.includes(-1)) return undefined;
+  const indexes = firstDifferentIndexes(text.before, text.after, redacted, lineEnds);
+  return indexes && { ...first, value: { ...value, indexes }, text: textDivergenceOf({ ...value, indexes }) };
+}
+
+interface Search extends Pick<BlockDivergence, 'segment' | 'before' | 'after'> {
+  /** Where the newest exchange starts in the later prompt. */
+  newest: number;
+  limit: number;
+  redacted: boolean;
+}
+
+function firstDivergence(
+  { segment, before, after, newest, limit, redacted }: Search,
+  start: number,
+): BlockDivergence | undefined {
+  for (let index = start; index < limit; index++) {
+    const [a, b] = [before.hashed[index], after.hashed[index]];
     if (a?.kind === 'left-out' || b?.kind === 'left-out') return undefined;
     if (a?.key === b?.key) continue;
 
-    const before: Side = { hashed: oldBlocks, blocks: old.prompt().blocks(segment) };
-    const after: Side = { hashed: freshBlocks, blocks: fresh.prompt().blocks(segment) };
     const [blockA, blockB] = [before.blocks[index], after.blocks[index]];
     const difference = blockA && blockB && divergenceOfBlocks(blockA, blockB, redacted);
     if (blockA && blockB && !difference) continue;
 
     // With no way back into step, all that precedes the newest exchange has been replaced.
-    const newest =
-      segment === 'messages' ? (fresh.outline.blocksBeforeReply ?? freshBlocks.length) : freshBlocks.length;
-    const gap = gapAt(oldBlocks, freshBlocks, index) ?? {
-      removed: oldBlocks.length - index,
+    const gap = gapAt(before.hashed, after.hashed, index) ?? {
+      removed: before.hashed.length - index,
       added: Math.max(blockB ? 1 : 0, newest - index),
     };
     const kind = kindOf(segment, before, after, index, gap);
@@ -99,62 +153,4 @@ function kindOf(
   const [oldStays, freshWasThere] = [fresh.includes(old[index] ?? ''), old.includes(fresh[index] ?? '')];
   if (oldStays === freshWasThere) return 'edited';
   return oldStays ? 'added' : 'removed';
-}
-
-type Place = Excerpt & Pick<Divergence, 'path' | 'item' | 'offset' | 'positions'>;
-
-/** Gemini has all its tools in one item, so a tool goes by its block. */
-function itemOf(segment: Segment, block: PromptBlock): string {
-  return segment === 'tools' ? block.path : block.itemPath;
-}
-
-function placeOfBlock({ segment, before, after, index, gap }: BlockDivergence, change: Divergence['change']): Place {
-  const [old, fresh] = [before.blocks[index], after.blocks[index]];
-  const { blocks } = change === 'removed' ? before : after;
-  const block = blocks[index] as PromptBlock;
-  const past = blocks[index + (change === 'removed' ? gap.removed : gap.added)];
-  const isWholeItem = blocks[index - 1]?.item !== block.item && past?.item !== block.item;
-  const shown = (side: PromptBlock | undefined): PromptBlock['raw'] | undefined =>
-    side && (segment === 'tools' ? toolNameOf(side) : canonicalOf(side));
-  const position = { segment, block: index, inner: [], index: 0 };
-  return {
-    path: isWholeItem ? block.itemPath : block.path,
-    item: itemOf(segment, block),
-    offset: undefined,
-    ...valueExcerpt(
-      change === 'added' ? undefined : shown(old),
-      change === 'removed' && gap.added === 0 ? undefined : shown(fresh),
-    ),
-    positions: { before: position, after: position },
-  };
-}
-
-function placeOfEdit({ segment, after, index, value, text }: BlockDivergence): Place {
-  const block = after.blocks[index] as PromptBlock;
-  const { inner, keys, before: old, after: fresh } = value as ValueDivergence;
-  const field = inner.at(-1);
-  const media = text && isMedia(dig(canonicalOf(block), ...inner.slice(0, -1)), field, fresh);
-  const position = (side: 0 | 1): Position => ({
-    segment,
-    block: index,
-    inner: keys ? [...inner, keys[side]] : inner,
-    index: text
-      ? media
-        ? 'sha256:'.length
-        : text.indexes[side]
-      : keys || old === undefined || fresh === undefined
-        ? AT_KEY
-        : 0,
-  });
-
-  let excerpt = keys ? valueExcerpt(...keys) : text ? textExcerpt(text) : valueExcerpt(old, fresh);
-  if (media) excerpt = valueExcerpt(mediaDigest(text.before), mediaDigest(text.after));
-  if (!keys && isSecretPath(inner)) excerpt = valueExcerpt(COVERED, COVERED);
-  return {
-    path: withoutSecrets(loggedPath(block, inner)),
-    item: itemOf(segment, block),
-    offset: text && codePointsBefore(text.after, text.indexes[1]),
-    ...excerpt,
-    positions: { before: position(0), after: position(1) },
-  };
 }

@@ -1,32 +1,128 @@
 import { groupBy } from '../../log/maps';
-import { sumKnown } from '../../providers/cost';
-import type { Broken, Finding, Request } from '../model';
+import { lossOn, sumKnown } from '../../providers/cost';
+import { blameFor, isMinorBreak, MINOR_TOKENS } from '../blame';
+import {
+  type BreakFinding,
+  type Broken,
+  type Divergence,
+  type Finding,
+  type Hidden,
+  type HiddenFinding,
+  type Request,
+  withFurther,
+} from '../model';
+import { cachedLength, sizeBetween } from '../prefix';
+import { costliest } from '../ranking';
+import { keyOfBreak, keyOfDivergence } from './key';
 
-/** Breaks that one fix would cure have the same place. In the history that is any message. */
-function placeOf({ break: { cause, circumstance, divergences } }: Broken): string {
-  const [first] = divergences;
-  if (circumstance || !first) return `${cause} ${circumstance?.kind}`;
-  const path = first.segment === 'messages' || first.change !== 'edited' ? first.segment : first.path;
-  return `${cause} ${path} ${first.name}`;
+/** A change behind the cause of a break, and what it would lose by itself. */
+interface HiddenChange {
+  request: Broken;
+  divergence: Divergence;
+  lostTokens: number | undefined;
+  wasted: number | undefined;
 }
 
+/** Groups the breaks by what changed, with the changes that lay behind their causes. */
 export function findingsOfBreaks(requests: readonly Request[], allBroken: readonly Broken[]): Finding[] {
-  const laterTurns = groupBy(requests, (request) =>
-    request.turnLine === request.line && request.previous ? request.conversationLine : undefined,
+  const laterTurns = groupBy(requests, ({ turnLine, line, previous, conversationLine }) =>
+    turnLine === line && previous ? conversationLine : undefined,
   );
   const laterTurnLines = new Set([...laterTurns.values()].flat().map((opener) => opener.line));
+  const hiddenByKey = groupBy(allBroken.flatMap(hiddenChangesIn), ({ divergence }) => keyOfDivergence(divergence));
 
-  return [...groupBy(allBroken, placeOf).values()].map((broken) => {
-    const openers = [...new Set(broken.map((request) => request.conversationLine))];
+  const findings: Finding[] = [];
+  for (const broken of groupBy(allBroken, groupOf).values()) {
+    const key = keyOfBreak(broken[0].break);
+    const hidden = hiddenByKey.get(key);
+    hiddenByKey.delete(key);
+    const conversations = [...new Set(broken.map((request) => request.conversationLine))];
     const turns = new Set(broken.map((request) => request.turnLine).filter((line) => laterTurnLines.has(line)));
-    return {
-      cause: broken[0].break.cause,
-      requests: broken,
-      lostTokens: sumKnown(broken, (request) => request.break.lostTokens),
-      wasted: sumKnown(broken, (request) => request.break.wasted),
-      saving: sumKnown(broken, (request) => request.break.saving),
-      estimated: broken.some((request) => request.break.estimated),
-      turns: { broken: turns.size, of: sumKnown(openers, (opener) => laterTurns.get(opener)?.length) ?? 0 },
-    };
+    findings.push({
+      ...breakFinding(key, broken, hidden),
+      turns: { broken: turns.size, of: sumKnown(conversations, (line) => laterTurns.get(line)?.length) ?? 0 },
+    });
+  }
+  return [...findings, ...[...hiddenByKey].map(([key, changes]) => hiddenFinding(key, changes))];
+}
+
+/** Small misses with no fault behind them are set apart, so that they do not swell the count of the real ones. */
+function groupOf({ break: broke }: Broken): string {
+  return `${keyOfBreak(broke)} ${blameFor(broke.cause) !== 'prompts' && isMinorBreak(broke)}`;
+}
+
+function breakFinding(
+  key: string,
+  broken: [Broken, ...Broken[]],
+  changes: HiddenChange[] | undefined,
+): Omit<BreakFinding, 'turns'> {
+  const request = costliest(broken, (one) => one.break);
+  const { cause, circumstance, divergences } = request.break;
+  const lostTokens = sumKnown(broken, (one) => one.break.lostTokens);
+  const hidden = changes && sumOf(changes);
+  // Many small losses from one fault in the prompts add up to something worth fixing.
+  const addsUp = blameFor(cause) === 'prompts' && (lostTokens ?? 0) + (hidden?.lostTokens ?? 0) >= MINOR_TOKENS;
+  return {
+    kind: 'breaks',
+    key,
+    cause,
+    broken,
+    requests: broken,
+    example: { earlier: request.previous, request, divergence: circumstance ? undefined : divergences[0] },
+    lostTokens,
+    wasted: sumKnown(broken, (one) => one.break.wasted),
+    saving: sumKnown(broken, (one) => one.break.saving),
+    estimated: broken.some((one) => one.break.estimated),
+    isMinor: !addsUp && broken.every((one) => isMinorBreak(one.break)),
+    hidden,
+  };
+}
+
+function hiddenFinding(key: string, changes: [HiddenChange, ...HiddenChange[]]): HiddenFinding {
+  const { request, divergence } = costliest(changes, (change) => change);
+  const hidden = sumOf(changes);
+  const nothing = hidden.wasted === undefined ? undefined : 0;
+  return {
+    kind: 'hidden',
+    key,
+    cause: divergence.cause,
+    requests: [...new Set(changes.map((change) => change.request))] as [Broken],
+    example: { earlier: request.previous, request, divergence },
+    lostTokens: 0,
+    wasted: nothing,
+    saving: nothing,
+    estimated: true,
+    isMinor: (hidden.lostTokens ?? Infinity) < MINOR_TOKENS,
+    hidden,
+  };
+}
+
+function sumOf(changes: readonly HiddenChange[]): Hidden {
+  return {
+    count: changes.length,
+    lostTokens: sumKnown(changes, (change) => change.lostTokens),
+    wasted: sumKnown(changes, (change) => change.wasted),
+  };
+}
+
+function hiddenChangesIn(request: Broken): HiddenChange[] {
+  const { divergences, circumstance, occasion, lostTokens: lost } = request.break;
+  // A summary changes all of these at once, and has one fix.
+  if (occasion) return [];
+  const { outline, rules, tokensPerByte } = request.previous;
+  const causeKey = keyOfBreak(request.break);
+  const hidden = withFurther(divergences).slice(circumstance ? 0 : 1);
+  return hidden.flatMap((divergence) => {
+    if (keyOfDivergence(divergence) === causeKey) return [];
+    const { blocksBefore } = divergence;
+    const reached = rules.readsAnyPrefix
+      ? blocksBefore
+      : (outline?.entryEnds.findLast(({ end }) => end <= blocksBefore)?.end ?? 0);
+    const bySize =
+      outline?.cut === false
+        ? Math.round(sizeBetween(outline, reached, cachedLength(outline)) * tokensPerByte)
+        : undefined;
+    const lostTokens = bySize === undefined || lost === undefined ? undefined : Math.min(lost, bySize);
+    return [{ request, divergence, lostTokens, wasted: lossOn(lostTokens, request.usage, request.rates) }];
   });
 }

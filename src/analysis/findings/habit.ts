@@ -1,5 +1,7 @@
 import { dollars, lossOn, sumKnown } from '../../providers/cost';
-import type { Finding, Habit, Request } from '../model';
+import { MINOR_TOKENS } from '../blame';
+import type { Divergence, Habit, HabitFinding, Request } from '../model';
+import { findingKey, keyOfDivergence } from './key';
 
 const MIN_REQUESTS = 3;
 /** Less than this is a cent or two, and not worth a reader's time. */
@@ -13,25 +15,44 @@ export interface Repeat {
 }
 
 /** A finding that needs no break, if the repeats add up to one. */
-export function habitFinding(cause: Habit, repeats: readonly Repeat[]): Finding[] {
+export function habitFinding(cause: Habit, repeats: readonly Repeat[], divergence?: Divergence): HabitFinding[] {
   const involved = new Set(repeats.flatMap(({ earlier, request }) => [earlier, request]));
   const [first, ...others] = [...involved].sort((a, b) => a.number - b.number);
   const lostTokens = sumKnown(repeats, ({ tokens }) => tokens) ?? 0;
-  if (!first || involved.size < MIN_REQUESTS || lostTokens < MIN_TOKENS_AT_STAKE) return [];
+  // Where a model never reads, this finding stands for its breaks, so it has no floor of tokens.
+  const isWorthTelling =
+    involved.size >= MIN_REQUESTS && (lostTokens >= MIN_TOKENS_AT_STAKE || cause === 'never-cached');
+  const [example] = repeats;
+  if (!first || !example || !isWorthTelling) return [];
 
-  const wasted = sumKnown(repeats, ({ request: { usage, rates }, tokens }) => {
-    if (!usage || !rates) return undefined;
-    if (cause === 'never-read') return lossOn(tokens, usage, rates);
-    return dollars(tokens, rates.input - rates.cacheRead);
-  });
-  const saving = wasted === undefined || cause === 'never-read' ? wasted : Math.max(0, wasted - writePremium(repeats));
-  return [{ cause, requests: [first, ...others], lostTokens, wasted: saving, saving, estimated: true }];
+  const overpaid = sumKnown(repeats, ({ request: { usage, rates }, tokens }) => lossOn(tokens, usage, rates));
+  const wasted = overpaid === undefined ? undefined : Math.max(0, overpaid - writePremium(repeats));
+  return [
+    {
+      kind: 'habit',
+      key: findingKey(cause, divergence && keyOfDivergence(divergence)),
+      cause,
+      requests: [first, ...others],
+      example: { earlier: example.earlier, request: example.request, divergence },
+      lostTokens,
+      wasted,
+      saving: wasted,
+      estimated: true,
+      isMinor: lostTokens < MINOR_TOKENS,
+    },
+  ];
+}
+
+/** Whether a request needs a breakpoint for anything to be cached, and has none. */
+export function lacksBreakpoints({ rules, outline }: Request): boolean {
+  return rules.honoursBreakpoints && !rules.storesUnasked && outline?.entryEnds.length === 0;
 }
 
 /** Tokens that go uncached today would have to be written once before they could be read. */
 function writePremium(repeats: readonly Repeat[]): number {
   const repeated = new Map(repeats.map(({ request, tokens }) => [request, tokens]));
   const premium = sumKnown(repeats, ({ request: { rates }, earlier, tokens }) => {
+    if (earlier.usage?.cacheWrite) return 0;
     const written = Math.max(0, tokens - (repeated.get(earlier) ?? 0));
     return rates && dollars(written, rates.cacheWrite5m - rates.input);
   });
@@ -41,5 +62,10 @@ function writePremium(repeats: readonly Repeat[]): number {
 /** Whether an entry written by `earlier` could still have been there. */
 export function isSoonAfter(request: Request, earlier: Request): boolean {
   const gap = (request.exchange.time ?? 0) - (earlier.exchange.time ?? Infinity);
-  return gap <= (earlier.cached?.lifetime ?? Infinity);
+  return gap <= (earlier.cached?.lifetime ?? earlier.rules.lifetime);
+}
+
+/** The same for requests with the same model, tools and system prompt. */
+export function headKeyOf({ exchange, outline }: Request): string {
+  return `${exchange.model} ${outline?.tools.hash} ${outline?.system.hash}`;
 }

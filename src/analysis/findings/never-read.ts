@@ -1,73 +1,119 @@
+import type { Usage } from '../../apis/outcome';
+import type { Outline } from '../../providers/outlined-request';
 import type { Comparer } from '../divergences/comparer';
 import type { Finding, Request } from '../model';
-import { cachedLength } from '../prefix';
-import { habitFinding, isSoonAfter, type Repeat } from './habit';
+import { cachedLength, sizeBetween, wholeLength } from '../prefix';
+import { habitFinding, isSoonAfter, lacksBreakpoints, type Repeat } from './habit';
+import type { LatentChange } from './latent';
 
-/** Of what a call wrote, this much must be like an earlier call's. */
+/** Of what a call paid in full, this much must be like an earlier call. */
 const MIN_ALIKE_PART = 0.5;
-const OPEN_FAMILIES = 8;
-/** Comparing needs the text. A family that has this many members takes others of its shape on trust. */
+/** Only so many of the latest groups take new calls. */
+const OPEN_GROUPS = 8;
+/** Comparing needs the text. A group that has this many repeats takes calls of its shape and size on trust. */
 const PROVEN_REPEATS = 8;
+const SAME_SIZE_MARGIN = 0.25;
 /** Comparisons that come to nothing may read so many bytes, and this part of the prompts seen. */
 const SPARE_BYTES = 2 * 1024 * 1024;
 const SPARE_PART = 0.01;
+/** Calls that part only after this much of what they have in common have a stable prefix. */
+const STABLE_PART = 0.8;
 
-interface Family {
+type Call = Request & { outline: Outline; usage: Usage };
+
+/** Calls with nearly the same prompt. */
+interface LikeCalls {
+  /** Their model, and their numbers of tools and system blocks. */
   shape: string;
-  latest: Request;
+  latest: Call;
+  /** In bytes: what the last two that were compared have in common. */
   alikeSize: number;
   repeats: Repeat[];
 }
 
-/** Calls that keep writing nearly the same prefix, which none of them reads. */
-export function findingsOfUnreadWrites(requests: readonly Request[], comparer: Comparer): Finding[] {
-  const families: Family[] = [];
+/** What calls on their own show, when they keep paying in full for nearly the same prompt. */
+export interface UnreadCalls {
+  findings: Finding[];
+  /** For calls with no breakpoints, which need those as well as a stable prefix. */
+  unmarked: Repeat[];
+  changes: LatentChange[];
+}
+
+export function unreadCallsIn(requests: readonly Request[], comparer: Comparer): UnreadCalls {
+  const unread: UnreadCalls = { findings: [], unmarked: [], changes: [] };
+  for (const group of groupLikeCalls(callsOnTheirOwn(requests), comparer)) {
+    // Calls further apart than an entry lives could not have shared one, however alike.
+    const repeats = group.repeats.filter(({ request, earlier }) => isSoonAfter(request, earlier));
+    const [first] = repeats;
+    if (!first?.earlier.outline) continue;
+    const { earlier, request } = first;
+    const [divergence] = comparer.divergences(earlier, request, comparedLength(first.earlier.outline));
+    const sizeBefore = divergence
+      ? sizeBetween(first.earlier.outline, 0, divergence.blocksBefore) + (divergence.offset ?? 0)
+      : Infinity;
+    const isStable = sizeBefore >= group.alikeSize * STABLE_PART;
+
+    if (lacksBreakpoints(request)) {
+      unread.unmarked.push(...repeats);
+      if (divergence && !isStable && repeats.length > 1)
+        unread.changes.push(...repeats.map((repeat) => ({ ...repeat, divergence })));
+    } else if (!request.rules.readsAnyPrefix || !isStable) {
+      // Where any shared start can be read, a stable prefix that was not read is the provider's miss.
+      unread.findings.push(...habitFinding('never-read', repeats, divergence));
+    }
+  }
+  return unread;
+}
+
+function callsOnTheirOwn(requests: readonly Request[]): Call[] {
+  const followed = new Set<number | undefined>();
+  for (const { readFrom, previous, failed } of requests)
+    followed.add(readFrom).add(failed ? undefined : previous?.number);
+  return requests.filter((request): request is Call => {
+    const { previous, failed, outline, usage, number, rules } = request;
+    if (previous || failed || followed.has(number) || !outline || outline.cut || !usage) return false;
+    return paidInFull(request, usage) >= rules.minimumTokens;
+  });
+}
+
+/** The tokens that a better prompt could have read. A provider that counts no writes has them among its input. */
+function paidInFull(request: Request, usage: Usage): number {
+  return usage.cacheWrite || (request.rules.storesUnasked || lacksBreakpoints(request) ? usage.input : 0);
+}
+
+const comparedLength = (outline: Outline): number => cachedLength(outline) || wholeLength(outline);
+
+function groupLikeCalls(calls: readonly Call[], comparer: Comparer): LikeCalls[] {
+  const groups: LikeCalls[] = [];
   let spareBytes = SPARE_BYTES;
-  const reused = new Set(
-    requests.flatMap(({ readFrom, previous, failed }) => [readFrom, failed ? undefined : previous?.number]),
-  );
 
-  for (const request of requests) {
-    const { outline, usage, exchange, tokensPerByte } = request;
-    if (request.previous || reused.has(request.number) || request.failed || !outline || outline.cut || !usage) continue;
-    if (usage.cacheWrite < request.rules.minimumTokens) continue;
-
+  for (const call of calls) {
+    const { outline, usage, rules } = call;
+    const paid = paidInFull(call, usage);
+    const shape = `${call.exchange.model} ${outline.tools.length} ${outline.system.length}`;
+    const unreadTokens = (size: number): number =>
+      Math.min(paid, Math.round(size * call.tokensPerByte) - usage.cacheRead);
     spareBytes += outline.size * SPARE_PART;
-    const { tools, system } = outline;
-    const shape = `${exchange.model} ${tools.length} ${system.length}`;
-    const tokensAlike = (size: number): number =>
-      Math.min(usage.cacheWrite, Math.round(size * tokensPerByte) - usage.cacheRead);
-    const isLike = (family: Family): boolean => {
-      if (family.shape !== shape) return false;
-      const isProven = family.repeats.length >= PROVEN_REPEATS;
-      const sameSize =
-        Math.abs(outline.size - (family.latest.outline?.size ?? 0)) < outline.size * (1 - MIN_ALIKE_PART) ** 2;
-      if (isProven ? !sameSize : spareBytes <= 0) return false;
-      const size = isProven ? family.alikeSize : comparer.alikeSize(family.latest, request, cachedLength(outline));
-      const isAlike = tokensAlike(size) >= Math.max(request.rules.minimumTokens, usage.cacheWrite * MIN_ALIKE_PART);
-      if (isAlike) family.alikeSize = size;
+
+    const takesCall = (group: LikeCalls): boolean => {
+      const isProven = group.repeats.length >= PROVEN_REPEATS;
+      const hasSameSize = Math.abs(outline.size - group.latest.outline.size) < outline.size * SAME_SIZE_MARGIN;
+      if (group.shape !== shape || (isProven ? !hasSameSize : spareBytes <= 0)) return false;
+      const size = isProven ? group.alikeSize : comparer.alikeSize(group.latest, call, comparedLength(outline));
+      // A cache that reads something is allowed its slack.
+      const least = Math.max(rules.minimumTokens, paid * MIN_ALIKE_PART, usage.cacheRead > 0 ? rules.slack : 0);
+      const isAlike = unreadTokens(size) >= least;
+      if (isAlike) group.alikeSize = size;
       else if (!isProven) spareBytes -= outline.size;
       return isAlike;
     };
 
-    const family = families.slice(-OPEN_FAMILIES).findLast(isLike);
-    if (!family) families.push({ shape, latest: request, alikeSize: 0, repeats: [] });
+    const group = groups.slice(-OPEN_GROUPS).findLast(takesCall);
+    if (!group) groups.push({ shape, latest: call, alikeSize: 0, repeats: [] });
     else {
-      family.repeats.push({ request, earlier: family.latest, tokens: tokensAlike(family.alikeSize) });
-      family.latest = request;
+      group.repeats.push({ request: call, earlier: group.latest, tokens: unreadTokens(group.alikeSize) });
+      group.latest = call;
     }
   }
-  return families.flatMap(({ repeats }) => toFindings(repeats, comparer));
-}
-
-function toFindings(repeats: Repeat[], comparer: Comparer): Finding[] {
-  // Calls further apart than an entry lives could not have shared one, however alike.
-  const close = repeats.filter(({ request, earlier }) => isSoonAfter(request, earlier));
-  const [first] = close;
-  if (!first?.earlier.outline) return [];
-  const end = cachedLength(first.earlier.outline);
-  return habitFinding('never-read', close).map((finding) => ({
-    ...finding,
-    divergence: comparer.divergences(first.earlier, first.request, end)[0],
-  }));
+  return groups;
 }

@@ -21,8 +21,8 @@ interface Entry {
   measured: boolean;
   lifetime: number;
   touched: number | undefined;
-  /** The number of the request that stored it. */
-  writer: number;
+  /** The number of the request that stored it, if it was that request's last entry. */
+  writer: number | undefined;
 }
 
 /** One request's view of the provider's cache, before its own entries are stored. */
@@ -106,7 +106,7 @@ export class CacheVisit {
     return best.end;
   }
 
-  /** The number of the request that stored the entry which ends here. */
+  /** The number of the request whose last entry ends here. */
   writerAt(end: number): number | undefined {
     return this.entryAt(end)?.writer;
   }
@@ -136,7 +136,7 @@ export class CacheVisit {
         measured: isLast ? measured : known?.measured === true,
         lifetime: last.lifetime,
         touched,
-        writer: request.number,
+        writer: isLast ? request.number : undefined,
       });
     }
     return last;

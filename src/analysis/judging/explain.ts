@@ -78,6 +78,8 @@ function expired(miss: Miss): Explanation | undefined {
   const { idle, request, metering, previous, hindsight } = miss;
   const { cached } = previous;
   if (idle === undefined || !cached || idle <= cached.lifetime) return undefined;
+  // A lost row may have been a request, which would have kept the entry alive.
+  if (request.exchange.history?.hasGap) return undefined;
   if (idle <= (hindsight.survivedPauses.get(pauseKey(request, cached.lifetime)) ?? 0)) return undefined;
 
   // Another conversation can keep the tools and the system prompt alive, but not this one's messages.

@@ -10,8 +10,9 @@ import { CacheModel } from './cache-model';
 import { leaveEntries } from './entries-left';
 import { explain, type Miss, outOfReach } from './explain';
 import { meter } from './metering';
+import { occasionOf } from './occasion';
 import { paybackOf } from './payback';
-import { recoverableTokens } from './recovery';
+import { missingBreakpointOf, recoverableTokens } from './recovery';
 import { type Pair, type Shortfall, shortfallOf } from './shortfall';
 
 /** Causes that name no fault. They explain a measured miss, and never predict one. */
@@ -48,7 +49,7 @@ export class Judge {
     const isTooShort = usage !== undefined && promptTokensOf(usage) < request.rules.minimumTokens;
     const isPredicted = visit !== undefined && request.rules.isPredictable && !isGroundless;
     const isKnown = metering.measured !== undefined || isPredicted || isTooShort;
-    const verdict = verdictOf(request, isKnown ? usage : undefined, broke);
+    const verdict = verdictOf(request, isKnown ? usage : undefined, broke, shortfall);
 
     const billingChanged = previous?.outline && previous.outline.billingKey !== request.outline?.billingKey;
     if (billingChanged && verdict === 'hit' && request.rules.slack === 0 && metering.measured?.cacheRead) {
@@ -139,6 +140,8 @@ export class Judge {
       divergences,
       readEndedAt:
         blocksRead && !request.rules.storesUnasked ? comparer.pathOfBlock(request, blocksRead - 1) : undefined,
+      occasion: occasionOf(miss, cause, divergences),
+      missingBreakpoint: missingBreakpointOf(miss, cause, divergences[0], lostTokens),
       payback: divergences.length > 0 ? paybackOf(miss, cause, wasted) : undefined,
     };
   }
@@ -148,10 +151,13 @@ function verdictOf(
   { failed, previousNumber }: LinkedRequest,
   usage: Usage | undefined,
   broke: Break | undefined,
+  shortfall: Shortfall | undefined,
 ): Verdict {
   if (failed) return 'failed';
   if (broke) return 'break';
   if (usage && usage.cacheRead + usage.cacheWrite === 0) return 'uncached';
   if (previousNumber === undefined) return 'first';
+  // A measured miss that is no break belongs to a model that never reads.
+  if (shortfall && shortfall.basis !== 'predicted') return 'uncached';
   return usage ? 'hit' : 'unknown';
 }

@@ -34,6 +34,8 @@ export function plainlyContinues(request: Outline, earlier: Outline): boolean {
 /** Finds the earlier request whose messages a request shares most, without looking at them all. */
 export class OverlapIndex {
   private readonly byHistory = new Map<number, Outlined>();
+  /** Opening requests by all but their last block, which may be a note that the next request moves or drops. */
+  private readonly openersByStart = new Map<number, Outlined>();
   private readonly byBlock = new Map<number, Outlined[]>();
 
   constructor(private readonly journal: Journal) {}
@@ -44,6 +46,8 @@ export class OverlapIndex {
     for (const key of historyKeys(outline, messages.length)) this.journal.put(this.byHistory, key, request);
 
     const opening = outline.blocksBeforeReply === undefined ? blockAt(messages, markedLength(outline) - 1) : undefined;
+    if (opening && messages.length > 1)
+      this.journal.put(this.openersByStart, keyUpTo(messages, messages.length - 1), request);
     const telling = opening ? [opening] : [];
     for (let index = messages.length - 1; index >= 0 && telling.length < INDEXED_ASSISTANT_BLOCKS; index--) {
       const block = blockAt(messages, index);
@@ -81,7 +85,7 @@ export class OverlapIndex {
         b.sameHead - a.sameHead ||
         b.candidate.number - a.candidate.number,
     );
-    return scored[0]?.candidate;
+    return scored[0]?.candidate ?? this.openersByStart.get(keyUpTo(outline.messages, outline.blocksBeforeReply));
   }
 }
 

@@ -1,23 +1,33 @@
-import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
+import { type Blame, blameFor } from '../../analysis/blame';
+import { type Broken, type Divergence, type Hidden, isBroken, type Request } from '../../analysis/model';
+import { shareRead } from '../../analysis/totals';
 import { SEGMENTS } from '../../apis/api';
 import { conversationIdOf, turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
+import { healthOf, lossBlamedOn } from '../health';
 import type { Reading } from '../reading';
 import { breakClause, sentence } from '../words/breaks';
 import { LINE_FAULTS } from '../words/faults';
 import { findingWords } from '../words/findings';
+import { healthSentence } from '../words/health';
 import { noticesOf } from '../words/overview';
 
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. What is unknown is null. */
 export function jsonReport(reading: Reading): string {
-  const { requests, findings, problems, problemCount, totals, oneHour } = reading;
+  const { requests, findings, problems, oneHour } = reading;
   const report = {
     version: 1,
+    health: healthOf(reading).kind,
+    summary: healthSentence(reading),
     requests: requests.map((request) => requestFields(request, reading)),
     findings: findings.map((finding) => {
       const { summary, remarks, advice } = findingWords(finding, reading);
       return {
+        key: finding.key,
+        kind: finding.kind,
         cause: finding.cause,
+        blame: blameFor(finding.cause),
+        minor: finding.isMinor,
         lines: finding.requests.map((request) => request.line),
         lostTokens: finding.lostTokens ?? null,
         wasted: finding.wasted ?? null,
@@ -25,24 +35,46 @@ export function jsonReport(reading: Reading): string {
         estimated: finding.estimated,
         summary: [summary, ...remarks].join(' '),
         advice,
-        divergence: finding.divergence && divergenceFields(finding.divergence),
+        divergence: finding.example.divergence && divergenceFields(finding.example.divergence),
+        hidden: 'hidden' in finding && finding.hidden ? hiddenFields(finding.hidden) : undefined,
       };
     }),
     problems: problems.map(({ line, reason }) => ({ line, message: LINE_FAULTS[reason]() })),
     notices: noticesOf(reading),
     oneHourEntries: oneHour ? { cost: oneHour.then, costNow: oneHour.now } : null,
-    totals: {
-      requests: totals.requests,
-      breaks: totals.breaks,
-      cost: totals.cost ?? null,
-      wasted: totals.wasted ?? null,
-      lostTokens: totals.lostTokens ?? null,
-      estimatedRequests: totals.estimated,
-      unknownRequests: totals.unknown,
-      unpricedRequests: totals.unpriced,
-      problems: problemCount,
-    },
+    totals: totalsFields(reading),
   };
+  return safeJson(report);
+}
+
+export function totalsFields(reading: Reading): object {
+  const { totals } = reading;
+  const wastedOn = (...blames: Blame[]): number | null => {
+    const lost = lossBlamedOn(reading, ...blames);
+    return lost ? (lost.wasted ?? null) : 0;
+  };
+  return {
+    requests: totals.requests,
+    breaks: totals.breaks,
+    cost: totals.cost ?? null,
+    wasted: totals.wasted ?? null,
+    wastedFixable: wastedOn('prompts', 'setup'),
+    wastedByProvider: wastedOn('provider'),
+    wastedNotVisible: wastedOn('not-visible'),
+    lostTokens: totals.lostTokens ?? null,
+    shareRead: shareRead(totals) ?? null,
+    estimatedRequests: totals.estimated,
+    unknownRequests: totals.unknown,
+    unpricedRequests: totals.unpriced,
+    problems: reading.problemCount,
+  };
+}
+
+function hiddenFields({ count, lostTokens, wasted }: Hidden): object {
+  return { count, lostTokens: lostTokens ?? null, wasted: wasted ?? null };
+}
+
+export function safeJson(report: object): string {
   // JSON.stringify leaves these as they are, and a terminal would act on them.
   return JSON.stringify(report, null, 2).replace(
     /[\x7f-\x9f\u2028\u2029\p{Bidi_Control}]/gu,

@@ -1,20 +1,17 @@
 import { t } from '@vscode/l10n';
 import type { Broken, Divergence, Finding } from '../../analysis/model';
-import { VERBATIM_FIELDS } from '../../apis';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
 import { explanationOf, sentence } from '../words/breaks';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
-import { placeOf } from '../words/divergences';
+import { barePlaceOf, placeOf } from '../words/divergences';
 import { shownChange, sidesOf } from '../words/excerpts';
 import { LINE_FAULTS } from '../words/faults';
-import { findingWords } from '../words/findings';
-import { cleanBillOf, headlinesOf, noticesOf } from '../words/overview';
+import { findingWords, minorFindingsSentence } from '../words/findings';
+import { healthSentence } from '../words/health';
+import { headlinesOf, noticesOf, originSentence } from '../words/overview';
 import { cellsOf, columnTitles, isRightAligned } from './cells';
-
-/** The keys inside a schema or a tool's input are prompt text too. */
-const INSIDE_VERBATIM = new RegExp(`(?<=\\.(?:${[...VERBATIM_FIELDS].join('|')}))[.[].*`, 's');
 
 /** Keeps code spans, and makes all else plain text. */
 function plain(text: string): string {
@@ -32,10 +29,10 @@ export function markdownReport(reading: Reading, excerpts: boolean): string {
   const sections = [
     `# ${t('Prompt cache report')}`,
     headline.join(' · '),
+    plain(originSentence(reading)),
     ...noticesOf(reading).map((notice) => `> ${plain(notice)}`),
-    `## ${t('What to fix')}`,
-    cleanBillOf(reading)?.text ??
-      reading.findings.map((finding, index) => `${index + 1}. ${findingText(finding, reading, excerpts)}`).join('\n'),
+    plain(healthSentence(reading)),
+    ...findingSections(reading, excerpts),
     ...(broken.length > 0
       ? [`## ${t('Divergences')}`, broken.map((request) => breakText(request, reading, excerpts)).join('\n')]
       : []),
@@ -48,24 +45,28 @@ export function markdownReport(reading: Reading, excerpts: boolean): string {
 }
 
 function placeText(divergence: Divergence, excerpts: boolean): string {
-  const path = excerpts ? divergence.path : divergence.path.replace(INSIDE_VERBATIM, '');
-  return quoted(placeOf({ ...divergence, path, offset: path === divergence.path ? divergence.offset : undefined }));
+  return excerpts ? quoted(placeOf(divergence)) : barePlaceOf(divergence);
+}
+
+function findingSections(reading: Reading, excerpts: boolean): string[] {
+  const listed = reading.findings.filter((finding) => !finding.isMinor);
+  const list = listed.map((finding, index) => `${index + 1}. ${findingText(finding, reading, excerpts)}`).join('\n');
+  const minor = minorFindingsSentence(reading);
+  return [...(list ? [`## ${t('What to fix')}`, list] : []), ...(minor ? [plain(minor)] : [])];
 }
 
 function findingText(finding: Finding, reading: Reading, excerpts: boolean): string {
-  const { loss, summary, remarks, advice } = findingWords(finding, reading);
-  const broke = finding.turns && finding.requests[0].break;
-  const divergence = broke?.circumstance ? undefined : (finding.divergence ?? broke?.divergences[0]);
-  const what = excerpts || !divergence ? summary : t('First at {0}.', placeText(divergence, false));
+  const { loss, summary, bareSummary, remarks, advice } = findingWords(finding, reading);
+  const what = excerpts ? summary : bareSummary;
   const title = `${CAUSES[finding.cause].label()}: ${plain(loss)}, ${counted.requests(finding.requests.length)}`;
   return `**${title}.** ${plain([what, ...remarks, advice].join(' '))}`;
 }
 
 function breakText(request: Broken, reading: Reading, excerpts: boolean): string {
-  const { circumstance, divergences } = request.break;
+  const { circumstance, divergences, occasion } = request.break;
   const title = t('Request {0} after {1}', request.number, request.previous.number);
   const { heading, sentences } = explanationOf(request, reading);
-  const quotesPrompt = !circumstance && divergences.length > 0;
+  const quotesPrompt = !circumstance && !occasion && divergences.length > 0;
   const story = [sentence(heading), ...sentences.slice(quotesPrompt && !excerpts ? 1 : 0)];
   const places = divergences.map((divergence) => {
     const change = excerpts && shownChange(divergence);

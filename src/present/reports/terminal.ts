@@ -10,8 +10,9 @@ import * as counted from '../words/counts';
 import { placeOf } from '../words/divergences';
 import { shownChange, sidesOf } from '../words/excerpts';
 import { LINE_FAULTS } from '../words/faults';
-import { findingWords } from '../words/findings';
-import { cleanBillOf, headlinesOf, noticesOf } from '../words/overview';
+import { findingWords, minorFindingsSentence } from '../words/findings';
+import { healthSentence } from '../words/health';
+import { headlinesOf, noticesOf } from '../words/overview';
 import { cellsOf, columnTitles, isRightAligned } from './cells';
 
 export type Style = (format: 'bold' | 'dim' | 'yellow', text: string) => string;
@@ -23,7 +24,7 @@ export function terminalReport(reading: Reading, style: Style): string {
     ({ figure, label, tone }) => `${style(tone === 'loss' ? 'yellow' : 'bold', figure)} ${label}`,
   );
   const sections = [
-    [headline.join('   '), ...noticesOf(reading).map((notice) => style('dim', notice))],
+    [headline.join('   '), healthSentence(reading), ...noticesOf(reading).map((notice) => style('dim', notice))],
     findingLines(reading, style),
     tableLines(reading, style),
     problemLines(reading, style),
@@ -33,24 +34,26 @@ export function terminalReport(reading: Reading, style: Style): string {
 }
 
 function findingLines(reading: Reading, style: Style): string[] {
-  const cleanBill = cleanBillOf(reading);
-  if (cleanBill) return [cleanBill.text];
-  const findings = reading.findings.map((finding) => ({
-    ...findingWords(finding, reading),
-    times: `${finding.requests.length}×`,
-  }));
+  const minor = minorFindingsSentence(reading);
+  const findings = reading.findings
+    .filter((finding) => !finding.isMinor)
+    .map((finding) => ({
+      ...findingWords(finding, reading),
+      times: `${finding.requests.length}×`,
+    }));
   const [lossWidth, timesWidth] = [
     widest(findings.map(({ loss }) => loss)),
     widest(findings.map(({ times }) => times)),
   ];
   const indent = ' '.repeat(lossWidth + timesWidth + 6);
   return [
-    style('bold', t('What to fix')),
+    ...(findings.length > 0 ? [style('bold', t('What to fix'))] : []),
     ...findings.flatMap(({ loss, times, summary, remarks, advice }) => [
       `  ${style('yellow', loss.padStart(lossWidth))}  ${times.padStart(timesWidth)}  ${summary}`,
       ...remarks.map((remark) => indent + remark),
       indent + style('dim', advice),
     ]),
+    ...(minor ? [style('dim', minor)] : []),
   ];
 }
 

@@ -4,8 +4,9 @@ import { type Conversation, conversationIdOf, type Group, groupRequests, turnIdO
 import type { Reading } from '../reading';
 import { parseRowId } from './row-id';
 
-export function findingIdOf({ cause, requests: [first] }: Finding): string {
-  return `${cause}@${first.line}`;
+/** It is stored with the view. Only the cause of a break goes by its line alone, since a request has one such cause. */
+export function findingIdOf({ kind, key, cause, requests: [first] }: Finding): string {
+  return kind === 'hidden' || kind === 'latent' ? `${cause}@${key}` : `${cause}@${first.line}`;
 }
 
 /** A reading, with its requests, groups and findings found by id. */

@@ -1,8 +1,9 @@
 import { t } from '@vscode/l10n';
 import { isBroken, type Request } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
+import { promptTokensOf } from '../../apis/outcome';
 import { groupBy } from '../../log/maps';
-import { type Charge, CHARGES, dollars, sumKnown, tokensFor } from '../../providers/cost';
+import { type Charge, CHARGES, dollars, listCost, type PricedPass, sumKnown, tokensFor } from '../../providers/cost';
 import { costOfAll, count, money, rate, UNKNOWN, withPlus } from '../figures';
 import * as counted from '../words/counts';
 import { titleOf } from '../words/requests';
@@ -71,14 +72,31 @@ function card(title: string, requests: readonly Request[]): CostCard {
   ];
   return {
     title,
-    lines: CHARGES.flatMap((charge) => linesFor(charge, used, totals.unknown > 0)),
+    lines: [
+      ...CHARGES.flatMap((charge) => linesFor(charge, used, totals.unknown > 0)),
+      ...used.flatMap((request) => request.extraPasses.map(extraPassLine)),
+    ],
     sums,
     notes: notes.filter((note) => note !== false),
   };
 }
 
+/** A pass has several rates of its own, so its line shows their mean. */
+function extraPassLine({ pass, rates }: PricedPass): CostCard['lines'][number] {
+  const tokens = promptTokensOf(pass) + (pass.output ?? 0);
+  const cost = rates && listCost(pass, rates);
+  return {
+    label: pass.kind === 'advisor' ? t('Advisor') : t('Compaction'),
+    tokens: count(tokens),
+    rate: cost === undefined || tokens === 0 ? UNKNOWN : rate((cost * 1e6) / tokens),
+    dollars: money(cost, false, DIGITS),
+  };
+}
+
 /** One line for each rate, since a turn can span models and price tiers. */
 function linesFor(charge: Charge, requests: readonly Request[], lacksRequests: boolean): CostCard['lines'] {
+  const hasTwoLifetimes = requests.some(({ rules }) => rules.offersOneHourEntries);
+  if (charge === 'cacheWrite1h' && !hasTwoLifetimes) return [];
   const byRate = groupBy(requests, ({ rates }) => rates?.[charge] ?? null);
   const lines = [...byRate].map(([price, members]) => {
     const tokens = sumKnown(members, ({ usage }) => usage && tokensFor(charge, usage));
@@ -86,7 +104,7 @@ function linesFor(charge: Charge, requests: readonly Request[], lacksRequests: b
     const cost = tokens === undefined || price === null ? undefined : dollars(tokens, price);
     const isPartial = lacksRequests || members.some(({ usage }) => usage && tokensFor(charge, usage) === undefined);
     return {
-      label: LABELS[charge](),
+      label: charge === 'cacheWrite5m' && !hasTwoLifetimes ? t('Cache write') : LABELS[charge](),
       tokens: withPlus(count(tokens, estimated), isPartial),
       rate: price === null ? UNKNOWN : rate(price),
       dollars: withPlus(money(cost, estimated, DIGITS), isPartial),

@@ -1,13 +1,14 @@
 import { basename } from 'node:path';
-import type { Finding } from '../../analysis/model';
 import { shorten } from '../../log/text';
-import { count, withPlus } from '../figures';
+import { count } from '../figures';
+import { healthOf } from '../health';
 import { tame } from '../visible-text';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { LINE_FAULTS } from '../words/faults';
-import { costliestOf, findingWords, type FindingWords } from '../words/findings';
-import { cleanBillOf, type Headline, headlinesOf, noticesOf } from '../words/overview';
+import { costliestOf, findingWords, type FindingWords, minorFindingsSentence } from '../words/findings';
+import { healthSentence } from '../words/health';
+import { type Headline, headlinesOf, noticesOf } from '../words/overview';
 import { type Catalogue, findingIdOf } from './catalogue';
 import { rowId } from './row-id';
 
@@ -25,6 +26,7 @@ export interface FindingItem extends FindingWords {
   /** The row of its costliest request. */
   row: string;
   hasDiff: boolean;
+  isMinor: boolean;
 }
 
 /** How the log stands, in one sentence. */
@@ -38,7 +40,9 @@ export interface Summary {
   requests: number;
   headlines: Headline[];
   notices: string[];
-  verdict: LogVerdict | undefined;
+  verdict: LogVerdict;
+  /** Stands for the minor findings while they are folded away. */
+  minorFindings: string | undefined;
   findings: FindingItem[];
   unlistedFindings: number;
   problems: { title: string; listed: { line: number; message: string }[]; unlisted: number };
@@ -47,36 +51,31 @@ export interface Summary {
   costliestBreak: string | undefined;
 }
 
-/** Whether a finding's loss lacks that of some of its breaks. */
-function leavesOutSome({ requests, turns, wasted }: Finding): boolean {
-  const field = wasted === undefined ? 'lostTokens' : 'wasted';
-  return turns !== undefined && requests.some((request) => request.break?.[field] === undefined);
-}
+const TONES = { healthy: 'healthy', losing: 'losing', 'cannot-judge': 'unproven' } as const;
 
 export function summaryOf(catalogue: Catalogue): Summary {
   const { reading } = catalogue;
   const { broken, models } = reading;
   const costliest = costliestOf(broken);
   const causes = new Set(broken.map((request) => request.break.cause));
-  const cleanBill = cleanBillOf(reading);
+  const health = healthOf(reading);
   return {
     requests: reading.requests.length,
     headlines: headlinesOf(reading),
     notices: noticesOf(reading),
-    verdict: cleanBill && { tone: cleanBill.isHealthy ? 'healthy' : 'unproven', text: cleanBill.text },
+    verdict: { tone: TONES[health.kind], text: healthSentence(reading, health) },
     findings: reading.findings.slice(0, MAX_FINDINGS).map((finding) => {
-      const worst = costliestOf(finding.requests) ?? finding.requests[0];
-      const divergence = finding.turns ? worst.break?.divergences[0] : finding.divergence;
-      const words = findingWords(finding, reading);
+      const { request: worst, divergence } = finding.example;
       return {
-        ...words,
-        loss: withPlus(words.loss, leavesOutSome(finding)),
+        ...findingWords(finding, reading),
+        isMinor: finding.isMinor,
         id: findingIdOf(finding),
         times: `${count(finding.requests.length)}×`,
         row: rowId(worst.line),
         hasDiff: divergence?.positions !== undefined,
       };
     }),
+    minorFindings: minorFindingsSentence(reading),
     unlistedFindings: Math.max(0, reading.findings.length - MAX_FINDINGS),
     problems: {
       title: counted.badLines(reading.problemCount),

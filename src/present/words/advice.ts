@@ -1,7 +1,8 @@
 import { t } from '@vscode/l10n';
-import type { Analysis, Broken, Finding } from '../../analysis/model';
+import type { Analysis, Broken, Divergence, HabitFinding } from '../../analysis/model';
 import { HOUR } from '../../log/durations';
 import { money } from '../figures';
+import { quoted } from '../visible-text';
 import { CAUSES } from './causes';
 
 export function oneHourAdvice({ now, then }: NonNullable<Analysis['oneHour']>, estimated: boolean): string {
@@ -19,8 +20,18 @@ export function oneHourAdvice({ now, then }: NonNullable<Analysis['oneHour']>, e
 
 /** The advice for a cause, unless the particulars of this break would make it wrong. */
 export function adviceFor(request: Broken, { oneHour, totals }: Analysis): string {
-  const { cause, circumstance, divergences } = request.break;
+  const { cause, circumstance, divergences, occasion } = request.break;
   const [first] = divergences;
+  if (occasion === 'summary-request') {
+    return t(
+      'Ask for the summary in a new last message, and leave the tools and the system prompt as they are. The history is then read from the cache.',
+    );
+  }
+  if (occasion === 'after-compaction') {
+    return t(
+      'A compaction rewrites the history anyway. Keep the tools and the system prompt as they were, and those at least are read from the cache.',
+    );
+  }
   if (
     circumstance?.kind === 'expired' &&
     circumstance.lifetime < HOUR &&
@@ -49,18 +60,30 @@ export function adviceFor(request: Broken, { oneHour, totals }: Analysis): strin
     case 'betas':
       return t('Send the same `anthropic-beta` header on every request of a conversation.');
   }
+  return first && !circumstance ? divergenceAdvice(first) : CAUSES[cause].advice();
+}
+
+export function divergenceAdvice({ cause, segment, positions, movedToEnd }: Divergence): string {
+  if (movedToEnd) return t('Leave each note where it was first sent, or keep it out of the cached part.');
   if (cause !== 'volatile-value') return CAUSES[cause].advice();
-  if (first?.positions?.after.segment === 'billing') {
+  if (positions?.after.segment === 'billing') {
     return t(
-      'The API ignores this block, but a gateway may count it. Have the gateway drop it, or turn it off in the client.',
+      'Anthropic ignores this block, but a gateway or another provider counts it. Have the gateway drop it, or turn it off in the client.',
     );
   }
-  return first?.segment === 'messages'
+  return segment === 'messages'
     ? t('Work the value out once, when its message is first sent, and replay that message unchanged.')
     : CAUSES[cause].advice();
 }
 
-export function habitAdvice({ cause, divergence }: Finding): string {
+export function habitAdvice({ cause, example: { divergence, request } }: HabitFinding): string {
+  if (cause === 'never-read' && request.rules.storesUnasked) return t('Put what differs after what the calls share.');
+  const field = quoted(request.exchange.api.breakpointField ?? '');
+  if (cause === 'no-breakpoints')
+    return t(
+      'Add {0} to the end of the system prompt and, in a conversation, to the last block of the newest message.',
+      field,
+    );
   return cause === 'never-read' && !divergence
     ? t(
         'The marked prefix is the same each time. An entry can be read only once its writer has begun to answer, so if the calls overlap, send one ahead of the rest.',

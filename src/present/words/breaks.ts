@@ -1,10 +1,10 @@
 import { t } from '@vscode/l10n';
-import type { Analysis, Break, Broken, Circumstance, Payback, Request } from '../../analysis/model';
+import type { Analysis, Break, Broken, Circumstance, MissingBreakpoint, Payback, Request } from '../../analysis/model';
 import type { MissReason } from '../../apis/outcome';
 import { count, duration, loss, roughCount } from '../figures';
 import { nameFromLog, quoted } from '../visible-text';
 import { CAUSES } from './causes';
-import { divergenceClause, itemOf } from './divergences';
+import { barePlaceOf, divergenceClause, itemOf } from './divergences';
 
 const NEARLY_ALL = 0.99;
 
@@ -85,7 +85,11 @@ function circumstanceClause(circumstance: Circumstance): string {
 }
 
 /** The cause of a break as it was in this log, with no full stop. */
-export function breakClause({ circumstance, divergences: [first], hadTimeLeft }: Break): string {
+export function breakClause({ circumstance, divergences: [first], hadTimeLeft, occasion }: Break): string {
+  if (occasion === 'summary-request')
+    return t('A summary or another side job sent the conversation with other tools or another system prompt');
+  if (occasion === 'after-compaction')
+    return t('The first request after a compaction came with other tools or another system prompt');
   if (circumstance) return circumstanceClause(circumstance);
   if (first) return divergenceClause(first);
   return hadTimeLeft
@@ -96,22 +100,28 @@ export function breakClause({ circumstance, divergences: [first], hadTimeLeft }:
 /** What would still break the cache once the cause is fixed. */
 export function obstacleOf({ cause, divergences, alsoOutOfReach }: Break): string | undefined {
   const [first, second] = divergences;
-  if (cause !== 'expired' && first?.blocksBeforeNext !== undefined)
-    return t('there is a further change in {0}', first.segment);
+  if (cause !== 'expired' && first?.further) return t('there is a further change at {0}', barePlaceOf(first.further));
   const next = cause === 'expired' ? first : second;
   if (next) return t('{0} changed too', itemOf(next));
   return alsoOutOfReach ? t('no breakpoint reaches the cached entry') : undefined;
 }
 
 /** Whether a later divergence takes away enough of the saving to be worth a sentence. */
-export function isHeldBack({ recoverableTokens, lostTokens = 0 }: Break): boolean {
-  return recoverableTokens !== undefined && recoverableTokens < lostTokens * NEARLY_ALL;
+export function isHeldBack({ recoverableTokens, lostTokens = 0, occasion }: Break): boolean {
+  return !occasion && recoverableTokens !== undefined && recoverableTokens < lostTokens * NEARLY_ALL;
 }
 
 export function savingSentence(obstacle: string, saving: number | undefined, tokens: number | undefined): string {
   return tokens === 0
     ? t('Fixing this alone saves nothing: {0}.', obstacle)
     : t('Fixing this alone saves {0}: {1}.', loss(saving, tokens, true), obstacle);
+}
+
+export function missingBreakpointSentence({ place, tokens, saving }: MissingBreakpoint): string {
+  const kept = loss(saving, tokens, true);
+  return place === 'after-system'
+    ? t('Mark the end of the system prompt too: a breakpoint there would have kept {0}.', kept)
+    : t('Mark the block before the change too: a breakpoint there would have kept {0}.', kept);
 }
 
 export function paybackSentence(
@@ -161,12 +171,13 @@ export function labelOf({ cause, evidence }: Break): string {
 
 /** What else there is to say about a break, after its cause. */
 export function remarksOn(request: Broken, { followers }: Analysis): string[] {
-  const { payback, lostTokens, saving, recoverableTokens } = request.break;
+  const { payback, lostTokens, saving, recoverableTokens, missingBreakpoint } = request.break;
   const obstacle = obstacleOf(request.break);
   return [
     fallbackSentence(request),
     obstacle && isHeldBack(request.break) ? savingSentence(obstacle, saving, recoverableTokens) : undefined,
     payback && paybackSentence(payback, followers[request.number] ?? 0, lostTokens),
+    missingBreakpoint && missingBreakpointSentence(missingBreakpoint),
     serverVerdictOf(request),
   ].filter((remark) => remark !== undefined);
 }

@@ -99,21 +99,22 @@ export const CAUSES: Record<Cause | Habit, Wording> = {
   },
   'no-breakpoints': {
     label: () => t('No breakpoints'),
-    advice: () =>
-      t(
-        'Add `cache_control` to the end of the system prompt and, in a conversation, to the last block of the newest message.',
-      ),
+    advice: () => t('Mark the end of the system prompt and, in a conversation, the last block of the newest message.'),
   },
   'stalled-breakpoint': {
     label: () => t('Stalled breakpoint'),
-    advice: () =>
-      t(
-        'Move the last breakpoint to the newest message on every request, or set `cache_control` at the top level of the body.',
-      ),
+    advice: () => t('Move the last breakpoint to the newest message on every request.'),
   },
   'never-read': {
-    label: () => t('Written, never read'),
+    label: () => t('Repeated, never read'),
     advice: () => t('Put what differs after what the calls share, and mark the end of the shared part only.'),
+  },
+  'never-cached': {
+    label: () => t('Never cached'),
+    advice: () =>
+      t(
+        'The prompts are not at fault. Check that this host caches and reports its reads, and that no gateway on the way drops the breakpoints or changes the prompt.',
+      ),
   },
 };
 

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Cause, Divergence } from '../../analysis/model';
+import { VERBATIM_FIELDS } from '../../apis';
 import { isDescriptionField } from '../../apis/field-roles';
 import { count } from '../figures';
 import { quoted, tame } from '../visible-text';
@@ -14,6 +15,23 @@ export function pathOf({ path }: Divergence): string {
 export function placeOf(divergence: Divergence): string {
   const { offset } = divergence;
   return offset === undefined ? pathOf(divergence) : t('{0}, char {1}', pathOf(divergence), count(offset));
+}
+
+/** The keys inside a schema or a tool's input are prompt text too. A field may be spelled with underscores. */
+const INSIDE_VERBATIM = new RegExp(
+  `(?<=\\.(?:${[...VERBATIM_FIELDS].map((field) => field.replace(/[A-Z]/g, '_?$&')).join('|')}))[.[].*`,
+  'is',
+);
+
+/** A place that holds no prompt text, as code. */
+export function barePlaceOf(divergence: Divergence): string {
+  const path = divergence.path.replace(INSIDE_VERBATIM, '');
+  return quoted(placeOf({ ...divergence, path, offset: path === divergence.path ? divergence.offset : undefined }));
+}
+
+/** Some APIs have the system prompt among their messages, where its path does not say what it is. */
+function whereOf(divergence: Divergence): string {
+  return divergence.segment === 'system' ? t('the system prompt') : itemOf(divergence);
 }
 
 /** The tool, system block or message, such as `system[1]`. */
@@ -43,7 +61,15 @@ function toolsChanged(divergence: Divergence): string {
     : t('Tool {0} changed its definition', quoted(name));
 }
 
+function systemChanged(divergence: Divergence): string {
+  if (divergence.change === 'removed') return t('The system prompt lost {0}', pathOf(divergence));
+  if (divergence.change === 'added') return t('The system prompt gained {0}', pathOf(divergence));
+  return t('The system prompt changed at {0}', placeOf(divergence));
+}
+
 function edited(divergence: Divergence): string {
+  if (divergence.movedToEnd)
+    return t('The note at {0} was moved to the end, behind the new messages', pathOf(divergence));
   if (divergence.change === 'removed') return t('{0} was removed', pathOf(divergence));
   if (divergence.change === 'added') return t('{0} was inserted', pathOf(divergence));
   const { offset } = divergence;
@@ -66,8 +92,15 @@ function volatileValue(divergence: Divergence): string {
   const [before, after] = (divergence.values ?? [divergence.before, divergence.after]).map((value) =>
     tame(value).replaceAll('`', "'"),
   );
-  const subject = divergence.name === undefined ? t('A value') : quoted(divergence.name);
-  return t('{0} in {1} went {2} → {3}', subject, itemOf(divergence), before ?? '', after ?? '');
+  if (divergence.name !== undefined) {
+    return t('{0} in {1} went {2} → {3}', quoted(divergence.name), whereOf(divergence), before ?? '', after ?? '');
+  }
+  const [lead = '', tail = ''] = divergence.beside ?? [];
+  return t(
+    'A value in {0} changed: {1}',
+    whereOf(divergence),
+    quoted(`${lead}${before} → ${after}${tail.replace(/[.,;。]$/, '')}`.trim()),
+  );
 }
 
 const settingOf = (value: string): string => (value === '' ? t('unset') : quoted(value));
@@ -84,6 +117,7 @@ const SENTENCES: Partial<Record<Cause, (divergence: Divergence) => string>> = {
       quoted(divergence.before),
       quoted(divergence.after),
     ),
+  'system-changed': systemChanged,
   'key-order': (divergence) => t('{0} has the same keys in another order', pathOf(divergence)),
   'volatile-value': volatileValue,
   whitespace: (divergence) => t('Only white space or invisible characters differ, at {0}', placeOf(divergence)),
@@ -95,5 +129,7 @@ const SENTENCES: Partial<Record<Cause, (divergence: Divergence) => string>> = {
 export function divergenceClause(divergence: Divergence): string {
   if (divergence.change === 'digest')
     return t('The cache trace shows that {0} changed, but the log lacks the text', divergence.path);
+  if (divergence.isMasked)
+    return t('A credential in {0} changed. It is masked, so both sides show only dots', whereOf(divergence));
   return (SENTENCES[divergence.cause] ?? edited)(divergence);
 }

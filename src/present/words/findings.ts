@@ -1,49 +1,100 @@
 import { t } from '@vscode/l10n';
-import { type Analysis, type Broken, type Finding, isBroken, type Request } from '../../analysis/model';
+import type { Analysis, BreakFinding, Broken, Finding, HabitFinding, Request } from '../../analysis/model';
+import { costliest } from '../../analysis/ranking';
 import { sumKnown } from '../../providers/cost';
-import { count, loss, roughCount } from '../figures';
-import { adviceFor, habitAdvice } from './advice';
-import { breakClause, isHeldBack, obstacleOf, paybackSentence, savingSentence, sentence } from './breaks';
+import { count, loss, roughCount, UNKNOWN, withPlus } from '../figures';
+import { adviceFor, divergenceAdvice, habitAdvice } from './advice';
+import {
+  breakClause,
+  isHeldBack,
+  missingBreakpointSentence,
+  obstacleOf,
+  paybackSentence,
+  savingSentence,
+  sentence,
+} from './breaks';
 import * as counted from './counts';
-import { divergenceClause, placeOf } from './divergences';
+import { barePlaceOf, divergenceClause, placeOf } from './divergences';
 
 export interface FindingWords {
   loss: string;
   summary: string;
+  /** The summary with places in place of any prompt text. */
+  bareSummary: string;
   /** Figures that qualify the loss. They hold no prompt text. */
   remarks: string[];
   advice: string;
 }
 
 export function costliestOf<R extends Request>(requests: readonly R[]): R | undefined {
-  const weight = (request: R | undefined, field: 'wasted' | 'lostTokens'): number => request?.break?.[field] ?? 0;
-  return requests.reduce<R | undefined>((best, request) => {
-    const lead =
-      weight(request, 'wasted') - weight(best, 'wasted') || weight(request, 'lostTokens') - weight(best, 'lostTokens');
-    return !best || lead > 0 ? request : best;
-  }, undefined);
+  return requests.length > 0 ? costliest(requests as [R], (request) => request.break) : undefined;
 }
 
 export function findingWords(finding: Finding, analysis: Analysis): FindingWords {
-  const broken = finding.turns ? finding.requests.filter(isBroken) : [];
-  const [first] = broken;
-  return {
-    loss: loss(finding.wasted, finding.lostTokens, finding.estimated),
-    summary: first ? breakSummary(finding, first) : habitSummary(finding),
-    remarks: [...heldBackRemark(finding, broken), ...paybackRemark(finding, broken, analysis)],
-    advice: first ? adviceFor(first, analysis) : habitAdvice(finding),
-  };
+  const { divergence } = finding.example;
+  const quotesPrompt = divergence && !(finding.kind === 'breaks' && finding.example.request.break.occasion);
+  const words = wordsOfKind(finding, analysis);
+  return { ...words, bareSummary: quotesPrompt ? t('At {0}.', barePlaceOf(divergence)) : words.summary };
 }
 
-function breakSummary({ requests, turns }: Finding, first: Broken): string {
-  const clause = breakClause(first.break);
-  if (requests.length === 1) return sentence(clause);
-  return turns && turns.broken === requests.length
+function wordsOfKind(finding: Finding, analysis: Analysis): Omit<FindingWords, 'bareSummary'> {
+  const ownLoss = loss(finding.wasted, finding.lostTokens, finding.estimated);
+  if (finding.kind === 'habit')
+    return { loss: ownLoss, summary: habitSummary(finding), remarks: [], advice: habitAdvice(finding) };
+  if (finding.kind === 'breaks') {
+    const { broken, hidden, example } = finding;
+    const field = finding.wasted === undefined ? 'lostTokens' : 'wasted';
+    return {
+      loss: withPlus(
+        ownLoss,
+        broken.some((request) => request.break[field] === undefined),
+      ),
+      summary: breakSummary(finding),
+      remarks: [
+        ...heldBackRemark(finding, broken),
+        ...paybackRemark(finding, broken, analysis),
+        ...missingBreakpointRemark(broken),
+        ...(hidden ? [t('It also lay behind another cause in {0}.', counted.breaks(hidden.count))] : []),
+      ],
+      advice: adviceFor(example.request, analysis),
+    };
+  }
+
+  const { divergence } = finding.example;
+  const words = { summary: sentence(divergenceClause(divergence)), advice: divergenceAdvice(divergence) };
+  if (finding.kind === 'hidden') {
+    const { count: times, wasted, lostTokens } = finding.hidden;
+    const atStake = loss(wasted, lostTokens, true);
+    const remark = t(
+      'It lay behind another cause in {0}, and would still break the cache once that is fixed.',
+      counted.breaks(times),
+    );
+    return { ...words, loss: atStake === UNKNOWN ? atStake : `(${atStake})`, remarks: [remark] };
+  }
+  const remark =
+    finding.because === 'too-short'
+      ? t('These prompts are too short to be cached. In longer ones this breaks the cache.')
+      : t('These prompts have no breakpoint. Once they have one, this breaks the cache.');
+  return { ...words, loss: '–', remarks: [remark] };
+}
+
+function breakSummary({ broken, turns, example }: BreakFinding): string {
+  const clause = breakClause(example.request.break);
+  if (broken.length === 1) return sentence(clause);
+  return turns.broken === broken.length
     ? t('{0}, as on {1} of {2} turns.', clause, count(turns.broken), count(turns.of))
-    : t('{0}, the first of {1} such breaks.', clause, count(requests.length));
+    : t('{0}, the costliest of {1} such breaks.', clause, count(broken.length));
 }
 
-function habitSummary({ cause, requests, lostTokens = 0, divergence }: Finding): string {
+function missingBreakpointRemark(broken: readonly Broken[]): string[] {
+  const missing = broken.flatMap((request) => request.break.missingBreakpoint ?? []);
+  const place = missing[0]?.place;
+  const same = missing.filter((one) => one.place === place);
+  const [tokens = 0, saving] = [sumKnown(same, (one) => one.tokens), sumKnown(same, (one) => one.saving)];
+  return place ? [missingBreakpointSentence({ place, tokens, saving })] : [];
+}
+
+function habitSummary({ cause, requests, lostTokens = 0, example: { divergence } }: HabitFinding): string {
   const figures = [counted.requests(requests.length), roughCount(lostTokens, true)];
   if (cause === 'no-breakpoints')
     return t('{0} have no breakpoint, and paid in full for {1} tokens that had been sent before.', ...figures);
@@ -53,7 +104,15 @@ function habitSummary({ cause, requests, lostTokens = 0, divergence }: Finding):
       ...figures,
     );
   }
-  const unread = t('{0} each wrote nearly the same prefix, {1} repeated tokens in all, and none read it.', ...figures);
+  if (cause === 'never-cached')
+    return t(
+      '{0} sent the same start again, {1} repeated tokens in all, and nothing was ever read from the cache.',
+      ...figures,
+    );
+  const unread = t(
+    '{0} each paid in full for nearly the same prefix, {1} repeated tokens in all, and none read it.',
+    ...figures,
+  );
   return divergence
     ? `${unread} ${t('They part at {0}: {1}.', placeOf(divergence), divergenceClause(divergence))}`
     : unread;
@@ -89,4 +148,16 @@ function paybackRemark({ lostTokens }: Finding, broken: Broken[], { followers }:
   return [
     `${trade} ${t('{0} of {1} paid for themselves within this log.', count(paidOff.length), count(paybacks.length))}`,
   ];
+}
+
+/** Stands for the findings that are folded away. */
+export function minorFindingsSentence({ findings }: Analysis): string | undefined {
+  const minor = findings.filter((finding) => finding.isMinor);
+  const lost = loss(
+    sumKnown(minor, (one) => one.wasted),
+    sumKnown(minor, (one) => one.lostTokens),
+    minor.some((one) => one.estimated),
+  );
+  const requests = counted.requests(new Set(minor.flatMap((one) => one.requests)).size);
+  return minor.length > 0 ? t('Too small to act on: {0} in {1}.', lost, requests) : undefined;
 }

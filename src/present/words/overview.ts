@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
-import { count, loss, money } from '../figures';
+import { shareRead } from '../../analysis/totals';
+import { count, date, loss, money, UNKNOWN } from '../figures';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
 import * as counted from './counts';
@@ -38,24 +39,12 @@ export function headlinesOf({ totals, broken }: Reading): Headline[] {
       tone: 'loss',
     });
   }
-  const prompt = (totals.input ?? 0) + (totals.cacheWrite ?? 0) + (totals.cacheRead ?? 0);
-  if (prompt > 0) {
-    const figure = `${estimated ? '~' : ''}${Math.round((100 * (totals.cacheRead ?? 0)) / prompt)}%`;
+  const share = shareRead(totals);
+  if (share !== undefined) {
+    const figure = `${estimated ? '~' : ''}${Math.round(100 * share)}%`;
     headlines.push({ figure, label: t('of prompt tokens read from cache'), tone: 'plain' });
   }
   return headlines;
-}
-
-/** For a log with nothing to fix. It claims no more than the log can show. */
-export function cleanBillOf({ findings, requests, totals }: Reading): { text: string; isHealthy: boolean } | undefined {
-  if (findings.length > 0) return undefined;
-  const unproven = (text: string): { text: string; isHealthy: boolean } => ({ text, isHealthy: false });
-  if (!requests.some((request) => request.verdict === 'hit')) {
-    return unproven(t('No breaks, but no request here is known to have read what an earlier one cached.'));
-  }
-  if (totals.unknown > 0) return unproven(t('No breaks among the requests that this log shows enough of.'));
-  if (totals.estimated > 0) return unproven(t('No breaks predicted: every cached prefix is sent again unchanged.'));
-  return { text: t('Healthy: every request read what the one before it had cached.'), isHealthy: true };
 }
 
 /** What the log lacks, said once. */
@@ -135,4 +124,18 @@ export function noticesOf({ requests, totals, formats }: Reading): string[] {
     );
   }
   return notices;
+}
+
+/** Who wrote a log, for which models, and when. A maintainer needs these, and they are not private. */
+export function originSentence({ formats, models, requests }: Reading): string {
+  const times = requests.flatMap(({ exchange }) => exchange.time ?? []);
+  const days = [...new Set([times[0], times.at(-1)].flatMap((time) => (time === undefined ? [] : date(time))))];
+  const listOf = (names: Iterable<string>): string => [...new Set(names)].join(', ') || UNKNOWN;
+  return t(
+    'Format: {0}. API: {1}. Models: {2}. Dates: {3}.',
+    listOf(formats),
+    listOf(requests.map(({ exchange }) => exchange.api.name)),
+    listOf(models.map(quoted)),
+    days.join(' – ') || UNKNOWN,
+  );
 }

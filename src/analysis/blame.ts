@@ -1,0 +1,22 @@
+import type { Break, Cause, Habit } from './model';
+
+/** Who could have prevented a loss. A `setup` is the user's to fix, but no fault of the prompts. */
+export type Blame = 'prompts' | 'setup' | 'provider' | 'not-visible';
+
+const BLAMES: Partial<Record<Cause | Habit, Blame>> = {
+  expired: 'setup',
+  'route-changed': 'setup',
+  unexplained: 'provider',
+  'not-visible': 'not-visible',
+};
+
+export function blameFor(cause: Cause | Habit): Blame {
+  return BLAMES[cause] ?? 'prompts';
+}
+
+/** A loss below this many tokens is too small to act on. */
+export const MINOR_TOKENS = 1000;
+
+export function isMinorBreak({ lostTokens }: Break): boolean {
+  return lostTokens !== undefined && lostTokens < MINOR_TOKENS;
+}

@@ -1,0 +1,56 @@
+import { groupBy } from '../../log/maps';
+import type { Comparer } from '../divergences/comparer';
+import type { Divergence, Finding, LatentFinding, Request } from '../model';
+import { cachedLength, headLength, sharedLength } from '../prefix';
+import { lacksBreakpoints } from './habit';
+import { keyOfDivergence } from './key';
+
+/** A change that would break the cache if anything were cached. */
+export interface LatentChange {
+  earlier: Request;
+  request: Request;
+  divergence: Divergence;
+}
+
+/** Changes within a conversation that has no breakpoints, or is still too short, as a test's prompts often are. */
+export function latentChangesIn(requests: readonly Request[], comparer: Comparer): LatentChange[] {
+  return requests.flatMap((request) => {
+    const { previous, outline } = request;
+    if (!outline || !previous?.outline || previous.cached?.tokens !== 0 || request.failed || request.exchange.side)
+      return [];
+    // With no breakpoint to go by, the newest messages are left out: a note there may be meant to go again.
+    const end =
+      cachedLength(previous.outline) || headLength(previous.outline) + (previous.outline.blocksBeforeReply ?? 0);
+    if (sharedLength(previous.outline, outline) >= end) return [];
+    return comparer
+      .divergences(previous, request, end)
+      .map((divergence) => ({ earlier: previous, request, divergence }));
+  });
+}
+
+/** A change that some other finding already names gets none. */
+export function latentFindings(changes: readonly LatentChange[], others: readonly Finding[]): LatentFinding[] {
+  const known = new Set(others.map((finding) => finding.key));
+  const unnamed = [...groupBy(changes, ({ divergence }) => keyOfDivergence(divergence))].filter(
+    ([key]) => !known.has(key),
+  );
+  return unnamed.map(([key, group]) => {
+    const [example] = group;
+    const isLongEnough = group.some(
+      ({ earlier }) => (earlier.outline?.size ?? 0) * earlier.tokensPerByte >= earlier.rules.minimumTokens,
+    );
+    return {
+      kind: 'latent',
+      key,
+      cause: example.divergence.cause,
+      requests: group.map((change) => change.request) as [Request],
+      example,
+      lostTokens: 0,
+      wasted: 0,
+      saving: 0,
+      estimated: false,
+      isMinor: false,
+      because: isLongEnough && lacksBreakpoints(example.earlier) ? 'no-breakpoints' : 'too-short',
+    };
+  });
+}

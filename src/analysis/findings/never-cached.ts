@@ -1,0 +1,37 @@
+import { promptTokensOf } from '../../apis/outcome';
+import { type Hindsight, neverReads } from '../hindsight';
+import type { Finding, Request } from '../model';
+import { sharedLength, sizeBetween } from '../prefix';
+import { habitFinding, headKeyOf, isSoonAfter, type Repeat } from './habit';
+
+/** Requests to a model that never reads, although their prefix is stable, long enough, and marked where it has to be. */
+export function findingsOfNeverCached(
+  requests: readonly Request[],
+  usageByModel: Hindsight['usageByModel'],
+): Finding[] {
+  const repeats: Repeat[] = [];
+  const latestByHead = new Map<string, Request>();
+  for (const request of requests) {
+    const { measured, outline, exchange, previous, rules } = request;
+    if (!measured || request.failed || !neverReads(usageByModel.get(exchange.model))) continue;
+    // Calls on their own that write and are never read are another finding.
+    const earlier =
+      previous ?? (outline && measured.cacheWrite === 0 ? latestByHead.get(headKeyOf(request)) : undefined);
+    latestByHead.set(headKeyOf(request), request);
+    if (!earlier || earlier.exchange.model !== exchange.model || request.break || !isSoonAfter(request, earlier))
+      continue;
+
+    const tokens = Math.min(cacheableTokens(request, earlier), promptTokensOf(measured));
+    if (tokens >= Math.max(rules.minimumTokens, rules.slack)) repeats.push({ request, earlier, tokens });
+  }
+  return habitFinding('never-cached', repeats);
+}
+
+function cacheableTokens({ outline, tokensPerByte, rules }: Request, earlier: Request): number {
+  if (!outline || !earlier.outline) return earlier.measured ? promptTokensOf(earlier.measured) : 0;
+  const shared = sharedLength(earlier.outline, outline);
+  const end = rules.readsAnyPrefix
+    ? shared
+    : (earlier.outline.entryEnds.findLast((entry) => entry.end <= shared)?.end ?? 0);
+  return outline.entryEnds.length === 0 ? 0 : Math.round(sizeBetween(outline, 0, end) * tokensPerByte);
+}

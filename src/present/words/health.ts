@@ -1,0 +1,68 @@
+import { t } from '@vscode/l10n';
+import type { Blame } from '../../analysis/blame';
+import { sumKnown } from '../../providers/cost';
+import { loss, withPlus } from '../figures';
+import { type Doubt, healthOf, lossBlamedOn } from '../health';
+import type { Reading } from '../reading';
+import * as counted from './counts';
+
+export function doubtClause(doubt: Doubt, reading: Reading): string {
+  switch (doubt) {
+    case 'unread-lines':
+      return t('{0}, and a break may be among them', counted.badLines(reading.problemCount));
+    case 'all-failed':
+      return t('every request failed');
+    case 'nothing-repeated':
+      return t('no request goes on from an earlier one');
+    case 'too-little-shown':
+      return t('some requests have neither usage nor a whole prompt in this log');
+    case 'nothing-cached':
+      return t('nothing was read from the cache');
+    case 'little-read':
+      return t('no break was found, yet less than half of what was sent again was read from the cache');
+    case 'too-short':
+      return t('the prompts are stable, but too short to be cached');
+    case 'predicted':
+      return t('the prompts are stable and no break is predicted, but the log lacks the usage to prove it');
+    case 'reads-not-logged':
+      return t('the prompts are stable, but the log does not say what this provider read from its cache');
+  }
+}
+
+/** The one sentence that says how a log stands, and why. */
+export function healthSentence(reading: Reading, health = healthOf(reading)): string {
+  if (health.kind === 'cannot-judge') return t('Cannot be judged: {0}.', doubtClause(health.doubt, reading));
+  if (health.kind === 'losing') return losingSentence(reading);
+  if (reading.broken.length > 0)
+    return t('Healthy, apart from {0} too small to act on.', counted.breaks(reading.broken.length));
+  return reading.requests.some((request) => request.verdict === 'hit')
+    ? t('Healthy: every request read what the one before it had cached.')
+    : t('Healthy: the calls read their shared start from the cache.');
+}
+
+function losingSentence(reading: Reading): string {
+  const figureFor = (...blames: Blame[]): string | undefined => {
+    const lost = lossBlamedOn(reading, ...blames);
+    return lost && withPlus(loss(lost.wasted, lost.lostTokens, lost.estimated), lost.isPartial);
+  };
+  const [fixable, byProvider, notVisible] = [
+    figureFor('prompts', 'setup'),
+    figureFor('provider'),
+    figureFor('not-visible'),
+  ];
+  const habits = reading.findings.filter((finding) => finding.kind === 'habit');
+  const unread = loss(
+    sumKnown(habits, (habit) => habit.wasted),
+    sumKnown(habits, (habit) => habit.lostTokens),
+    true,
+  );
+  const parts = [
+    fixable && t('{0} to breaks that you can fix', fixable),
+    habits.length > 0 && t('{0} to repeats that are never read', unread),
+    byProvider && t('{0} to the provider’s own misses', byProvider),
+    notVisible && t('{0} to causes that this log does not show', notVisible),
+  ].filter((part) => typeof part === 'string');
+  return parts.length > 0
+    ? t('Losing money: {0}.', parts.join(', '))
+    : t('Will lose money: the prompts change in a way that breaks the cache, once anything is cached.');
+}

@@ -1,0 +1,285 @@
+import { writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { says } from '../../src/sample/agent';
+import { Agent, ALL, nextId } from '../support/apis';
+import { Chat, linesOf, logWithChange } from '../support/chat';
+import { diffOf, reportOn, runReport, saved, sessionAt, sessionOn } from '../support/logs';
+
+const MARKER = ',"cache_control":{"type":"ephemeral"}';
+const causesIn = (log) => reportOn(log).findings.map((finding) => finding.cause);
+const lastBreakIn = (log) => reportOn(log).requests.at(-1).break;
+const times = (count, step, start) => Array.from({ length: count }).reduce((one, _, index) => step(one, index), start);
+const withoutUsage = ({ records }) => linesOf(records.map(({ timestamp, request }) => ({ timestamp, request })));
+const nothingCached = ({ response: { usage } }) =>
+  Object.assign(usage, {
+    input_tokens: usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
+    cache_creation_input_tokens: 0,
+    cache_read_input_tokens: 0,
+  });
+
+test.each([
+  ['a bad line', `${Chat.warm().log}{"cut\n`, /1 line could not be read/],
+  [
+    'only failures',
+    new Chat().ask().send('miss', { edit: (record) => (record.response = null) }).log,
+    /every request failed/,
+  ],
+  ['one request', new Chat().ask().send(2000).log, /no request goes on/],
+  [
+    'nothing cached',
+    new Chat().ask().send('miss', { edit: nothingCached }).ask().send('miss', { edit: nothingCached }).log,
+    /nothing was read/,
+  ],
+  ['no usage', withoutUsage(Chat.warm()), /lacks the usage/],
+])('a log with %s cannot be judged', (_, log, why) => {
+  expect(reportOn(log)).toMatchObject({ health: 'cannot-judge', summary: expect.stringMatching(why) });
+});
+
+test('the provider’s misses are summed apart from what the user can fix', () => {
+  const { totals, summary, requests } = reportOn(Agent.withNewId('Chat').ask().send(ALL).log);
+  expect(totals).toMatchObject({ wastedFixable: requests[2].break.wasted, wastedByProvider: requests[3].break.wasted });
+  expect(summary).toMatch(
+    /^Losing money: \$[\d.]+ to breaks that you can fix, \$[\d.]+ to the provider’s own misses\.$/,
+  );
+});
+
+test('a miss claims time left only if the log has times', () => {
+  const { records, log } = Chat.warm().ask().send('miss');
+  expect(lastBreakIn(log).summary).toContain('time left');
+  expect(lastBreakIn(linesOf(records.map((record) => ({ ...record, timestamp: undefined })))).summary).not.toContain(
+    'time left',
+  );
+});
+
+test('a small miss stays in the data, is folded away, and raises no alert', async () => {
+  const chat = Chat.warm();
+  const path = saved(chat.log);
+  const small = chat.ask().send(chat.cached - 200);
+  expect(reportOn(small.log)).toMatchObject({ health: 'healthy', totals: { breaks: 1 }, findings: [{ minor: true }] });
+  expect((await runReport(saved(small.log))).output).toMatch(/^(?![^]*What to fix)[^]*Too small to act on/);
+
+  const session = await sessionAt(path);
+  writeFileSync(path, small.log);
+  await session.poll();
+  expect(session.status()).toMatchObject({ summary: { requests: 3 }, newBreak: undefined });
+});
+
+test('a request that read nearly all of its entry did not expire', () => {
+  const chat = Chat.warm().callTool('x'.repeat(90_000)).send();
+  expect(lastBreakIn(chat.ask().send(chat.cached - 100, { after: 2000 }).log).cause).toBe('unexplained');
+});
+
+test('without usage the rules decide, although an image is overestimated', () => {
+  const image = { type: 'image', source: { type: 'base64', data: 'abcd' } };
+  const chat = new Chat()
+    .ask()
+    .send('miss')
+    .ask()
+    .change(({ messages }) => messages.at(-1).content.unshift(image))
+    .send('unlogged');
+  chat
+    .callTool('Fine.')
+    .send()
+    .change(({ messages }) => (messages[3].content[0].id += 'x'))
+    .ask()
+    .send('unlogged');
+  expect(lastBreakIn(chat.log)).toMatchObject({ cause: 'history-edited', evidence: 'predicted' });
+});
+
+test.each([
+  [
+    'a beta header',
+    (record) => (record.headers = { 'Anthropic-Beta': 'long-context' }),
+    'params-changed',
+    /`anthropic-beta`.*\+ `long-context`/,
+  ],
+  ['an account', (record) => (record.account = 2), 'route-changed', /account 2/],
+  ['a host', (record) => (record.url = 'https://other.example/v1/messages'), 'route-changed', /other\.example/],
+  ['a router’s provider', ({ response }) => (response.provider = 'Google'), 'route-changed', /Google/],
+  [
+    'dropped thinking',
+    ({ response }) => (response.input_transformations = [{ type: 'thinking_dropped' }]),
+    'history-edited',
+    /server says/,
+  ],
+])('%s explains a miss, and is no break by itself', (_, edit, cause, summary) => {
+  const logWith = (cache) => {
+    const { records } = Chat.warm().ask().send(cache);
+    for (const record of records)
+      Object.assign(record, { url: 'https://one.example/v1/messages', account: 1 }).response.provider = 'Anthropic';
+    edit(records[2]);
+    return linesOf(records);
+  };
+  expect(lastBreakIn(logWith('miss'))).toMatchObject({ cause, summary: expect.stringMatching(summary) });
+  expect(lastBreakIn(logWith('hit'))).toBeUndefined();
+});
+
+test.each([
+  ['the server’s reason', {}, { diagnostics: { cache_miss_reason: { type: 'tools_changed' } } }, 'tools-changed'],
+  ['a reason that names nothing', {}, { diagnostics: { cache_miss_reason: { type: 'unavailable' } } }, 'not-visible'],
+  ['cleared results', { subtype: 'microcompact_boundary' }, {}, 'compaction'],
+])('where a transcript has no prompts, %s gives the cause', (_, note, fields, cause) => {
+  const usage = { input_tokens: 3, cache_creation_input_tokens: 9000, cache_read_input_tokens: 100 };
+  const reply = (id, more) => ({
+    type: 'assistant',
+    message: { id, model: 'claude-opus-5', content: [], usage, ...more },
+  });
+  const rows = [reply('a', {}), { type: 'system', ...note }, reply('b', fields)];
+  expect(
+    lastBreakIn(
+      linesOf(
+        rows.map((row, index) => ({
+          ...row,
+          sessionId: 's',
+          uuid: `u${index}`,
+          parentUuid: index ? `u${index - 1}` : null,
+        })),
+      ),
+    ).cause,
+  ).toBe(cause);
+});
+
+test('never-cached: a stable, marked prefix of which nothing is ever read is one finding, and no breaks', () => {
+  const stripped = times(4, (chat) => chat.ask().send('miss', { edit: nothingCached }), new Chat());
+  const silentHost = times(4, (agent) => agent.ask().send(ALL), new Agent('Chat'));
+  const onlyWrites = times(4, (chat) => chat.ask().send('miss'), new Chat());
+  for (const { log } of [stripped, silentHost, onlyWrites]) {
+    expect(reportOn(log)).toMatchObject({ totals: { breaks: 0 }, findings: [{ cause: 'never-cached' }] });
+  }
+});
+
+test('never-read: also where writes are not reported, and where only the system prompt is read', () => {
+  const withClock = (agent, call) =>
+    agent
+      .change((one) =>
+        Object.assign(one, { history: [], system: `Job ${call}\n${one.system.replace(/^Job.*\n/, '')}` }),
+      )
+      .ask()
+      .send(ALL);
+  expect(causesIn(times(4, withClock, new Agent('Chat')).log)).toEqual(['never-read']);
+
+  const growing = new Chat().ask(new Chat({ length: 12_000 }).system[1]).send('miss');
+  times(4, (chat) => chat.change(({ messages }) => (messages[0].content[0].text += 'More.')).send(2000), growing);
+  expect(causesIn(growing.log)).toEqual(['never-read']);
+});
+
+test.each([
+  ['a conversation', () => {}],
+  ['calls on their own', (chat) => (chat.messages = [])],
+])('in %s, an unmarked prompt with a clock on top gets both pieces of advice', (_, restart) => {
+  const step = (chat, minute) =>
+    chat
+      .change(restart)
+      .change(({ system }) => (system[0] = `Time: 09:1${minute}`))
+      .ask()
+      .send();
+  expect(causesIn(withoutUsage(times(5, step, new Chat())).replaceAll(MARKER, ''))).toEqual([
+    'no-breakpoints',
+    'volatile-value',
+  ]);
+});
+
+const withNotes = (...notes) =>
+  notes.reduce(
+    (chat, note) =>
+      chat
+        .change(({ system }) => (system[2] = note))
+        .ask()
+        .send('miss'),
+    Chat.warm(),
+  ).log;
+
+test('two changes in one block are two findings, and each opens the change that it names', async () => {
+  const log = withNotes(
+    'Sprint 41 is on.\n# Mood\ncalm',
+    'Sprint 42 is on.\n# Mood\ncalm',
+    'Sprint 42 is on.\n# Mood\nbusy',
+    'Sprint 43 is on.\n# Mood\nbusy',
+  );
+  const session = await sessionOn(log);
+  const opened = session
+    .summary()
+    .findings.slice(0, 2)
+    .map(({ id, summary }) => {
+      const { text, mark } = session.document(session.findingOpening(id).right.spec);
+      return [summary, text.slice(mark.start, mark.start + 4)];
+    });
+  expect(opened).toEqual([
+    ['A value in the system prompt changed: `Sprint 42 → 43 is on`, as on 2 of 4 turns.', '3 is'],
+    ['The system prompt changed at system[2].text, char 24.', 'busy'],
+  ]);
+});
+
+test('a finding has the same key in another log, wherever the change falls', () => {
+  const keyIn = (before, after) => reportOn(logWithChange(before, after)).findings[0].key;
+  expect(keyIn('\nRun: 1', '\nRun: 2')).toBe(keyIn('\nMore rules.\nRun: 70', '\nMore rules.\nRun: 71'));
+  expect(keyIn('\nRun: 1', '\nRun: 2')).not.toBe(keyIn('\nDay: 1', '\nDay: 2'));
+});
+
+test('a change behind another is a finding, and a further one is placed', async () => {
+  const log = logWithChange('Run: 1\nMood: calm', 'Run: 2\nMood: busy');
+  const { findings, totals } = reportOn(log);
+  expect(findings).toMatchObject([
+    {
+      cause: 'volatile-value',
+      wasted: totals.wasted,
+      summary: expect.stringContaining('a further change at `system[1].text, char 6,013`'),
+    },
+    { cause: 'system-changed', kind: 'hidden', wasted: 0, hidden: { count: 1 } },
+  ]);
+  expect(diffOf(await sessionOn(log), 'r2')[1].marked).toBe('2');
+});
+
+test('a summary request, and the request after a compaction, are explained as that', () => {
+  const long = () => times(6, (chat) => chat.callTool().send(), Chat.warm());
+  const summary = long()
+    .change((chat) => (chat.tools = []))
+    .ask('Summarise the conversation so far.')
+    .send('miss');
+  expect(reportOn(summary.log).findings).toMatchObject([
+    { cause: 'tools-changed', advice: expect.stringMatching(/^Ask for the summary/) },
+  ]);
+
+  const after = long()
+    .change((chat) => [chat.tools.pop(), chat.messages.splice(0, 13, says('user', 'So far: boats.'))])
+    .ask()
+    .send('miss');
+  expect(reportOn(after.log).findings).toMatchObject([{ summary: expect.stringContaining('after a compaction') }]);
+});
+
+test('a missing breakpoint is named with what it would have kept', () => {
+  const chat = times(3, (one) => one.ask().send(), Chat.warm())
+    .change(({ messages }) => messages.splice(0, 4))
+    .ask()
+    .send('miss');
+  expect(reportOn(chat.log).findings[0].summary).not.toContain('Mark the');
+  for (const { request } of chat.records) request.system.forEach((block) => delete block.cache_control);
+  expect(reportOn(chat.log).findings[0].summary).toMatch(/Mark the end of the system prompt too: .* kept ~\$0\.00[78]/);
+});
+
+test('a note that moves to the end breaks from the second request on', () => {
+  const edit = ({ request: { messages } }) =>
+    messages.push({ role: 'user', content: [{ type: 'text', text: 'Mind the tide.', cache_control: {} }] });
+  const { findings } = reportOn(times(3, (chat) => chat.ask().send('miss', { edit }), new Chat()).log);
+  expect(findings).toMatchObject([{ lines: [2, 3], summary: expect.stringContaining('moved to the end') }]);
+});
+
+test('a change inside a key says that it is one', () => {
+  const keyed = (end) => `\nCI_TOKEN=made0up0value0for0a0test${end}`;
+  expect(lastBreakIn(logWithChange(keyed('a'), keyed('b'))).summary).toMatch(
+    /^A credential in the system prompt changed/,
+  );
+});
+
+test('a session’s header links a request whose history was all replaced, but no other agent', () => {
+  const { records } = Agent.warm('Chat')
+    .change(nextId)
+    .change((agent) => (agent.history = [{ user: 'So far: boats.' }]))
+    .ask()
+    .send(ALL)
+    .change(({ tools, history }) => [tools.pop(), history.splice(0, 3, { user: 'Piers?' })])
+    .ask()
+    .send(ALL);
+  const log = linesOf(records.map((record) => ({ ...record, headers: { 'session-id': 'a' } })));
+  expect(reportOn(log).requests.map((request) => request.previousLine)).toEqual([null, 1, 2, null]);
+});

@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { chatCompletionsApi } from '../../src/apis/chat-completions';
+import { readUsage } from '../../src/apis/usage';
+
+const usageOf = (logged) => readUsage(logged, chatCompletionsApi).usage;
+const details = (cached_tokens, more = {}) => ({ prompt_tokens_details: { cached_tokens, ...more } });
+
+test.each([
+  ['DeepSeek', { prompt_tokens: 1000, prompt_cache_hit_tokens: 800 }, [200, 800, 0]],
+  ['Mistral', { prompt_tokens: 1000, num_cached_tokens: 800 }, [200, 800, 0]],
+  ['Kimi', { prompt_tokens: 1000, cached_tokens: 800 }, [200, 800, 0]],
+  ['Qwen', { prompt_tokens: 1000, ...details(800, { cache_creation_input_tokens: 150 }) }, [50, 800, 150]],
+  [
+    'a gateway that fills in zeros',
+    { prompt_tokens: 1000, cache_read_input_tokens: 0, ...details(800) },
+    [200, 800, 0],
+  ],
+  [
+    'a gateway that leaves out reads',
+    { prompt_tokens: 900, completion_tokens: 5, total_tokens: 1705, ...details(800) },
+    [900, 800, 0],
+  ],
+  ['older LiteLLM', { prompt_tokens: 830, cache_creation_input_tokens: 150, ...details(800) }, [30, 800, 150]],
+  ['Gemini on OpenRouter', { prompt_tokens: 807, ...details(800, { cache_write_tokens: 800 }) }, [7, 800, 0]],
+  [
+    'the Vercel AI SDK 6',
+    { inputTokens: 1000, inputTokenDetails: { noCacheTokens: 50, cacheReadTokens: 800, cacheWriteTokens: 150 } },
+    [50, 800, 150],
+  ],
+  ['the Vercel AI SDK 5', { inputTokens: 1000, cachedInputTokens: 800 }, [200, 800, 0]],
+  ['LangChain', { input_tokens: 1000, input_token_details: { cache_read: 800, cache_creation: 150 } }, [50, 800, 150]],
+  ['Nova', { inputTokens: 50, cacheReadInputTokenCount: 800, cacheWriteInputTokenCount: 150 }, [50, 800, 150]],
+  ['Gemini in Python', { prompt_token_count: 1000, cached_content_token_count: null }, [1000, 0, 0]],
+])('usage as %s spells it', (_, logged, [input, cacheRead, cacheWrite]) => {
+  expect(usageOf(logged)).toMatchObject({ input, cacheRead, cacheWrite });
+});
+
+test('reasoning is added to the output only where the total shows it apart', () => {
+  const logged = {
+    prompt_tokens: 100,
+    completion_tokens: 30,
+    completion_tokens_details: { reasoning_tokens: 20 },
+    ...details(0),
+  };
+  expect([130, 150].map((total_tokens) => usageOf({ ...logged, total_tokens }).output)).toEqual([30, 50]);
+});
+
+test.each([
+  [{ cost: { usd: 0.5 } }, 0.5],
+  [{ cost_in_usd_ticks: 5e9 }, 0.5],
+  [{ cost: 0.025, is_byok: true, cost_details: { upstream_inference_cost: 0.5 } }, 0.525],
+  [{ cost: 0.5, is_byok: false, cost_details: { upstream_inference_cost: 0.5 } }, 0.5],
+  [{ cost: 0, is_byok: true }, undefined],
+])('what was charged: %j', (fields, billed) => {
+  expect(usageOf({ prompt_tokens: 100, ...details(0), ...fields }).billed).toBe(billed);
+});

@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { run } from '../../src/cli/run';
+import { Agent, ALL } from '../support/apis';
+import { Chat, linesOf, logWithChange } from '../support/chat';
+import { fixture, saved } from '../support/logs';
+
+const check = (log, ...flags) => run(['check', saved(log), ...flags]);
+const statusOf = async (log, ...flags) => (await check(log, ...flags)).status;
+const unlogged = ({ records }) => linesOf(records.map(({ request }) => ({ request })));
+const unmarked = (log) => log.replaceAll(',"cache_control":{"type":"ephemeral"}', '');
+
+const healthy = Chat.warm().ask().send().ask().send().ask().send();
+const compacted = Chat.warm()
+  .change(({ messages }) => (messages[2].content[0].content = '[cleared]'))
+  .ask()
+  .send('miss');
+const short = () => new Chat({ length: 200 }).ask().send();
+
+test.each([
+  ['a healthy log', healthy.log, 0],
+  ['stable prompts with no usage', unlogged(healthy), 0],
+  ['stable prompts that are too short to cache', unlogged(short().ask().send()), 0],
+  ['an expiry', Chat.warm().ask().send('miss', { after: 900 }).log, 0],
+  ['the provider’s miss', Agent.warm('Chat').ask().send(ALL).log, 0],
+  ['a changed prompt', Agent.withNewId('Gemini').log, 1],
+  ['no breakpoints', unmarked(unlogged(healthy)), 1],
+  [
+    'a change in prompts that are too short to cache',
+    unlogged(
+      short()
+        .change(({ tools }) => tools.reverse())
+        .ask()
+        .send(),
+    ),
+    1,
+  ],
+  ['a fault beside a bad line', `${compacted.log}{"cut\n`, 1],
+  ['a bad line', `${healthy.log}{"cut\n`, 2],
+  ['short prompts with no breakpoints', unmarked(unlogged(short().ask().send())), 2],
+  ['one request', short().log, 2],
+  ['an empty file', '', 2],
+])('%s exits with its status', async (_, log, status) => {
+  expect(await statusOf(log)).toBe(status);
+});
+
+test('a break whose cause is not visible cannot be judged, unless it is allowed', async () => {
+  const statusWith = async (...flags) => (await run(['check', fixture('claude-code-old.jsonl'), ...flags])).status;
+  expect([await statusWith(), await statusWith('--allow', 'not-visible')]).toEqual([2, 0]);
+});
+
+test('--allow accepts its cause and no other', async () => {
+  expect(await statusOf(compacted.log, '--allow', 'compaction')).toBe(0);
+  expect(await statusOf(compacted.log, '--allow', 'whitespace')).toBe(1);
+  expect(await check(compacted.log, '--allow', 'compactoin')).toMatchObject({
+    status: 2,
+    message: expect.stringContaining('--allow takes one of'),
+  });
+});
+
+test('--min-read holds the share against measured usage only', async () => {
+  const statuses = ['0.7', '70%', '0.95', '80'].map((share) => statusOf(healthy.log, '--min-read', share));
+  expect(await Promise.all(statuses)).toEqual([0, 0, 1, 2]);
+  expect(await statusOf(unlogged(healthy), '--min-read', '0.1')).toBe(2);
+});
+
+test('prompt text is printed only when it is asked for', async () => {
+  const log = logWithChange('Harbour code 1', 'Harbour code 2');
+  const [bare, quoting] = [(await check(log)).output, (await check(log, '--excerpts')).output];
+  expect(bare).toMatch(
+    /^FAIL .*\n {2}volatile-value: 1 request \(line 2\).*\n.*system\[1\]\.text.*\n.*newest message.*$/,
+  );
+  expect(bare).not.toContain('Harbour');
+  expect(quoting).toContain('Harbour code 1 → 2');
+});
+
+test('of several logs, a failure counts before a doubt', async () => {
+  const [good, bad, missing] = [saved(healthy.log), saved(compacted.log), `${saved('')}.gone`];
+  expect((await run(['check', good, missing])).status).toBe(2);
+  expect((await run(['check', good, missing, bad])).status).toBe(1);
+});
