@@ -1,5 +1,6 @@
-import type { Segment, Setting } from '../apis/api';
+import type { Setting } from '../apis/api';
 import type { MissReason, Usage } from '../apis/outcome';
+import type { Segment } from '../apis/terms';
 import type { JsonPath } from '../log/json';
 import type { Prompt } from '../prompt/prompt';
 import type { PricedPass } from '../providers/cost';

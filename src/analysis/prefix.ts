@@ -1,4 +1,4 @@
-import { SEGMENTS } from '../apis/api';
+import { SEGMENTS } from '../apis/terms';
 import { remembered } from '../log/maps';
 import type { HashedBlock } from '../prompt/block';
 import { blockAt, commonLength, keyUpTo, sizeUpTo } from '../prompt/block-list';

@@ -2,10 +2,7 @@ import type { Json, JsonObject } from '../log/json';
 import type { Spelling } from './canonical';
 import type { LoggedCounts } from './counts';
 import type { ResponseFacts } from './outcome';
-
-/** The parts of a prompt, in the order in which a cache reads them. */
-export const SEGMENTS = ['tools', 'system', 'messages'] as const;
-export type Segment = (typeof SEGMENTS)[number];
+import type { Segment } from './terms';
 
 /** The items (tools, system blocks or messages) that one field of a body gives to a segment. */
 export interface Section {
@@ -25,8 +22,6 @@ export interface LoggedBlock {
 }
 
 export type BlockKind = 'tool-call' | 'tool-result' | 'thinking' | 'media' | 'other' | 'left-out';
-
-export type Ttl = '5m' | '1h';
 
 /** The settings that some provider makes part of its cache key. */
 export type Setting =

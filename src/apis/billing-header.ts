@@ -1,5 +1,6 @@
 import { asString, dig, isObject, type Json } from '../log/json';
-import type { LoggedBlock, Segment } from './api';
+import type { LoggedBlock } from './api';
+import type { Segment } from './terms';
 
 export const BILLING_HEADER = 'x-anthropic-billing-header';
 

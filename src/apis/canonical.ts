@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../log/json';
 import { MASK } from '../log/placeholders';
-import type { Ttl } from './api';
+import type { Ttl } from './terms';
 
 /** Which ways of writing a block an API takes for the same. */
 export interface Spelling {

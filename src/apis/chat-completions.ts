@@ -1,5 +1,5 @@
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
-import type { Api, LoggedBlock, Segment } from './api';
+import type { Api, LoggedBlock } from './api';
 import { withoutBillingBlock } from './billing-header';
 import { countAt, type LoggedCount, type LoggedCounts, numberAt } from './counts';
 import { forEachEvent } from './event-stream';
@@ -17,6 +17,7 @@ import {
   sectionOf,
   splitInstructions,
 } from './sections';
+import type { Segment } from './terms';
 import { breakpointOnMessage, typedBlocks } from './typed-blocks';
 
 const hasBreakpoint = (message: JsonObject): boolean =>

@@ -1,8 +1,9 @@
 import { asString, dig, isObject, type Json } from '../log/json';
-import type { Api, LoggedBlock, Segment } from './api';
+import type { Api, LoggedBlock } from './api';
 import { withoutBillingBlock } from './billing-header';
 import { messagesResponse } from './messages-response';
 import { asOneBlock, blocksIn, blocksOfTool, hasMessages, isMessage, sectionOf } from './sections';
+import type { Segment } from './terms';
 import { breakpointOnMessage, typedBlocks } from './typed-blocks';
 
 function messageBlocksOf(item: Json, segment: Segment): LoggedBlock[] {

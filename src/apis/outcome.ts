@@ -1,5 +1,5 @@
 import type { Json } from '../log/json';
-import type { Segment } from './api';
+import type { Segment } from './terms';
 
 export interface Counts {
   /** Prompt tokens that were neither read from the cache nor written to it. */

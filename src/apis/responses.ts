@@ -1,11 +1,12 @@
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
-import type { Api, HistoryLink, Segment } from './api';
+import type { Api, HistoryLink } from './api';
 import { countAt, numberAt } from './counts';
 import { forEachEvent } from './event-stream';
 import { openAiCacheOptions } from './openai-options';
 import type { MissReason } from './outcome';
 import { replyKeyFrom } from './reply-key';
 import { asOneBlock, blocksIn, blocksOfTool, isMessage, roleField, sectionOf, splitInstructions } from './sections';
+import type { Segment } from './terms';
 
 const typeOf = (item: Json | undefined): string => asString(dig(item, 'type')) ?? 'message';
 const isCall = (type: string): boolean => type.endsWith('_call');

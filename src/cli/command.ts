@@ -37,3 +37,17 @@ export function readPrices(path: string | undefined): CustomPrices {
   if (faults.length > 0) throw new Error(`--prices: ${faults.join(' ')}`);
   return prices;
 }
+
+/** What `--json`, `--markdown` and `--excerpts` ask for. */
+export function formOf({
+  json,
+  markdown,
+  excerpts = false,
+}: Partial<Record<'json' | 'markdown' | 'excerpts', boolean>>): {
+  form: 'terminal' | 'json' | 'markdown';
+  excerpts: boolean;
+} {
+  if (json && markdown) throw new Error('Choose either --json or --markdown.');
+  if (excerpts && !markdown) throw new Error('--excerpts goes with --markdown.');
+  return { form: json ? 'json' : markdown ? 'markdown' : 'terminal', excerpts };
+}

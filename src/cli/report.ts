@@ -11,7 +11,7 @@ import type { CustomPrices } from '../providers/custom-prices';
 import { PriceList } from '../providers/rates';
 import type { Log } from '../session/log';
 import { withLog } from '../session/with-log';
-import { type Command, fileFailure, readPrices, type Result } from './command';
+import { type Command, fileFailure, formOf, readPrices, type Result } from './command';
 
 const USAGE = `Usage: prefixbreak report LOG [options]
 
@@ -64,16 +64,13 @@ function parseOptions(args: string[]): Options | 'help' | 'version' {
 
   const [log, ...extra] = positionals;
   if (log === undefined || extra.length > 0) throw new Error('Expected: prefixbreak report LOG');
-  if (values.json && values.markdown) throw new Error('Choose either --json or --markdown.');
-  if (values.excerpts && !values.markdown) throw new Error('--excerpts goes with --markdown.');
   const limit = values['max-wasted'];
   if (limit !== undefined && !/^(\d+\.?\d*|\.\d+)$/.test(limit))
     throw new Error('--max-wasted takes a number of dollars, such as 0.50.');
 
   return {
     log,
-    form: values.json ? 'json' : values.markdown ? 'markdown' : 'terminal',
-    excerpts: values.excerpts ?? false,
+    ...formOf(values),
     prices: readPrices(values.prices),
     failOnBreak: values['fail-on-break'] ?? false,
     maxWasted: limit === undefined ? undefined : Number(limit),

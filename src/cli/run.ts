@@ -4,6 +4,7 @@ import type { Style } from '../present/reports/terminal';
 import { tame } from '../present/visible-text';
 import { check } from './check';
 import type { Command, Result } from './command';
+import { compare } from './compare';
 import { record } from './record';
 import { report, REPORT_FLAGS } from './report';
 
@@ -11,6 +12,7 @@ const COMMANDS = new Map<string, Command<unknown>>([
   // In the order of the help.
   ['report', report],
   ['check', check],
+  ['compare', compare],
   ['record', record],
 ]);
 

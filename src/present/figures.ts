@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Request, Totals } from '../analysis/model';
+import { shareRead } from '../analysis/totals';
 
 /** What the log does not say. Never shown as zero. */
 export const UNKNOWN = '?';
@@ -89,4 +90,9 @@ export function date(time: number): string {
 
 export function dateAndClock(time: number | undefined): string {
   return time === undefined ? '' : `${date(time)} ${clock(time)}`;
+}
+
+export function percentRead(totals: Totals): string | undefined {
+  const share = shareRead(totals);
+  return share === undefined ? undefined : `${tilde(totals.estimated > 0)}${Math.round(100 * share)}%`;
 }

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { markedLength } from '../analysis/linking/overlap-index';
 import type { Request } from '../analysis/model';
-import type { Segment } from '../apis/api';
+import type { Segment } from '../apis/terms';
 import { commonLength } from '../prompt/block-list';
 import type { OutlinedRequest } from '../providers/outlined-request';
 

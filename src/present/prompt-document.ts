@@ -1,6 +1,6 @@
 import { AT_KEY, type Position } from '../analysis/model';
-import { SEGMENTS } from '../apis/api';
 import { withMediaDigests } from '../apis/media';
+import { SEGMENTS } from '../apis/terms';
 import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } from '../log/json';
 import { canonicalOf, type Prompt, type PromptBlock, toolNameOf } from '../prompt/prompt';
 import { jsonWithoutSecrets } from '../secrets/secrets';

@@ -1,5 +1,6 @@
-import type { Api, BlockKind, Segment, Ttl } from '../apis/api';
+import type { Api, BlockKind } from '../apis/api';
 import { type BlockFeatures, canonical, ttlOf } from '../apis/canonical';
+import type { Segment, Ttl } from '../apis/terms';
 import type { Json } from '../log/json';
 import { LEFT_OUT } from '../log/placeholders';
 import { fingerprint } from './fingerprint';

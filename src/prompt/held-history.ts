@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import type { HistoryLink, Section, Sections, Segment } from '../apis/api';
+import type { HistoryLink, Section, Sections } from '../apis/api';
 import { replyIn } from '../apis/response';
 import { itemsOf } from '../apis/sections';
+import type { Segment } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
 import type { Json, JsonObject } from '../log/json';
 import { remembered } from '../log/maps';

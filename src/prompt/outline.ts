@@ -1,8 +1,9 @@
-import type { Api, Sections, Segment, Ttl } from '../apis/api';
+import type { Api, Sections } from '../apis/api';
 import { askIn } from '../apis/ask';
 import { isBillingBlock } from '../apis/billing-header';
 import { canonical, ttlOf } from '../apis/canonical';
 import { itemsOf } from '../apis/sections';
+import type { Segment, Ttl } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
 import type { Json, JsonObject } from '../log/json';
 import { remembered } from '../log/maps';

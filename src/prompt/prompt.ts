@@ -1,7 +1,8 @@
-import type { Api, Section, Sections, Segment } from '../apis/api';
+import type { Api, Section, Sections } from '../apis/api';
 import { isBillingBlock } from '../apis/billing-header';
 import { canonical } from '../apis/canonical';
 import { itemsOf } from '../apis/sections';
+import type { Segment } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
 import { dig, isObject, type Json, type JsonObject, type JsonPath } from '../log/json';
 

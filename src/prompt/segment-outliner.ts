@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { Api, Segment, Ttl } from '../apis/api';
+import type { Api } from '../apis/api';
+import type { Segment, Ttl } from '../apis/terms';
 import type { Json } from '../log/json';
 import { type HashedBlock, type HashedItem, hashItem } from './block';
 import { type BlockList, BlockLists, noBlocks, sizeUpTo } from './block-list';

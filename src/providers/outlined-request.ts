@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { cacheRulesFor } from '.';
-import { type Api, type CacheOptions, SEGMENTS } from '../apis/api';
+import type { Api, CacheOptions } from '../apis/api';
 import { itemsOf } from '../apis/sections';
+import { SEGMENTS } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
 import { FileFault } from '../log/faults';
 import { type Json, type JsonObject, sortedJson } from '../log/json';

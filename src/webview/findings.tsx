@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { FindingItem } from '../present/view/summary';
 import { FindingRow } from './finding-row';
 import { useSize } from './hooks';
@@ -7,7 +8,11 @@ import { SectionHeading, Tool } from './parts';
 import type { SummaryProps } from './store';
 
 /** The list scrolls where room is short, but always has room for the whole of its first finding. */
-export function Findings({ store, summary: { findings, unlistedFindings } }: SummaryProps): JSX.Element {
+export function Findings({ store, summary }: SummaryProps): JSX.Element {
+  const { unlistedFindings, minorFindings } = summary;
+  const [showsMinor, setShowsMinor] = useState(false);
+  const major = summary.findings.filter((finding) => !finding.isMinor);
+  const findings = showsMinor ? summary.findings : major;
   const [firstItem, firstSize] = useSize();
   const open = store.view.showFindings;
   const choose = ({ id, row }: FindingItem): void => {
@@ -22,7 +27,7 @@ export function Findings({ store, summary: { findings, unlistedFindings } }: Sum
     <section class="findings" aria-label={t('What to fix')} style={{ '--first': `${open ? firstSize.height : 0}px` }}>
       <SectionHeading open={open} onToggle={() => store.update({ showFindings: !open })}>
         {t('What to fix')}
-        <span class="badge">{findings.length + unlistedFindings}</span>
+        <span class="badge">{major.length + unlistedFindings}</span>
       </SectionHeading>
       {open && (
         <ol class="finding-list">
@@ -39,6 +44,13 @@ export function Findings({ store, summary: { findings, unlistedFindings } }: Sum
             </FindingRow>
           ))}
           {unlistedFindings > 0 && <li class="more">{t('…and {0} more.', unlistedFindings)}</li>}
+          {minorFindings && (
+            <li class="more" ref={findings.length === 0 ? firstItem : undefined}>
+              <button class="link" aria-expanded={showsMinor} onClick={() => setShowsMinor(!showsMinor)}>
+                {minorFindings}
+              </button>
+            </li>
+          )}
         </ol>
       )}
     </section>

@@ -33,17 +33,20 @@ interface BadLinesProps {
   onOpen: (line: number) => unknown;
 }
 
-export function BadLines({ problems: { title, listed, unlisted }, onOpen }: BadLinesProps): JSX.Element {
-  const linkTo = (line: number): JSX.Element => (
-    <button class="link" onClick={() => onOpen(line)}>
-      {t('Line {0}', line)}
-    </button>
-  );
+export function BadLines({ problems: { title, listed, unlisted, canOpen }, onOpen }: BadLinesProps): JSX.Element {
+  const linkTo = (line: number): JSX.Element =>
+    !canOpen ? (
+      <span>{t('Line {0}', line)}</span>
+    ) : (
+      <button class="link" onClick={() => onOpen(line)}>
+        {t('Line {0}', line)}
+      </button>
+    );
   return (
     <Warning text={title} whenFolded={listed[0] && linkTo(listed[0].line)}>
       <ul class="problems">
-        {listed.map(({ line, message }) => (
-          <li key={line}>
+        {listed.map(({ line, message }, index) => (
+          <li key={index}>
             {linkTo(line)} <Words text={message} />
           </li>
         ))}

@@ -1,9 +1,9 @@
+import type { Segment } from '../../apis/terms';
 import type { HashedBlock } from '../../prompt/block';
-import type { Segment } from '../../apis/api';
 import type { PromptBlock } from '../../prompt/prompt';
 import type { Gap } from './alignment';
-import type { ValueDivergence } from './value-divergence';
 import type { TextDivergence } from './text-divergence';
+import type { ValueDivergence } from './value-divergence';
 
 export interface Side {
   hashed: readonly HashedBlock[];

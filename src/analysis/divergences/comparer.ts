@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { SEGMENTS } from '../../apis/api';
 import { BILLING_HEADER } from '../../apis/billing-header';
 import { withMediaDigests } from '../../apis/media';
+import { SEGMENTS } from '../../apis/terms';
 import type { Exchange } from '../../formats/exchange';
 import { dig, type Json, sortedJson } from '../../log/json';
 import { remembered } from '../../log/maps';

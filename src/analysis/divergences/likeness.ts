@@ -1,4 +1,4 @@
-import { SEGMENTS } from '../../apis/api';
+import { SEGMENTS } from '../../apis/terms';
 import { blocksOf } from '../../prompt/block-list';
 import { canonicalOf, type PromptBlock } from '../../prompt/prompt';
 import { commonEnd, commonStart } from '../compare/value-divergence';

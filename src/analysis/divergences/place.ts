@@ -1,5 +1,5 @@
-import type { Segment } from '../../apis/api';
 import { isMedia, mediaDigest } from '../../apis/media';
+import type { Segment } from '../../apis/terms';
 import { dig } from '../../log/json';
 import { canonicalOf, loggedPath, type PromptBlock, toolNameOf } from '../../prompt/prompt';
 import { isSecretAt, isSecretPath, withoutSecrets } from '../../secrets/secrets';

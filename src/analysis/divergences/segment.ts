@@ -1,4 +1,4 @@
-import type { Segment } from '../../apis/api';
+import type { Segment } from '../../apis/terms';
 import { blocksOf, commonLength } from '../../prompt/block-list';
 import { type Prompt, toolNameOf } from '../../prompt/prompt';
 import type { Outline } from '../../providers/outlined-request';

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Request } from '../../analysis/model';
-import { SEGMENTS } from '../../apis/api';
+import { SEGMENTS } from '../../apis/terms';
 import { clock, costOfRequest, count, UNKNOWN } from '../figures';
 import { hasChanged, hashOf } from '../hashes';
 import { VERDICTS } from '../words/causes';

@@ -1,7 +1,7 @@
 import { type Blame, blameFor } from '../../analysis/blame';
 import { type Broken, type Divergence, type Hidden, isBroken, type Request } from '../../analysis/model';
 import { shareRead } from '../../analysis/totals';
-import { SEGMENTS } from '../../apis/api';
+import { SEGMENTS } from '../../apis/terms';
 import { conversationIdOf, turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
 import { healthOf, lossBlamedOn } from '../health';

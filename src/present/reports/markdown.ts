@@ -14,7 +14,7 @@ import { headlinesOf, noticesOf, originSentence } from '../words/overview';
 import { cellsOf, columnTitles, isRightAligned } from './cells';
 
 /** Keeps code spans, and makes all else plain text. */
-function plain(text: string): string {
+export function plain(text: string): string {
   const escaped = (prose: string): string => prose.replace(/[\\*_[\]<>&|~$#!@]|:(?=\/)|(?<=www)\./g, '\\$&');
   return text
     .split('`')

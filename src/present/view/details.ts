@@ -27,7 +27,12 @@ export function detailsOf(request: Request, reading: Reading, promptOf: PromptSo
     line,
     number,
     title: titleOf(request),
-    subtitle: [dateAndClock(exchange.time), t('line {0}', line)].filter(Boolean).join(' · '),
+    subtitle: [
+      dateAndClock(exchange.time),
+      reading.numbering.endsWith('records') ? t('record {0}', line) : t('line {0}', line),
+    ]
+      .filter(Boolean)
+      .join(' · '),
     heading: explanation?.heading,
     sentences: [
       ...(explanation?.sentences ?? [verdictSentence(request), serverVerdictOf(request)]),

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
-import { SEGMENTS } from '../../apis/api';
+import { SEGMENTS } from '../../apis/terms';
 import { costOfRequest } from '../figures';
 import { turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';

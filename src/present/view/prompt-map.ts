@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Divergence, Request } from '../../analysis/model';
 import { cachedLength, headLength, sizeBetween } from '../../analysis/prefix';
-import { SEGMENTS } from '../../apis/api';
+import { SEGMENTS } from '../../apis/terms';
 import { blocksOf } from '../../prompt/block-list';
 import { type Prompt, toolNameOf } from '../../prompt/prompt';
 import type { Outline } from '../../providers/outlined-request';

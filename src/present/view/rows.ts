@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Broken, Request, Verdict } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
-import { SEGMENTS } from '../../apis/api';
+import { SEGMENTS } from '../../apis/terms';
 import { costOfAll, costOfRequest, count, roughCount, UNKNOWN, withPlus } from '../figures';
 import type { Group } from '../grouping';
 import { hasChanged, hashOf } from '../hashes';

@@ -45,7 +45,7 @@ export interface Summary {
   minorFindings: string | undefined;
   findings: FindingItem[];
   unlistedFindings: number;
-  problems: { title: string; listed: { line: number; message: string }[]; unlisted: number };
+  problems: { title: string; listed: { line: number; message: string }[]; unlisted: number; canOpen: boolean };
   related: string[];
   choices: Record<'model' | 'conversation' | 'cause', Choice[]>;
   costliestBreak: string | undefined;
@@ -76,10 +76,12 @@ export function summaryOf(catalogue: Catalogue): Summary {
       };
     }),
     minorFindings: minorFindingsSentence(reading),
-    unlistedFindings: Math.max(0, reading.findings.length - MAX_FINDINGS),
+    unlistedFindings: reading.findings.slice(MAX_FINDINGS).filter((finding) => !finding.isMinor).length,
     problems: {
       title: counted.badLines(reading.problemCount),
       listed: reading.problems.map(({ line, reason }) => ({ line, message: LINE_FAULTS[reason]() })),
+      // An editor would show a compressed file's bytes, and not its lines.
+      canOpen: !reading.numbering.startsWith('unpacked'),
       unlisted: reading.problemCount - reading.problems.length,
     },
     related: reading.related.map((path) => tame(basename(path))),

@@ -1,6 +1,5 @@
 import { t } from '@vscode/l10n';
-import { shareRead } from '../../analysis/totals';
-import { count, date, loss, money, UNKNOWN } from '../figures';
+import { count, date, loss, money, percentRead, UNKNOWN } from '../figures';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
 import * as counted from './counts';
@@ -39,11 +38,8 @@ export function headlinesOf({ totals, broken }: Reading): Headline[] {
       tone: 'loss',
     });
   }
-  const share = shareRead(totals);
-  if (share !== undefined) {
-    const figure = `${estimated ? '~' : ''}${Math.round(100 * share)}%`;
-    headlines.push({ figure, label: t('of prompt tokens read from cache'), tone: 'plain' });
-  }
+  const figure = percentRead(totals);
+  if (figure) headlines.push({ figure, label: t('of prompt tokens read from cache'), tone: 'plain' });
   return headlines;
 }
 

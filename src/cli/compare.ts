@@ -1,0 +1,70 @@
+import { parseArgs } from 'node:util';
+import { compareRuns, type Run, runOf } from '../present/comparison';
+import { jsonComparison, markdownComparison, terminalComparison } from '../present/reports/comparison';
+import { tame } from '../present/visible-text';
+import { whyNoRequests } from '../present/words/faults';
+import type { CustomPrices } from '../providers/custom-prices';
+import { PriceList } from '../providers/rates';
+import { withLog } from '../session/with-log';
+import { type Command, fileFailure, formOf, readPrices } from './command';
+
+const USAGE = `Usage: prefixbreak compare BEFORE AFTER [options]
+
+Says of each finding whether it is fixed, new or remaining in the second log.
+One that the second run could not have shown is listed as not tested.
+
+  --json          Print the comparison as JSON
+  --markdown      Print it as Markdown for a pull request, with no prompt text
+  --excerpts      With --markdown: quote what changed
+  --prices FILE   Rates by model, as for report
+  -h, --help      Print this help
+
+Exit status: 0 with a comparison, 2 without. To fail on a finding, use check.`;
+
+const FLAGS = {
+  json: { type: 'boolean' },
+  markdown: { type: 'boolean' },
+  excerpts: { type: 'boolean' },
+  prices: { type: 'string' },
+  help: { type: 'boolean', short: 'h' },
+} as const;
+
+interface Options {
+  logs: string[];
+  form: 'terminal' | 'json' | 'markdown';
+  excerpts: boolean;
+  prices: CustomPrices;
+}
+
+export const compare: Command<Options> = {
+  summary: 'Show what a change fixed, by comparing the logs of two runs',
+  usage: USAGE,
+  parse: parseOptions,
+  async run({ logs, form, excerpts, prices }, style) {
+    const runs: Run[] = [];
+    for (const path of logs) {
+      try {
+        const reading = await withLog(path, (log) => log.reading(new PriceList(prices), false));
+        const reason = whyNoRequests(reading);
+        if (reason) return { status: 2, message: `${tame(path)}: ${reason}` };
+        runs.push(runOf(reading));
+      } catch (error) {
+        return fileFailure(path, error);
+      }
+    }
+    const comparison = compareRuns(...(runs as [Run, Run]));
+    const forms = {
+      terminal: () => terminalComparison(comparison, style),
+      json: () => jsonComparison(comparison),
+      markdown: () => markdownComparison(comparison, excerpts),
+    };
+    return { status: 0, output: forms[form]() };
+  },
+};
+
+function parseOptions(args: string[]): Options | 'help' {
+  const { values, positionals: logs } = parseArgs({ args, allowPositionals: true, options: FLAGS });
+  if (values.help) return 'help';
+  if (logs.length !== 2) throw new Error('Expected: prefixbreak compare BEFORE AFTER');
+  return { logs, ...formOf(values), prices: readPrices(values.prices) };
+}

@@ -1,0 +1,81 @@
+import { blameFor } from '../analysis/blame';
+import type { Cause, Habit, Totals } from '../analysis/model';
+import { type Reach, Reaches, shortOf } from '../analysis/reach';
+import { lossBlamedOn } from './health';
+import type { Reading } from './reading';
+import { totalsFields } from './reports/json';
+import { findingWords, type FindingWords } from './words/findings';
+
+export interface RunFinding extends FindingWords {
+  key: string;
+  cause: Cause | Habit;
+  count: number;
+  wasted: number | undefined;
+  needs: Reach;
+}
+
+/** All that a comparison needs of one log. It is plain data, so it can come from another thread. */
+export interface Run {
+  totals: Totals;
+  /** As in the JSON report. */
+  reportedTotals: object;
+  lossIsEstimated: boolean;
+  lossIsPartial: boolean;
+  findings: RunFinding[];
+  reach: Reach;
+  /** It has unread lines, or breaks whose cause is not visible, and any finding could be among those. */
+  hasBlindSpots: boolean;
+}
+
+export type ComparedFinding =
+  | { status: 'new'; after: RunFinding }
+  | { status: 'remaining'; before: RunFinding; after: RunFinding }
+  | { status: 'fixed'; before: RunFinding }
+  /** The second run lacks it, but could not have shown it. */
+  | { status: 'untested'; before: RunFinding; because: keyof Reach | 'blind-spots' };
+
+export interface Comparison {
+  before: Run;
+  after: Run;
+  findings: ComparedFinding[];
+}
+
+export function runOf(reading: Reading): Run {
+  const reaches = new Reaches(reading.requests);
+  const findings = reading.findings.filter(({ isMinor, cause }) => !isMinor || blameFor(cause) === 'prompts');
+  const lost = lossBlamedOn(reading, 'prompts', 'setup', 'provider', 'not-visible');
+  return {
+    totals: reading.totals,
+    reportedTotals: totalsFields(reading),
+    lossIsEstimated: lost?.estimated ?? false,
+    lossIsPartial: lost?.isPartial ?? false,
+    findings: findings.map((finding) => ({
+      ...findingWords(finding, reading),
+      key: finding.key,
+      cause: finding.cause,
+      count: finding.requests.length,
+      wasted: finding.wasted,
+      needs: reaches.neededFor(finding),
+    })),
+    reach: reaches.ofRun(),
+    hasBlindSpots: reading.problemCount > 0 || findings.some(({ cause }) => cause === 'not-visible'),
+  };
+}
+
+/** Findings are matched by their keys, which say what changed and not where. */
+export function compareRuns(before: Run, after: Run): Comparison {
+  const withKey = (run: Run, key: string): RunFinding | undefined =>
+    run.findings.find((finding) => finding.key === key);
+  const added = after.findings.filter(({ key }) => !withKey(before, key));
+  const earlier = before.findings.map((finding): ComparedFinding => {
+    const still = withKey(after, finding.key);
+    if (still) return { status: 'remaining', before: finding, after: still };
+    // A cause that the first log did not show may be one that the second does.
+    const isBlind = after.hasBlindSpots || (finding.cause === 'not-visible' && added.length > 0);
+    const because = shortOf(after.reach, finding.needs) ?? (isBlind ? 'blind-spots' : undefined);
+    return because ? { status: 'untested', before: finding, because } : { status: 'fixed', before: finding };
+  });
+  const findings = [...added.map((finding) => ({ status: 'new', after: finding }) as const), ...earlier];
+  const order = ['new', 'remaining', 'untested', 'fixed'];
+  return { before, after, findings: findings.sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status)) };
+}

@@ -1,0 +1,137 @@
+import { t } from '@vscode/l10n';
+import type { Totals } from '../../analysis/model';
+import { groupBy } from '../../log/maps';
+import type { ComparedFinding, Comparison, Run, RunFinding } from '../comparison';
+import { costOfAll, duration, loss, money, percentRead, UNKNOWN, withPlus } from '../figures';
+import { CAUSES } from '../words/causes';
+import * as counted from '../words/counts';
+import { safeJson } from './json';
+import type { Style } from './terminal';
+
+const STATUSES: Record<ComparedFinding['status'], () => string> = {
+  new: () => t('New'),
+  remaining: () => t('Remaining'),
+  untested: () => t('Not tested'),
+  fixed: () => t('Fixed'),
+};
+
+const latestOf = (finding: ComparedFinding): RunFinding => ('after' in finding ? finding.after : finding.before);
+
+function whyUntested({ because, before: { needs } }: ComparedFinding & { status: 'untested' }): string {
+  switch (because) {
+    case 'turns':
+      return t('It first showed in turn {0}, and no conversation of the second run got that far.', needs.turns);
+    case 'requests':
+      return t(
+        'It first showed at request {0} of a conversation, and none of the second run got that far.',
+        needs.requests,
+      );
+    case 'pause':
+      return t('The second run has no pause as long as {0}.', duration(needs.pause));
+    case 'clockStep':
+      return t('The second run was over before this time or date would have changed.');
+    case 'reads':
+      return t('The second run read nothing from the cache either.');
+    case 'blind-spots':
+      return t('One of the logs does not show enough to tell.');
+  }
+}
+
+function tallyOf({ findings }: Comparison): string {
+  const counts = [...groupBy(findings, ({ status }) => status)].map(
+    ([status, group]) => `${STATUSES[status]()}: ${group.length}`,
+  );
+  return counts.length > 0 ? counts.join(' · ') : t('Neither run has a finding.');
+}
+
+/** The runs may differ in length, so the amounts are also given per request. */
+function figureRows({ before, after }: Comparison): string[][] {
+  const perRequest = (amount: number | undefined, { requests }: Totals): number | undefined =>
+    amount && amount / requests;
+  const rows: [string, (run: Run) => string][] = [
+    [t('Requests'), ({ totals }) => count(totals.requests)],
+    [t('Breaks'), ({ totals }) => count(totals.breaks)],
+    [t('Read from cache'), ({ totals }) => percentRead(totals) ?? UNKNOWN],
+    [t('Spent'), ({ totals }) => costOfAll(totals)],
+    [t('Spent per request'), ({ totals }) => costOfAll({ ...totals, cost: perRequest(totals.cost, totals) }, 4)],
+    [
+      t('Lost to breaks'),
+      (run) => withPlus(loss(run.totals.wasted, run.totals.lostTokens, run.lossIsEstimated), run.lossIsPartial),
+    ],
+    [
+      t('Lost per request'),
+      (run) => withPlus(money(perRequest(run.totals.wasted, run.totals), run.lossIsEstimated, 4), run.lossIsPartial),
+    ],
+  ];
+  return [['', t('Before'), t('After')], ...rows.map(([label, figure]) => [label, figure(before), figure(after)])];
+}
+
+function amountOf(finding: ComparedFinding): string {
+  const sides = ['before' in finding && finding.before, 'after' in finding && finding.after].filter(
+    (side) => side !== false,
+  );
+  return sides.map((side) => `${side.loss}, ${counted.requests(side.count)}`).join(' → ');
+}
+
+function sentencesOn(finding: ComparedFinding, excerpts: boolean): string[] {
+  const { summary, bareSummary, advice } = latestOf(finding);
+  const what = excerpts ? summary : bareSummary;
+  return finding.status === 'fixed' ? [what] : [what, finding.status === 'untested' ? whyUntested(finding) : advice];
+}
+
+export function terminalComparison(comparison: Comparison, style: Style): string {
+  const rows = figureRows(comparison);
+  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const table = rows.map((row) =>
+    row
+      .map((cell, column) => (column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0)))
+      .join('   '),
+  );
+  const findings = comparison.findings.map((finding) => {
+    const title = `${style(finding.status === 'fixed' ? 'bold' : 'yellow', STATUSES[finding.status]())}  ${CAUSES[latestOf(finding).cause].label()} (${amountOf(finding)})`;
+    return [title, ...sentencesOn(finding, true).map((sentence) => `  ${sentence}`)].join('\n');
+  });
+  return [style('bold', tallyOf(comparison)), table.join('\n'), ...findings].join('\n\n');
+}
+
+/** So many findings keep the report short enough for a pull request. */
+const MAX_LISTED = 20;
+
+/** Without `excerpts` it holds no prompt text. */
+export function markdownComparison(comparison: Comparison, excerpts = false): string {
+  const [titles = [], ...rows] = figureRows(comparison).map((row) => row.map(plain));
+  const table = [titles, ['---', '--:', '--:'], ...rows].map((row) => `| ${row.join(' | ')} |`);
+  const { findings } = comparison;
+  const list = findings.slice(0, MAX_LISTED).map((finding) => {
+    const title = `${STATUSES[finding.status]()}: ${CAUSES[latestOf(finding).cause].label()}`;
+    return `- **${title}** (${plain(amountOf(finding))}). ${plain(sentencesOn(finding, excerpts).join(' '))}`;
+  });
+  if (findings.length > MAX_LISTED) list.push(`- ${t('…and {0} more.', findings.length - MAX_LISTED)}`);
+  return [`### ${t('Prompt cache, before and after')}`, tallyOf(comparison), table.join('\n'), list.join('\n')]
+    .join('\n\n')
+    .trimEnd();
+}
+
+/** Fields may be added here, but none removed or changed: see docs/command-line.md. */
+export function jsonComparison({ before, after, findings }: Comparison): string {
+  const sideOf = (side: RunFinding | false): object | null =>
+    side ? { count: side.count, wasted: side.wasted ?? null } : null;
+  return safeJson({
+    version: 1,
+    before: before.reportedTotals,
+    after: after.reportedTotals,
+    findings: findings.map((finding) => {
+      const { key, cause, summary, advice } = latestOf(finding);
+      return {
+        key,
+        cause,
+        status: finding.status,
+        summary,
+        advice,
+        whyUntested: finding.status === 'untested' ? whyUntested(finding) : undefined,
+        before: sideOf('before' in finding && finding.before),
+        after: sideOf('after' in finding && finding.after),
+      };
+    }),
+  });
+}

@@ -1,0 +1,80 @@
+import { expect, test } from 'vitest';
+import { run } from '../../src/cli/run';
+import { Chat } from '../support/chat';
+import { saved } from '../support/logs';
+
+const compare = (before, after, ...flags) => run(['compare', saved(before), saved(after), ...flags]);
+const comparisonOf = async (before, after) => JSON.parse((await compare(before, after, '--json')).output);
+const statusesOf = async (before, after) =>
+  (await comparisonOf(before, after)).findings.map(({ cause, status }) => `${cause} ${status}`);
+
+/** A run whose first system block is `noteAt(turn)`. It misses whenever that changes. */
+function runWith(noteAt, { turns = 3, after = 10, length = 6000 } = {}) {
+  const chat = new Chat({ length });
+  for (let turn = 0; turn < turns; turn++) {
+    const isSame = turn > 0 && chat.system[0] === noteAt(turn);
+    chat.system[0] = noteAt(turn);
+    chat
+      .ask()
+      .send(isSame ? 'hit' : 'miss', { after })
+      .callTool()
+      .send('hit', { after: 0 });
+  }
+  return chat.log;
+}
+const ticket = (turn) => `Harbour ticket: ${turn}`;
+const stable = () => 'Be brief.';
+
+test('findings are matched by what changed, wherever it is', async () => {
+  const moved = runWith((turn) => `Be brief.\nBe kind.\n${ticket(turn + 50)}`, { turns: 5, length: 9000 });
+  expect(await statusesOf(runWith(ticket), moved)).toEqual(['volatile-value remaining']);
+  expect(await statusesOf(runWith(ticket), runWith(stable))).toEqual(['volatile-value fixed']);
+  expect(
+    await statusesOf(
+      runWith(ticket),
+      runWith((turn) => `Pier: ${turn}`),
+    ),
+  ).toEqual(['volatile-value new', 'volatile-value fixed']);
+});
+
+test.each([
+  ['has one turn', runWith(ticket), runWith(ticket, { turns: 1 }), /turn 2/],
+  [
+    'has no pause',
+    runWith(stable, { after: 900 }).replace(/(cache_read_input_tokens":)\d+/g, '$1 1'),
+    runWith(stable),
+    /no pause as long as 15 min/,
+  ],
+  [
+    'ends within the minute',
+    runWith((turn) => `Time: 08:0${turn}`, { after: 60 }),
+    runWith(() => 'Time: 09:00', { after: 1 }),
+    /time or date/,
+  ],
+  ['has a bad line', runWith(ticket), `${runWith(stable)}{"cut\n`, /does not show enough/],
+])('nothing is called fixed by a second run that %s', async (_, before, after, why) => {
+  expect((await comparisonOf(before, after)).findings[0]).toMatchObject({
+    status: 'untested',
+    whyUntested: expect.stringMatching(why),
+  });
+});
+
+test('a fault that only went out of sight, in prompts too short to cache, remains', async () => {
+  const short = runWith(ticket, { length: 100 }).replace(/,"response":.*/g, '}');
+  expect(await statusesOf(runWith(ticket), short)).toEqual(['volatile-value remaining']);
+});
+
+test('the figures stand side by side, and the Markdown holds no prompt text', async () => {
+  const [before, after] = [runWith(ticket), runWith(stable, { turns: 5 })];
+  const { before: totals, after: later } = await comparisonOf(before, after);
+  expect([totals.breaks, later.breaks, later.requests]).toEqual([2, 0, 10]);
+  const { output } = await compare(before, after, '--markdown');
+  expect(output).toContain(`| Lost per request | \\$${(totals.wasted / 6).toFixed(4)} | \\$0.0000 |`);
+  expect(output).toMatch(/\*\*Fixed: Volatile value\*\*/);
+  expect(output).not.toContain('Harbour');
+  expect((await compare(before, after)).output).toContain('Harbour ticket');
+});
+
+test('a log that cannot be read gives no comparison', async () => {
+  expect(await compare(runWith(stable), '')).toMatchObject({ status: 2, message: expect.stringContaining('empty') });
+});
