@@ -39,12 +39,7 @@ test('findings are matched by what changed, wherever it is', async () => {
 
 test.each([
   ['has one turn', runWith(ticket), runWith(ticket, { turns: 1 }), /turn 2/],
-  [
-    'has no pause',
-    runWith(stable, { after: 900 }).replace(/(cache_read_input_tokens":)\d+/g, '$1 1'),
-    runWith(stable),
-    /no pause as long as 15 min/,
-  ],
+  ['has no pause', Chat.warm().ask().send('miss', { after: 900 }).log, runWith(stable), /no pause as long as 15 min/],
   [
     'ends within the minute',
     runWith((turn) => `Time: 08:0${turn}`, { after: 60 }),

@@ -2,10 +2,11 @@ import { t } from '@vscode/l10n';
 import type { Totals } from '../../analysis/model';
 import { groupBy } from '../../log/maps';
 import type { ComparedFinding, Comparison, Run, RunFinding } from '../comparison';
-import { costOfAll, duration, loss, money, percentRead, UNKNOWN, withPlus } from '../figures';
+import { costOfAll, count, duration, loss, money, percentRead, UNKNOWN, withPlus } from '../figures';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { safeJson } from './json';
+import { plain } from './markdown';
 import type { Style } from './terminal';
 
 const STATUSES: Record<ComparedFinding['status'], () => string> = {
