@@ -83,7 +83,7 @@ export class Log {
       numbering: source.numbering,
       isHalfWritten: stillWritten && this.file.unfinished !== undefined,
       related: [...this.readers.values()].flatMap((reader) => reader.related?.() ?? []),
-      description: [...this.readers.values()].find((reader) => reader.describe)?.describe?.(),
+      description: [...this.readers.values()].map((reader) => reader.describe?.()).find(Boolean),
     };
   }
 
