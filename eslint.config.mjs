@@ -15,6 +15,7 @@ const LAYERS = [
   'present',
   'places',
   'session',
+  'redaction',
   'recorder',
 ];
 const SHELLS = ['extension', 'webview', 'cli', 'sample'];

@@ -6,6 +6,7 @@ import { check } from './check';
 import type { Command, Result } from './command';
 import { compare } from './compare';
 import { record } from './record';
+import { redact } from './redact';
 import { report, REPORT_FLAGS } from './report';
 
 const COMMANDS = new Map<string, Command<unknown>>([
@@ -14,6 +15,7 @@ const COMMANDS = new Map<string, Command<unknown>>([
   ['check', check],
   ['compare', compare],
   ['record', record],
+  ['redact', redact],
 ]);
 
 /** Gives a promise only if the command does. */

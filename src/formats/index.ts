@@ -7,9 +7,10 @@ import { geminiCli } from './gemini-cli/chat';
 import { openClaw, openClawCacheTrace } from './openclaw/payload-log';
 import { pi } from './pi/transcript';
 import { plain } from './plain';
+import { withRedactedCopies } from './redacted';
 
 /** Each line goes to the first format that recognises it, since one file can span an upgrade. */
-export const FORMATS: readonly Format[] = [
+export const FORMATS: readonly Format[] = withRedactedCopies([
   openClaw,
   openClawCacheTrace,
   pi,
@@ -19,4 +20,4 @@ export const FORMATS: readonly Format[] = [
   claudeTrace,
   claudeTap,
   plain,
-];
+]);

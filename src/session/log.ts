@@ -5,6 +5,7 @@ import { FORMATS } from '../formats';
 import type { Exchange, Format, Reader } from '../formats/exchange';
 import { FileFault, LineFault, type LineFaultReason, type Problem } from '../log/faults';
 import { HEAD_BYTES, type UnreadableKind, unreadableKindOf } from '../log/file-kind';
+import type { Json, JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
 import { type ParsedLine, RecordFile } from '../log/record-file';
 import type { Reading } from '../present/reading';
@@ -16,6 +17,13 @@ import type { PriceList } from '../providers/rates';
 const MAX_LISTED_PROBLEMS = 100;
 /** Usage that comes later than this many requests makes the analysis start afresh. */
 const UNSETTLED_REQUESTS = 2000;
+
+/** A call with its text, read from disk again. */
+export interface LoggedCall {
+  exchange: Exchange;
+  body: JsonObject | undefined;
+  response: () => Json | undefined;
+}
 
 /** One log on disk, and all that has been read from it. */
 export class Log {
@@ -90,6 +98,18 @@ export class Log {
   /** Throws FileFault('changed') if the log no longer holds it. */
   promptOf(request: OutlinedRequest): Prompt {
     return this.outliner.promptOf(request);
+  }
+
+  /** All calls in the order of the log, also those that only store the start of a prompt. */
+  *calls(): Generator<LoggedCall> {
+    for (const exchange of this.readerOf.keys()) {
+      const body = this.readAgain(exchange, (reader) => reader.bodyAt(exchange.span));
+      yield {
+        exchange,
+        body,
+        response: () => this.readAgain(exchange, (reader) => reader.responseAt?.(exchange.span)),
+      };
+    }
   }
 
   private readAgain<T>(exchange: Exchange, read: (reader: Reader) => T): T {

@@ -1,0 +1,92 @@
+import { t } from '@vscode/l10n';
+import type { FileFaultReason } from '../../log/faults';
+import { count } from '../figures';
+import { quoted, tame } from '../visible-text';
+import * as counted from './counts';
+import { FILE_FAULTS } from './faults';
+
+/** Where a redacted copy failed its check against the original. */
+export interface CopyFault {
+  aspect: 'verdict' | 'cause' | 'offset' | 'dollars' | 'findings' | 'words';
+  line: number;
+}
+
+interface Done {
+  kind: 'done';
+  requests: number;
+  breaks: number;
+  bytes: number;
+  /** As the copy has them. */
+  models: string[];
+  hosts: string[];
+  /** It keeps the few words that tell a date, an id or a compaction. */
+  keepsCauseWords: boolean;
+  badLines: number;
+  /** Sub-agents' logs, which are not in the copy. */
+  relatedLogs: number;
+}
+
+export type RedactionOutcome =
+  | Done
+  | { kind: 'exists' }
+  | { kind: 'cannot-read'; fault: FileFaultReason }
+  /** `code` is the system's, such as ENOSPC. */
+  | { kind: 'cannot-write'; code: string }
+  | { kind: 'no-requests'; reason: string }
+  | ({ kind: 'check-failed' } & CopyFault);
+
+const COPY_FAULTS: Record<CopyFault['aspect'], (line: number) => string> = {
+  verdict: (line) => t('The copy would give the request on line {0} another verdict or another place.', line),
+  cause: (line) => t('The copy would give the break on line {0} another cause.', line),
+  offset: (line) => t('The copy would show the break on line {0} at another character.', line),
+  dollars: (line) => t('The copy would give the request on line {0} another cost.', line),
+  findings: (line) => t('The copy would give other findings for the request on line {0}.', line),
+  words: (line) => t('The copy would still hold a word of the request on line {0}.', line),
+};
+
+/** What came of redacting `log` into `out`. The first sentence can stand alone, as in a notification. */
+export function redactionSentences(outcome: RedactionOutcome, log: string, out: string): string[] {
+  switch (outcome.kind) {
+    case 'done':
+      return doneSentences(outcome, tame(out));
+    case 'exists':
+      return [t('{0} already exists, and is never overwritten. Choose another name.', tame(out))];
+    case 'cannot-read':
+      return [`${tame(log)}: ${FILE_FAULTS[outcome.fault]()}`];
+    case 'cannot-write':
+      return [
+        t(
+          '{0} could not be written ({1}). Check that its folder exists, is writable and has room.',
+          tame(out),
+          tame(outcome.code),
+        ),
+      ];
+    case 'no-requests':
+      return [`${tame(log)}: ${outcome.reason}`];
+    case 'check-failed':
+      return [
+        `${t('No file was written.')} ${COPY_FAULTS[outcome.aspect](outcome.line)}`,
+        t('Redact a part of the log without that line, or share the Markdown report, which holds no prompt text.'),
+      ];
+  }
+}
+
+function doneSentences(done: Done, out: string): string[] {
+  const list = (names: string[]): string => names.map(quoted).join(', ');
+  const size = count(Math.ceil(done.bytes / 1000));
+  return [
+    t('Wrote {0}: {1}, {2}, {3} kB.', out, counted.requests(done.requests), counted.breaks(done.breaks), size),
+    t('Checked against the original: the same verdicts, causes, offsets and dollars, and none of your words left.'),
+    t(
+      'It still reveals times, token counts, costs, the structure of each request, the length of every word, punctuation, and which passages are equal. Someone who has a text can tell whether it is in the log, and may guess short values and the first letters of a line.',
+    ),
+    done.keepsCauseWords &&
+      t(
+        'To keep its causes, it also keeps the names of days and months, names such as `id` before a value, the plural after a number, and words such as `removed` in short texts.',
+      ),
+    done.models.length > 0 && t('Models that it names: {0}', list(done.models)),
+    done.hosts.length > 0 && t('Hosts that it names: {0}', list(done.hosts)),
+    done.badLines > 0 && t('{0}. The copy says so, and holds none of that text.', counted.badLines(done.badLines)),
+    done.relatedLogs > 0 && t('The logs of its sub-agents are not in the copy. Redact each one that you need.'),
+  ].filter((sentence) => sentence !== false);
+}

@@ -1,0 +1,119 @@
+import type { Billing, MissReason } from '../apis/outcome';
+import type { Exchange, History } from '../formats/exchange';
+import type { StoredExchange } from '../formats/redacted';
+import { remembered } from '../log/maps';
+import type { BodyRedactor } from './body';
+import { redactedHost, redactedModel } from './routes';
+import type { Scrambler } from './scrambler';
+
+/** A field that is added to `T` does not compile until it is kept, replaced, or dropped as undefined. */
+type Decided<T> = { [Field in keyof Required<T>]: T[Field] };
+
+function ifSet<T>(value: T | undefined, redact: (value: T) => T): T | undefined {
+  return value === undefined ? undefined : redact(value);
+}
+
+/** Redacts what a log says about a request, apart from its body. */
+export class ExchangeRedactor {
+  private readonly hosts = new Map<string, string>();
+
+  constructor(
+    private readonly scrambler: Scrambler,
+    private readonly bodies: BodyRedactor,
+    /** What each reply is known by once its words are scrambled. */
+    private readonly replyKeys: ReadonlyMap<string, string>,
+  ) {}
+
+  exchange(exchange: Exchange): Decided<StoredExchange> {
+    const { scrambler } = this;
+    const { usage, partialUsage: partial } = exchange;
+    return {
+      id: this.text(exchange.id),
+      model: this.model(exchange.model),
+      host: ifSet(exchange.host, (host) => remembered(this.hosts, host, () => redactedHost(host, scrambler))),
+      account: this.text(exchange.account),
+      betas: ifSet(exchange.betas, (betas) => scrambler.parts(betas, ',')),
+      sessionId: this.text(exchange.sessionId),
+      onlyStores: exchange.onlyStores,
+      conversationId: this.text(exchange.conversationId),
+      conversationName: this.text(exchange.conversationName),
+      turnId: this.text(exchange.turnId),
+      side: exchange.side,
+      redacted: exchange.redacted,
+      digests: ifSet(exchange.digests, ({ tools, system }) => ({ tools: this.text(tools), system: this.text(system) })),
+      history: ifSet(exchange.history, (history) => this.history(history)),
+      usage:
+        usage &&
+        ({
+          input: usage.input,
+          cacheWrite: usage.cacheWrite,
+          cacheRead: usage.cacheRead,
+          cacheWrite1h: usage.cacheWrite1h,
+          unloggedWrite: usage.unloggedWrite,
+          source: usage.source,
+          passes: usage.passes,
+          ...this.billing(usage),
+        } satisfies Decided<typeof usage>),
+      partialUsage:
+        partial &&
+        ({
+          prompt: partial.prompt,
+          input: partial.input,
+          cacheWrite: partial.cacheWrite,
+          readIsAbsent: partial.readIsAbsent,
+          ...this.billing(partial),
+        } satisfies Decided<typeof partial>),
+      failed: exchange.failed,
+      responseId: this.text(exchange.responseId),
+      responseModel: this.model(exchange.responseModel),
+      servedBy: this.text(exchange.servedBy),
+      replyKey: ifSet(exchange.replyKey, (key) => this.replyKeys.get(key) ?? scrambler.text(key)),
+      missReason: ifSet(exchange.missReason, (reason) => this.missReason(reason)),
+      clearedByServer: exchange.clearedByServer,
+      compactsHistory: exchange.compactsHistory,
+      thinkingDroppedByServer: exchange.thinkingDroppedByServer,
+      reasoned: exchange.reasoned,
+    };
+  }
+
+  private history({ previousLine, ask, compacted, resultsCleared, hasGap, settings }: History): Decided<History> {
+    return {
+      previousLine,
+      ask: this.text(ask),
+      compacted,
+      resultsCleared,
+      hasGap,
+      settings:
+        settings &&
+        Object.fromEntries(
+          Object.entries(settings).map(([name, value]) => [name, ifSet(value, (word) => this.bodies.choice(word))]),
+        ),
+    };
+  }
+
+  private billing({ output, billed, terms, extraPasses }: Billing): Decided<Billing> {
+    return {
+      output,
+      billed,
+      terms:
+        terms && ({ tier: terms.tier, isFast: terms.isFast, isUsOnly: terms.isUsOnly } satisfies Decided<typeof terms>),
+      extraPasses: extraPasses?.map((pass): Decided<typeof pass> => {
+        const { kind, input, cacheWrite, cacheRead } = pass;
+        return { kind, input, cacheWrite, cacheRead, output: pass.output, model: this.model(pass.model) };
+      }),
+    };
+  }
+
+  /** A reason that says what changed is one of the API's own list. */
+  private missReason({ type, tokens, changed }: MissReason): Decided<MissReason> {
+    return { type: changed ? type : this.scrambler.text(type), tokens, changed };
+  }
+
+  private text(text: string | undefined): string | undefined {
+    return ifSet(text, (known) => this.scrambler.text(known));
+  }
+
+  private model(model: string | undefined): string | undefined {
+    return ifSet(model, (known) => redactedModel(known, this.scrambler));
+  }
+}

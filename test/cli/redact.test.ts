@@ -1,0 +1,65 @@
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { run } from '../../src/cli/run';
+import { logWithChange } from '../support/chat';
+import { fixture, recordsIn, reportAt, saved, temporaryFolder } from '../support/logs';
+
+const LOG = fixture('plain.jsonl');
+
+async function redact(log, name = 'copy.jsonl', folder = temporaryFolder()) {
+  const out = join(folder, name);
+  return { ...(await run(['redact', log, '--out', out])), out, files: readdirSync(folder) };
+}
+
+test('it writes one file, and says what was checked and what it still reveals', async () => {
+  const { status, output, files } = await redact(fixture('claude-code/ferry-session.jsonl'));
+  expect([status, files]).toEqual([0, ['copy.jsonl']]);
+  expect(output).toMatch(/^Wrote .*copy\.jsonl: 4 requests, 1 break, \d+ kB\.\nChecked against the original/);
+  expect(output).toMatch(/still reveals times.*Models that it names: `claude-.*sub-agents are not in the copy/s);
+});
+
+test('each run has a key of its own', async () => {
+  const [first, second] = [await redact(LOG), await redact(LOG)];
+  expect(recordsIn(first.out)[0].request.system).not.toEqual(recordsIn(second.out)[0].request.system);
+});
+
+test('a compressed array gives the same copy as JSON Lines', async () => {
+  const { out } = await redact(saved(gzipSync(JSON.stringify(recordsIn(LOG), null, 2))));
+  expect(reportAt(out).totals).toEqual(reportAt(LOG).totals);
+});
+
+test('it overwrites neither a file, nor the log, nor what a link points at', async () => {
+  const log = saved(readFileSync(LOG));
+  expect(await run(['redact', log, '--out', log])).toMatchObject({
+    status: 2,
+    message: expect.stringContaining('already exists'),
+  });
+  expect(readFileSync(log)).toEqual(readFileSync(LOG));
+
+  const folder = temporaryFolder();
+  symlinkSync(join(folder, 'target'), join(folder, 'link'));
+  expect(await redact(LOG, 'link', folder)).toMatchObject({ status: 2, files: ['link'] });
+});
+
+test.each([
+  ['a missing log', () => redact(join(temporaryFolder(), 'gone.jsonl')), /gone\.jsonl: The file does not exist/],
+  ['a log without requests', () => redact(saved('{"a": 1}\n')), /No requests found/],
+  ['a missing folder', () => redact(LOG, 'gone/copy.jsonl'), /copy\.jsonl could not be written \(ENOENT\)/],
+  // Only as hex do these letters make a volatile value.
+  [
+    'a copy that fails its check',
+    () => redact(saved(logWithChange(' abcdefabcdef', ' abcdeffedcba'))),
+    /No file was written\. The copy would give the break on line 2 another cause/,
+  ],
+])('%s gives 2, a reason and no file', async (_, attempt, reason) => {
+  expect(await attempt()).toMatchObject({ status: 2, message: expect.stringMatching(reason), files: [] });
+});
+
+test.each([[[LOG]], [['--out', 'copy.jsonl']], [[LOG, '--out', '-']]])('%j is refused', async (args) => {
+  expect(await run(['redact', ...args])).toMatchObject({
+    status: 2,
+    message: expect.stringContaining('redact --help'),
+  });
+});

@@ -1,0 +1,128 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { commonStart } from '../../src/analysis/compare/value-divergence';
+import { APIS } from '../../src/apis';
+import { STORED_APIS } from '../../src/apis/stored-names';
+import { Scrambler } from '../../src/redaction/scrambler';
+import { linesOf } from '../support/chat';
+import { saved } from '../support/logs';
+import { SEEDED } from '../support/seeded';
+import { copyOf, seededKeys, SPELLINGS } from './support';
+
+const scramblerOf = (seed = 0) => new Scrambler(seededKeys(seed)(), { restartsAtLines: true, keepsCauseWords: false });
+const scrambler = scramblerOf();
+const anyText = fc.oneof(
+  fc.string({ unit: 'binary', maxLength: 12 }),
+  fc.string({ unit: fc.constantFrom(...'abcXY019 \n\r-_:."é字😀\u200b', '\ud83d'), maxLength: 60 }),
+);
+
+test('a text keeps its lengths, its white space and the places of its digits', () => {
+  const shapeOf = (text) => [
+    Buffer.byteLength(text),
+    [...text].length,
+    text.replace(/\d/g, '0').replace(/[^\s0]/g, 'x'),
+  ];
+  fc.assert(
+    fc.property(anyText, (text) => void expect(shapeOf(scrambler.text(text))).toEqual(shapeOf(text))),
+    SEEDED,
+  );
+});
+
+test('two texts part at the same character', () => {
+  fc.assert(
+    fc.property(anyText, anyText, anyText, (start, a, b) => {
+      const [before, after] = [start + a, start + b];
+      expect(commonStart(scrambler.text(before), scrambler.text(after))).toBe(commonStart(before, after));
+    }),
+    SEEDED,
+  );
+});
+
+test('a number keeps its length, and stays apart from others', () => {
+  const number = fc.oneof(fc.integer(), fc.double({ noNaN: true, min: -1e9, max: 1e9 }));
+  fc.assert(
+    fc.property(number, number, (a, b) => {
+      expect(String(scrambler.number(a))).toHaveLength(String(a).length);
+      expect(scrambler.number(a) === scrambler.number(b)).toBe(a === b);
+    }),
+    SEEDED,
+  );
+});
+
+test('JSON in a string stays JSON, and equal in any spelling', () => {
+  const inAscii = (json) =>
+    json.replace(/[^ -~\n]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  fc.assert(
+    fc.property(fc.jsonValue({ stringUnit: anyText, maxDepth: 2 }), (value) => {
+      const [compact, spread] = [JSON.stringify(value), inAscii(JSON.stringify(value, null, 1))];
+      expect(scrambler.jsonText(spread)).toHaveLength(spread.length);
+      expect(JSON.parse(scrambler.jsonText(spread))).toEqual(JSON.parse(scrambler.jsonText(compact)));
+    }),
+    SEEDED,
+  );
+});
+
+test('neither a letter nor a word always comes out the same, and another key gives another text', () => {
+  const text = 'the harbour and the harbour or the harbour';
+  const words = scrambler.text(text).split(' ');
+  expect(new Set([words[1], words[4], words[7]]).size).toBe(3);
+  expect(new Set(scrambler.text('e'.repeat(16))).size).toBeGreaterThan(6);
+  expect(scramblerOf(1).text(text)).not.toBe(scrambler.text(text));
+});
+
+const PLACEHOLDER = '[Old tool result content cleared]';
+const inSystem = (before, after) => (prompt) =>
+  [before, after].map((text) => ({ ...prompt, system: `${prompt.system}\n${text} ${prompt.result}` }));
+const changing = (change) => (prompt) => [prompt, { ...prompt, ...change(prompt) }];
+
+const EDITS = [
+  ['volatile-value', inSystem('Now: 09:59:58, and', 'Now: 10:00:01, and')],
+  ['volatile-value', inSystem('Today is Tuesday.', 'Today is Thursday.')],
+  ['volatile-value', inSystem('You have 1 task open.', 'You have 12 tasks open.')],
+  ['volatile-value', inSystem('"trace_id": "qwerty",', '"trace_id": "qwop",')],
+  ['volatile-value', inSystem('今天是星期一。', '今天是星期二。')],
+  ['whitespace', inSystem('one\ntwo', 'one\r\ntwo')],
+  ['whitespace', inSystem('{"a":[1,2],"b":"c"}', '{\n "a": [1, 2],\n "b": "c"\n}')],
+  ['system-changed', inSystem('Be brief 😀.', 'Be brief 😁.')],
+  ['system-changed', inSystem('a\nread log 1\nread log 2\nread log 3\n', 'a\nread log 2\nread log 3\n')],
+  ['tools-reordered', changing(({ tools }) => ({ tools: tools.toReversed() }))],
+  ['tools-changed', changing(({ tools }) => ({ tools: tools.slice(1) }))],
+  ['key-order', changing(({ input }) => ({ input: Object.fromEntries(Object.entries(input).reverse()) }))],
+  ['compaction', (prompt) => ['ok', PLACEHOLDER].map((result) => ({ ...prompt, result }))],
+  ['history-edited', changing(({ image }) => ({ image: `${image}AAAA` }))],
+];
+
+const word = fc.oneof(
+  fc.stringMatching(/^[g-z]{8,12}$/),
+  fc.string({ unit: fc.constantFrom(...'渡轮码头潮汐时刻表'), minLength: 4, maxLength: 6 }),
+  fc.string({ unit: fc.constantFrom(...'паромгвнь'), minLength: 8, maxLength: 10 }),
+);
+const privateWords = fc.uniqueArray(word, { minLength: 12, maxLength: 12 });
+
+test('every API has a name in the stored format, and a spelling here', () => {
+  expect(new Set(STORED_APIS.map(({ api }) => api))).toEqual(new Set(APIS));
+  expect(Object.keys(SPELLINGS)).toHaveLength(APIS.length);
+});
+
+test.each(Object.keys(SPELLINGS))('%s: each cause survives, and no word does', async (api) => {
+  const property = ([cause, edit]) =>
+    fc.asyncProperty(privateWords, fc.nat(), async (words, seed) => {
+      const [a, b, c, d, e, f, g, h, i, j, k, l] = words;
+      const prompt = {
+        system: `${a} ${b}, /home/${c}/notes.md`,
+        tools: [d, e],
+        input: { [f]: g, temperature: 41234567, [`${h}_id`]: [i] },
+        result: `${j} said so`,
+        image: 'iVBORw0KGgoAAAANSUhEUg',
+        id: `call_${k}`,
+      };
+      const records = edit(prompt).map((sent, index) => {
+        const record = SPELLINGS[api]({ ...sent, asks: [l, `${l}?`].slice(0, index + 1) });
+        return { timestamp: 1780000000 + index, account: a, ...record, request: { ...record.request, [b]: c } };
+      });
+      const { causes, text } = await copyOf(saved(linesOf(records)), seed);
+      expect(causes).toEqual([cause]);
+      expect([...words, '41234567', 'iVBORw0K'].filter((secret) => text.includes(secret))).toEqual([]);
+    });
+  for (const edit of EDITS) await fc.assert(property(edit), { ...SEEDED, numRuns: 2, endOnFailure: true });
+});
