@@ -39,11 +39,11 @@ export function doubtAbout({ requests, problemCount }: Reading): Doubt | undefin
   if (answered.length === 1 || (continuing.length === 0 && !answered.some(({ usage }) => usage?.cacheRead)))
     return 'nothing-repeated';
 
-  const unmeasured = answered.filter((request) => !request.measured);
-  if (unmeasured.some(({ outline }) => !outline || outline.cut)) return 'too-little-shown';
+  if (answered.some(({ measured, outline }) => !measured && outline?.cut !== false)) return 'too-little-shown';
   if (answered.every(isTooShort) && !answered.some(({ usage }) => usage?.cacheRead)) {
     return continuing.every(lacksBreakpoints) ? 'nothing-cached' : 'too-short';
   }
+  const unmeasured = answered.filter((request) => !request.measured && !isTooShort(request));
   if (unmeasured.some(({ rules }) => !rules.isPredictable)) return 'reads-not-logged';
   if (!answered.some(({ usage }) => usage?.cacheRead)) return 'nothing-cached';
   if (unmeasured.length > 0) return 'predicted';

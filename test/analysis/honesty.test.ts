@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { says } from '../../src/sample/agent';
 import { Agent, ALL, nextId } from '../support/apis';
 import { Chat, linesOf, logWithChange } from '../support/chat';
-import { diffOf, reportOn, runReport, saved, sessionAt, sessionOn } from '../support/logs';
+import { diffOf, fixture, recordsIn, reportOn, runReport, saved, sessionAt, sessionOn } from '../support/logs';
 
 const MARKER = ',"cache_control":{"type":"ephemeral"}';
 const causesIn = (log) => reportOn(log).findings.map((finding) => finding.cause);
@@ -282,4 +282,13 @@ test('a session’s header links a request whose history was all replaced, but n
     .send(ALL);
   const log = linesOf(records.map((record) => ({ ...record, headers: { 'session-id': 'a' } })));
   expect(reportOn(log).requests.map((request) => request.previousLine)).toEqual([null, 1, 2, null]);
+});
+
+test('where a lost row hides the system prompt, a later change is not taken for the cause', () => {
+  const records = recordsIn(fixture('claude-code/ferry-session.jsonl'));
+  const [, second] = records.filter(({ type }) => type === 'api-request-shape');
+  const third = records.filter(({ type }) => type === 'api-request')[2];
+  third.params.thinking = { type: 'enabled', budget_tokens: 2000 };
+  expect(reportOn(linesOf(records)).requests[2].break.cause).toBe('volatile-value');
+  expect(reportOn(linesOf(records.filter((record) => record !== second))).requests[2].break.cause).toBe('not-visible');
 });

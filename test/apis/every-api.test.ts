@@ -132,3 +132,10 @@ test.each([
 ])('a library’s own messages are refused by name: %j', (message, name) => {
   expect(() => reportOn(linesOf([{ model: 'gpt-5', messages: [message] }]))).toThrow(name);
 });
+
+test('a conversation that moves to another provider has one divergence, the model', () => {
+  const agent = Agent.warm('Chat').change((one) =>
+    Object.assign(one, { spelling: SPELLINGS.Responses, url: '/v1/responses', fields: { model: 'grok-4' } }),
+  );
+  expect(lastBreakOf(agent.ask().send(ALL)).divergences).toMatchObject([{ cause: 'model-changed' }]);
+});

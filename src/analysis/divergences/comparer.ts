@@ -34,6 +34,9 @@ export class Comparer {
 
   /** The first difference in each segment, in cache order, within the first `end` blocks of `old`. */
   divergences(old: OutlinedRequest, fresh: OutlinedRequest, end: number): Divergence[] {
+    const model = modelDivergence(old, fresh);
+    // Another provider's API spells everything in its own way, and none of that is a change to fix.
+    if (model && old.exchange.api !== fresh.exchange.api) return [model];
     const visible = this.once(old, fresh, `divergences ${end}`, (a, b) => {
       const redacted = old.exchange.redacted === true || fresh.exchange.redacted === true;
       let start = 0;
@@ -53,7 +56,7 @@ export class Comparer {
       return { tools, system, messages, settings: isMoot ? undefined : settings };
     });
     return [
-      modelDivergence(old, fresh),
+      model,
       visible?.tools ?? digestDivergence('tools', old, fresh),
       visible?.system ?? digestDivergence('system', old, fresh),
       visible?.settings,

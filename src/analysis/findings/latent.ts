@@ -14,9 +14,16 @@ export interface LatentChange {
 
 /** Changes within a conversation that has no breakpoints, or is still too short, as a test's prompts often are. */
 export function latentChangesIn(requests: readonly Request[], comparer: Comparer): LatentChange[] {
+  const usesCache = requests.some(({ usage }) => usage?.cacheRead);
   return requests.flatMap((request) => {
     const { previous, outline } = request;
-    if (!outline || !previous?.outline || previous.cached?.tokens !== 0 || request.failed || request.exchange.side)
+    if (
+      !outline ||
+      !previous?.outline ||
+      previous.cached?.tokens !== 0 ||
+      request.failed ||
+      isSideJob(request, usesCache)
+    )
       return [];
     // With no breakpoint to go by, the newest messages are left out: a note there may be meant to go again.
     const end =
@@ -26,6 +33,11 @@ export function latentChangesIn(requests: readonly Request[], comparer: Comparer
       .divergences(previous, request, end)
       .map((divergence) => ({ earlier: previous, request, divergence }));
   });
+}
+
+/** Beside an agent that does use the cache, a small call with no tools is a title or the like, and stays small. */
+function isSideJob({ exchange, outline }: Request, usesCache: boolean): boolean {
+  return exchange.side === true || exchange.compactsHistory === true || (usesCache && outline?.tools.length === 0);
 }
 
 /** A change that some other finding already names gets none. */

@@ -1,5 +1,6 @@
 import type { MissReason } from '../../apis/outcome';
 import { blockAt, type BlockList } from '../../prompt/block-list';
+import type { OutlinedRequest } from '../../providers/outlined-request';
 import type { Comparer } from '../divergences/comparer';
 import { type Hindsight, pauseKey, readsNearlyAll } from '../hindsight';
 import type { Cause, Circumstance, Divergence, LinkedRequest, Metering, Request } from '../model';
@@ -31,6 +32,7 @@ type Rule = (miss: Miss) => Explanation | false | undefined;
 /** What would lose the cache for certain, in order of precedence. */
 const CERTAIN_RULES: Rule[] = [
   expired,
+  (miss) => miss.isMeasured && hidesEarlierSegment(miss) && because('not-visible', 'cut'),
   ({ divergences: [first] }) => first && { cause: first.cause },
   outOfReach,
   ({ request: { exchange }, previous }) =>
@@ -95,6 +97,18 @@ function changeExplainsTheRead({ request, metering, previous, divergences: [firs
   if (!first) return false;
   const before = previous.outline ? sizeBetween(previous.outline, 0, first.blocksBefore) * previous.tokensPerByte : 0;
   return metering.measured?.cacheRead !== 0 || before < request.rules.minimumTokens;
+}
+
+/** Whether the log lacks all of a segment before the first divergence, where the real cause could lie. */
+function hidesEarlierSegment({ request, previous, divergences: [first] }: Miss): boolean {
+  if (!first || first.segment === 'model' || request.outline?.held) return false;
+  const earlier = (['tools', 'system'] as const).slice(
+    0,
+    { tools: 0, system: 1, settings: 2, messages: 2 }[first.segment],
+  );
+  const lacks = ({ outline, exchange }: OutlinedRequest, segment: 'tools' | 'system'): boolean =>
+    outline !== undefined && blockAt(outline[segment], 0)?.kind === 'left-out' && !exchange.digests?.[segment];
+  return earlier.some((segment) => lacks(request, segment) || lacks(previous, segment));
 }
 
 function loggedSetting({ request, previous }: Miss): Explanation | undefined {

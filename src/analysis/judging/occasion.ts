@@ -19,7 +19,12 @@ export function occasionOf(
   const dropsTools =
     addedTools.length === 0 && removedTools.length > MOST * (previous.outline?.tools.length ?? Infinity);
   const changesSystem = divergences.some(({ segment }) => segment === 'system');
-  if (exchange.side || ASKS_FOR_SUMMARY.test(outline?.ask ?? '') || (dropsTools && changesSystem))
+  if (
+    exchange.side ||
+    exchange.compactsHistory ||
+    ASKS_FOR_SUMMARY.test(outline?.ask ?? '') ||
+    (dropsTools && changesSystem)
+  )
     return 'summary-request';
 
   const dropped = divergences.find((divergence) => divergence.cause === 'history-dropped')?.removedMessages ?? 0;

@@ -1,2 +1,0 @@
-/** Where recordings go, within the folder in which the agent runs. */
-export const RECORDINGS_FOLDER = '.prefixbreak';
