@@ -9,7 +9,7 @@ import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
 import type { CustomPrices } from '../providers/custom-prices';
 import { PriceList } from '../providers/rates';
-import type { Log } from '../session/log';
+import { withSubAgents } from '../session/sub-agents';
 import { withLog } from '../session/with-log';
 import { type Command, fileFailure, formOf, readPrices, type Result } from './command';
 
@@ -54,7 +54,10 @@ export const report: Command<Options> = {
   usage: USAGE,
   parse: parseOptions,
   run: (options, style) =>
-    withLog(options.log, (log) => reportOn(log, options, style)).catch((error) => fileFailure(options.log, error)),
+    withLog(options.log, async (log) => {
+      const prices = new PriceList(options.prices);
+      return reportOn(await withSubAgents(log.reading(prices, false), prices), options, style);
+    }).catch((error) => fileFailure(options.log, error)),
 };
 
 function parseOptions(args: string[]): Options | 'help' | 'version' {
@@ -77,8 +80,7 @@ function parseOptions(args: string[]): Options | 'help' | 'version' {
   };
 }
 
-export function reportOn(log: Log, options: Options, style: Style): Result {
-  const reading = log.reading(new PriceList(options.prices), false);
+export function reportOn(reading: Reading, options: Options, style: Style): Result {
   const reason = whyNoRequests(reading);
   if (reason) return { status: 2, message: `${tame(options.log)}: ${reason}` };
 

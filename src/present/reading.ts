@@ -4,6 +4,7 @@ import type { Description } from '../formats/description';
 import type { Problem } from '../log/faults';
 import type { UnreadableKind } from '../log/file-kind';
 import type { Numbering } from '../log/log-source';
+import type { SubAgentTotals } from './across-logs/tally';
 
 /** The analysis of a log, with what reading it turned up. */
 export interface Reading extends Analysis {
@@ -19,6 +20,8 @@ export interface Reading extends Analysis {
   isHalfWritten: boolean;
   /** The paths of its sub-agents' logs. */
   related: string[];
+  /** What those add, once they have been read. It is not part of `totals`. */
+  subAgents?: SubAgentTotals;
   /** Undefined for a log that is not one agent's session. */
   description: Description | undefined;
 }

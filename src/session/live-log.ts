@@ -3,6 +3,7 @@ import { fileFaultOf, type FileFaultReason } from '../log/faults';
 import type { Reading } from '../present/reading';
 import type { PriceList } from '../providers/rates';
 import { Log } from './log';
+import { SubAgents } from './sub-agents';
 
 /** Reading pauses this often, so that the view's questions get answered. */
 const SLICE_MS = 30;
@@ -25,7 +26,8 @@ export interface LiveLogEvents {
 export class LiveLog {
   private log: Log;
   private fault: FileFaultReason | undefined;
-  private shown: { prices: PriceList; waiting: boolean } | undefined;
+  private shown: { prices: PriceList; waiting: boolean; related: string[] } | undefined;
+  private readonly subAgents = new SubAgents();
 
   constructor(
     private readonly path: string,
@@ -41,6 +43,8 @@ export class LiveLog {
       const changed = await this.catchUp();
       this.fault = undefined;
       if (changed || this.shown?.prices !== this.prices || this.shown.waiting !== this.isWaiting()) this.publish(true);
+      // They come second, so that the log itself is not kept waiting.
+      if (await this.subAgents.catchUp(this.shown?.related ?? [], this.prices)) this.publish(true);
     } catch (error) {
       const fault = fileFaultOf(error);
       if (!fault) throw error;
@@ -85,7 +89,8 @@ export class LiveLog {
 
   private publish(isWhole: boolean): void {
     const waiting = this.isWaiting();
-    if (isWhole) this.shown = { prices: this.prices, waiting };
-    this.events.read(this.log, this.log.reading(this.prices, waiting), isWhole);
+    const reading = this.log.reading(this.prices, waiting);
+    if (isWhole) this.shown = { prices: this.prices, waiting, related: reading.related };
+    this.events.read(this.log, this.subAgents.addTo(reading), isWhole);
   }
 }

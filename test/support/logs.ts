@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
 import * as command from '../../src/cli/report';
+import { PriceList } from '../../src/providers/rates';
 import { readLog } from '../../src/session/log';
 import { openSession } from '../../src/session/session';
 
@@ -39,7 +40,7 @@ export function recordsIn(path) {
 export function runReport(path, ...flags) {
   const options = command.report.parse([path, ...flags]);
   if (typeof options === 'string') throw new Error(`--${options} gives no report`);
-  return command.reportOn(readLog(path), options, (_, text) => text);
+  return command.reportOn(readLog(path).reading(new PriceList(options.prices), false), options, (_, text) => text);
 }
 
 export function reportAt(path, ...flags) {

@@ -11,6 +11,7 @@ import { LINE_FAULTS } from '../words/faults';
 import { findingWords } from '../words/findings';
 import { healthSentence } from '../words/health';
 import { noticesOf } from '../words/overview';
+import { tallyFields } from './tally-json';
 
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. What is unknown is null. */
 export function jsonReport(reading: Reading): string {
@@ -48,7 +49,7 @@ export function jsonReport(reading: Reading): string {
 }
 
 export function totalsFields(reading: Reading): object {
-  const { totals } = reading;
+  const { totals, subAgents } = reading;
   const wastedOn = (...blames: Blame[]): number | null => {
     const lost = lossBlamedOn(reading, ...blames);
     return lost ? (lost.wasted ?? null) : 0;
@@ -67,6 +68,11 @@ export function totalsFields(reading: Reading): object {
     unknownRequests: totals.unknown,
     unpricedRequests: totals.unpriced,
     problems: reading.problemCount,
+    subAgents: subAgents && {
+      logs: subAgents.logs,
+      damagedLogs: subAgents.damagedLogs,
+      ...tallyFields(subAgents.tally),
+    },
   };
 }
 

@@ -1,0 +1,19 @@
+import { t } from '@vscode/l10n';
+import { loss, money, UNKNOWN, withPlus } from '../figures';
+import { type Loss, type Tally, wholeLossOf } from './tally';
+
+export function spentFigure({ cost, estimated, unknown, unpriced, withoutOutput }: Tally, isPartial = false): string {
+  if (cost === undefined) return unpriced > 0 ? t('unpriced') : UNKNOWN;
+  return withPlus(money(cost, estimated > 0), isPartial || unknown + unpriced + withoutOutput > 0);
+}
+
+export function lossFigure({ wasted, lostTokens, estimated, unpriced }: Loss): string {
+  return withPlus(loss(wasted, lostTokens, estimated), wasted !== undefined && unpriced > 0);
+}
+
+/** Where no loss was found, that is zero only if the logs could have shown one. */
+export function lostFigure(tally: Tally, isInDoubt = false): string {
+  const lost = wholeLossOf(tally);
+  if (lost.count > 0) return lossFigure(lost);
+  return isInDoubt || tally.unknown > 0 ? UNKNOWN : money(0);
+}

@@ -1,0 +1,21 @@
+import type { Loss, Tally } from '../across-logs/tally';
+
+/** With no loss it is 0, and with a loss of unknown size null. */
+const known = ({ count }: Loss, value: number | undefined): number | null => (count === 0 ? 0 : (value ?? null));
+
+/** The fields mean what they do in a report's totals. */
+export function tallyFields(tally: Tally): object {
+  const { requests, cost, broken, unread, prompt, read } = tally;
+  return {
+    requests,
+    breaks: broken.count,
+    cost: requests === 0 ? 0 : (cost ?? null),
+    wasted: known(broken, broken.wasted),
+    wastedUnread: known(unread, unread.wasted),
+    lostTokens: known(broken, broken.lostTokens),
+    shareRead: prompt > 0 ? read / prompt : null,
+    estimatedRequests: tally.estimated,
+    unknownRequests: tally.unknown,
+    unpricedRequests: tally.unpriced,
+  };
+}
