@@ -47,6 +47,7 @@ const results = await Promise.all([
     entryPoints: { extension: 'src/extension/main.ts', worker: 'src/extension/worker.ts' },
     external: ['vscode'],
   }),
+  build({ ...node, entryPoints: { 'overview-worker': 'src/overview/worker.ts' } }),
   build({ ...node, entryPoints: { recorder: 'src/recorder/recorder.ts' } }),
   build({
     ...node,

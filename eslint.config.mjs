@@ -16,6 +16,7 @@ const LAYERS = [
   'places',
   'session',
   'redaction',
+  'overview',
   'recorder',
 ];
 const SHELLS = ['extension', 'webview', 'cli', 'sample'];

@@ -5,6 +5,7 @@ import { tame } from '../present/visible-text';
 import { check } from './check';
 import type { Command, Result } from './command';
 import { compare } from './compare';
+import { overview } from './overview';
 import { record } from './record';
 import { redact } from './redact';
 import { report, REPORT_FLAGS } from './report';
@@ -12,6 +13,7 @@ import { report, REPORT_FLAGS } from './report';
 const COMMANDS = new Map<string, Command<unknown>>([
   // In the order of the help.
   ['report', report],
+  ['overview', overview],
   ['check', check],
   ['compare', compare],
   ['record', record],

@@ -1,0 +1,100 @@
+import { hash, randomUUID } from 'node:crypto';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { transcriptsUnder } from '../formats/openclaw/transcripts';
+import { DAY } from '../log/durations';
+import { remembered } from '../log/maps';
+import type { Surroundings } from '../places/usual-places';
+import type { Digested } from './digest';
+
+/** An entry that a look has no use for is deleted once it is this old, so that deleted logs leave no titles behind. */
+const UNUSED_LIFETIME = 30 * DAY;
+
+/** Where each system keeps a user's caches. */
+export function cacheFolderIn({ home, env }: Surroundings): string {
+  const usual =
+    process.platform === 'darwin' ? join(home, 'Library', 'Caches') : env.LOCALAPPDATA || join(home, '.cache');
+  return join(env.XDG_CACHE_HOME || usual, 'prefixbreak', 'overview');
+}
+
+/** One log's place in the cache. */
+export interface CacheEntry {
+  /** Undefined if the log is new or has changed. */
+  known: Digested | undefined;
+  store(digested: Digested): void;
+}
+
+/** The digests of earlier looks, in a file for each log. One that is missing, damaged or unwritable costs only time. */
+export class DigestCache {
+  private readonly used = new Set<string>();
+  private readonly companionVersions = new Map<string, string>();
+
+  /**
+   * A new `program` replaces the entries of the old one. The entries of each `settings`, such as prices and a
+   * language, are kept apart, so that the editor and the command line do not undo each other's.
+   */
+  constructor(
+    private readonly folder: string,
+    private readonly program: string,
+    private readonly settings: string,
+  ) {}
+
+  /** Call it before the log is read, so that a log which grows meanwhile counts as changed. */
+  entryFor(path: string): CacheEntry {
+    const name = `${hash('md5', `${this.settings}\n${path}`)}.json`;
+    const file = join(this.folder, name);
+    const stamp = `${hash('md5', [this.program, versionOf(path), this.companionsOf(path)].join('\n'))}\n`;
+    this.used.add(name);
+    return {
+      known: attempt(() => {
+        const text = readFileSync(file, 'utf8');
+        return text.startsWith(stamp) ? (JSON.parse(text.slice(stamp.length)) as Digested) : undefined;
+      }),
+      store: (digested) =>
+        attempt(() => {
+          mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+          // Another look may be reading the entry, and must not see half of it.
+          const draft = `${file}.${randomUUID()}`;
+          writeFileSync(draft, stamp + JSON.stringify(digested), { mode: 0o600 });
+          renameSync(draft, file);
+        }),
+    };
+  }
+
+  deleteUnused(): void {
+    for (const name of attempt(() => readdirSync(this.folder)) ?? []) {
+      const file = join(this.folder, name);
+      if (!this.used.has(name)) attempt(() => Date.now() - statSync(file).mtimeMs > UNUSED_LIFETIME && rmSync(file));
+    }
+  }
+
+  /** OpenClaw's payload log takes its usage from files beside it, which can change while it does not. */
+  private companionsOf(path: string): string {
+    const folder = dirname(attempt(() => realpathSync.native(path)) ?? path);
+    return remembered(this.companionVersions, folder, () =>
+      [join(folder, 'cache-trace.jsonl'), ...transcriptsUnder(join(folder, '..', 'agents'))].map(versionOf).join(),
+    );
+  }
+}
+
+function versionOf(path: string): string {
+  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}` : '';
+}
+
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,51 @@
+import { blameFor, MINOR_TOKENS } from '../analysis/blame';
+import { remembered } from '../log/maps';
+import type { MergedFinding, Place, Session } from '../present/across-logs/model';
+import { addShare, byLoss, emptyLoss, type Share } from '../present/across-logs/tally';
+import type { Digest, DigestFinding } from './digest';
+
+interface Merging {
+  finding: MergedFinding;
+  sessions: Set<Session>;
+  costliest: Share;
+}
+
+const hasOwnLoss = ({ kind }: Pick<Share, 'kind'>): boolean => kind === 'breaks' || kind === 'habit';
+
+/** Gathers the findings of many logs by their keys, one request's share at a time. */
+export class FindingMerger {
+  private readonly groups = new Map<string, Merging>();
+
+  add(share: Share, place: Place, digest: Digest, session: Session): void {
+    const { key, kind, cause, isMinor, summary, advice } = digest.findings[share.finding] as DigestFinding;
+    const broke = kind === 'breaks' ? digest.breaks[place.line] : undefined;
+    const example = { ...place, summary: broke?.summary ?? summary, advice, isFromKnownAgent: digest.isFromKnownAgent };
+    // As in one log, small misses with no fault behind them are kept apart from the real ones.
+    const group = remembered(this.groups, `${key} ${kind} ${isMinor && blameFor(cause) !== 'prompts'}`, () => ({
+      finding: { key, kind, cause, isMinor, loss: emptyLoss(), sessions: 0, example, pauses: undefined },
+      sessions: new Set<Session>(),
+      costliest: share,
+    }));
+
+    const { finding } = group;
+    addShare(finding.loss, share);
+    finding.sessions = group.sessions.add(session).size;
+    const addsUp = blameFor(cause) === 'prompts' && (finding.loss.lostTokens ?? 0) >= MINOR_TOKENS;
+    finding.isMinor &&= isMinor && !addsUp;
+    if (byLoss(share, group.costliest) < 0) [group.costliest, finding.example] = [share, example];
+    if (!broke?.pause) return;
+    finding.pauses = {
+      lifetime: Math.min(broke.pause.lifetime, finding.pauses?.lifetime ?? Infinity),
+      withinTurn: (finding.pauses?.withinTurn ?? 0) + Number(broke.pause.isWithinTurn),
+    };
+  }
+
+  /** Costliest first, with the minor ones last. A change that lost something in one log is not listed again for the others. */
+  merged(): MergedFinding[] {
+    const all = [...this.groups.values()].map(({ finding }) => finding);
+    const losing = new Set(all.filter((finding) => hasOwnLoss(finding) && !finding.isMinor).map(({ key }) => key));
+    return all
+      .filter((finding) => hasOwnLoss(finding) || !losing.has(finding.key))
+      .sort((a, b) => Number(a.isMinor) - Number(b.isMinor) || byLoss(a.loss, b.loss));
+  }
+}

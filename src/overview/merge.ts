@@ -1,0 +1,145 @@
+import { MINUTE } from '../log/durations';
+import { remembered } from '../log/maps';
+import { date } from '../present/figures';
+import type { Group, Overview, Session } from '../present/across-logs/model';
+import {
+  addRequest,
+  byLoss,
+  type CountedRequest,
+  emptyTally,
+  type Share,
+  type Tally,
+  wholeLossOf,
+} from '../present/across-logs/tally';
+import type { Digest } from './digest';
+import { FindingMerger } from './merge-findings';
+
+/** Every time zone's midnight falls on a quarter of an hour. */
+const QUARTER_HOUR = 15 * MINUTE;
+
+export interface ReadLog {
+  path: string;
+  /** For a sub-agent, the log of the session that started it. */
+  parent: string | undefined;
+  digest: Digest;
+}
+
+type Groups = Map<string | undefined, Group>;
+
+/** Adds up the requests from `since` on, each in the one log that counts it. */
+export function merge(logs: readonly ReadLog[], since: number | undefined): Omit<Overview, 'skipped' | 'progress'> {
+  const byPath = new Map(logs.map((log) => [log.path, log]));
+  const ordered = originalsFirst(logs);
+  const counted = countedCopies(ordered);
+  const sums = { totals: emptyTally(), subAgents: emptyTally(), badLines: 0, repeated: 0, undated: 0 };
+  const days: Groups = new Map();
+  const projects: Groups = new Map();
+  const models: Groups = new Map();
+  const dayNames = new Map<number, string>();
+  const sessions = new Map<ReadLog, Session>();
+  const costliest = new Map<Session, Share>();
+  const findings = new FindingMerger();
+
+  for (const log of ordered) {
+    const { path, digest } = log;
+    const root = rootOf(log, byPath);
+    const inPeriod = digest.requests.filter(({ time }) => since === undefined || (time ?? Infinity) >= since);
+    const own = inPeriod.filter(
+      (request) => request.identity === undefined || counted.get(request.identity) === request,
+    );
+    const requests = own.filter(({ time }) => since === undefined || time !== undefined);
+    sums.repeated += inPeriod.length - own.length;
+    sums.undated += own.length - requests.length;
+    if (inPeriod.length > 0) sums.badLines += digest.badLines;
+    if (requests.length === 0) continue;
+
+    const session = remembered(sessions, root, () => emptySession(root));
+    session.isInDoubt ||= digest.isInDoubt;
+    if (root !== log) session.subAgents.paths.push(path);
+    const tallyIn = (groups: Groups, name: string | undefined): Tally => {
+      const group = remembered(groups, name, () => ({ name, tally: emptyTally(), isInDoubt: false }));
+      group.isInDoubt ||= digest.isInDoubt;
+      return group.tally;
+    };
+    const tallies = [sums.totals, session.tally, tallyIn(projects, session.project)];
+    if (root !== log) tallies.push(sums.subAgents, session.subAgents.tally);
+
+    for (const request of requests) {
+      const { time, line } = request;
+      const day = time === undefined ? time : remembered(dayNames, Math.floor(time / QUARTER_HOUR), () => date(time));
+      for (const tally of tallies) addRequest(tally, request);
+      addRequest(tallyIn(days, day), request);
+      addRequest(tallyIn(models, request.model), request);
+      if (time !== undefined) session.time = Math.max(time, session.time ?? time);
+      for (const share of request.shares ?? []) {
+        findings.add(share, { path, line }, digest, session);
+        const worst = costliest.get(session);
+        if (worst && byLoss(share, worst) >= 0) continue;
+        costliest.set(session, share);
+        session.costliest = { path, line };
+      }
+    }
+  }
+
+  return {
+    ...sums,
+    since,
+    days: [...days.values()].sort((a, b) => (a.name ?? '').localeCompare(b.name ?? '')),
+    projects: costliestFirst(projects.values()),
+    models: costliestFirst(models.values()),
+    sessions: costliestFirst(sessions.values()),
+    findings: findings.merged(),
+  };
+}
+
+/** A copy goes on after what it copied. The order must not depend on which log happened to be read first. */
+function originalsFirst(logs: readonly ReadLog[]): ReadLog[] {
+  const endOf = ({ digest }: ReadLog): number => digest.requests.at(-1)?.time ?? 0;
+  return logs.toSorted(
+    (a, b) =>
+      Number(a.parent !== undefined) - Number(b.parent !== undefined) ||
+      Number(b.digest.isFromKnownAgent) - Number(a.digest.isFromKnownAgent) ||
+      endOf(a) - endOf(b) ||
+      (a.path < b.path ? -1 : 1),
+  );
+}
+
+/** By identity: the copy that shows most, or of equal ones the first. */
+function countedCopies(logs: readonly ReadLog[]): Map<string, CountedRequest> {
+  const copies = new Map<string, CountedRequest>();
+  for (const { digest } of logs) {
+    for (const request of digest.requests) {
+      const { identity, detail } = request;
+      if (identity !== undefined && detail > (copies.get(identity)?.detail ?? -1)) copies.set(identity, request);
+    }
+  }
+  return copies;
+}
+
+/** A sub-agent can start others. One whose parent is gone is a session of its own. */
+function rootOf(log: ReadLog, byPath: ReadonlyMap<string, ReadLog>): ReadLog {
+  const chain = [log];
+  for (let next = byPath.get(log.parent ?? ''); next && !chain.includes(next); next = byPath.get(next.parent ?? ''))
+    chain.push(next);
+  return chain.at(-1) ?? log;
+}
+
+function emptySession({ path, digest: { title, agent, project } }: ReadLog): Session {
+  return {
+    path,
+    title,
+    agent,
+    project,
+    time: undefined,
+    tally: emptyTally(),
+    subAgents: { paths: [], tally: emptyTally() },
+    isInDoubt: false,
+    costliest: undefined,
+  };
+}
+
+function costliestFirst<Item extends { tally: Tally }>(items: Iterable<Item>): Item[] {
+  return [...items].sort(
+    ({ tally: a }, { tally: b }) => byLoss(wholeLossOf(a), wholeLossOf(b)) || (b.cost ?? 0) - (a.cost ?? 0),
+  );
+}

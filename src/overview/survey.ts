@@ -1,0 +1,64 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Overview, Progress, Skipped } from '../present/across-logs/model';
+import type { DigestCache } from './cache';
+import type { Digested } from './digest';
+import type { Found, LogFile } from './find-logs';
+import { merge, type ReadLog } from './merge';
+
+/** Reads one log at a time. */
+export interface Digester {
+  digest(path: string, signal: AbortSignal): Promise<Digested>;
+  stop(): Promise<void>;
+}
+
+export interface Tools {
+  digesters: Digester[];
+  cache: DigestCache;
+}
+
+/** One look at many logs. Its overview can be asked for at any time, and covers what has been read by then. */
+export class Survey {
+  private readonly read: ReadLog[] = [];
+  private readonly skipped: Skipped[];
+  private readonly bytes: number;
+  private done = { logs: 0, bytes: 0 };
+
+  constructor(private readonly found: Found) {
+    this.skipped = [...found.skipped];
+    this.bytes = found.logs.reduce((sum, { size }) => sum + size, 0);
+  }
+
+  get progress(): Progress {
+    const { done, bytes, found } = this;
+    return { logsRead: done.logs, logs: found.logs.length, part: bytes > 0 ? done.bytes / bytes : 1 };
+  }
+
+  /** Resolves when all logs have been read, or at once when `signal` aborts. */
+  async run({ digesters, cache }: Tools, signal: AbortSignal, progressed: () => void): Promise<void> {
+    const waiting = this.found.logs.toReversed();
+    const work = async (digester: Digester): Promise<void> => {
+      for (let log = waiting.pop(); log && !signal.aborted; log = waiting.pop()) {
+        const entry = cache.entryFor(log.path);
+        // A long run of cached logs must not keep a cancellation waiting.
+        const digested = await (entry.known ? setImmediate(entry.known) : digester.digest(log.path, signal));
+        if (signal.aborted) return;
+        if (!entry.known && digested.isLasting) entry.store(digested);
+        this.take(log, digested);
+        progressed();
+      }
+    };
+    await Promise.all(digesters.map((digester) => work(digester).finally(() => digester.stop())));
+    if (!signal.aborted) cache.deleteUnused();
+  }
+
+  overview(since: number | undefined): Overview {
+    const skipped = this.skipped.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+    return { ...merge(this.read, since), skipped, progress: this.progress };
+  }
+
+  private take({ path, parent, size }: LogFile, digested: Digested): void {
+    if (digested.kind === 'read') this.read.push({ path, parent, digest: digested });
+    else this.skipped.push({ path, message: digested.message });
+    this.done = { logs: this.done.logs + 1, bytes: this.done.bytes + size };
+  }
+}

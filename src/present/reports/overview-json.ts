@@ -1,0 +1,76 @@
+import { blameFor } from '../../analysis/blame';
+import { withoutSecrets } from '../../secrets/secrets';
+import { mergedFindingWords } from '../across-logs/finding-words';
+import type { Group, MergedFinding, Overview, Session } from '../across-logs/model';
+import { isWhole, overviewNotices, overviewVerdict } from '../across-logs/words';
+import { safeJson } from './json';
+import { tallyFields } from './tally-json';
+
+const HEALTH = { healthy: 'healthy', losing: 'losing', unproven: 'cannot-judge' } as const;
+
+const timeField = (time: number | undefined): string | null =>
+  time === undefined ? null : new Date(time).toISOString();
+const nameField = (name: string | undefined): string | null => (name === undefined ? null : withoutSecrets(name));
+
+/** Fields may be added here, but none removed or changed: see docs/overview.md. What is unknown is null. */
+export function overviewJson(overview: Overview): string {
+  const { tone, text } = overviewVerdict(overview);
+  const groups = (field: string, list: readonly Group[]): object[] =>
+    list.map(({ name, tally }) => ({ [field]: nameField(name), ...tallyFields(tally) }));
+  return safeJson({
+    version: 1,
+    health: HEALTH[tone],
+    summary: text,
+    since: timeField(overview.since),
+    complete: isWhole(overview),
+    totals: {
+      logs: overview.sessions.length,
+      ...tallyFields(overview.totals),
+      subAgents: tallyFields(overview.subAgents),
+      repeatedRequests: overview.repeated,
+      undatedRequests: overview.undated,
+      problems: overview.badLines,
+    },
+    days: groups('day', overview.days),
+    projects: groups('project', overview.projects),
+    models: groups('model', overview.models),
+    logs: overview.sessions.map(sessionFields),
+    findings: overview.findings.map(findingFields),
+    notices: overviewNotices(overview),
+    skipped: overview.skipped,
+  });
+}
+
+function sessionFields({ path, title, agent, project, time, tally, subAgents, isInDoubt, costliest }: Session): object {
+  return {
+    path,
+    title: title ?? null,
+    agent,
+    project: nameField(project),
+    time: timeField(time),
+    ...tallyFields(tally),
+    inDoubt: isInDoubt,
+    costliest: costliest ?? null,
+    subAgents: subAgents.paths.length > 0 ? { paths: subAgents.paths, ...tallyFields(subAgents.tally) } : null,
+  };
+}
+
+function findingFields(finding: MergedFinding): object {
+  const { key, kind, cause, isMinor, loss, sessions, example } = finding;
+  const { summary, remarks, advice } = mergedFindingWords(finding);
+  return {
+    key,
+    kind,
+    cause,
+    blame: blameFor(cause),
+    minor: isMinor,
+    count: loss.count,
+    logs: sessions,
+    lostTokens: loss.lostTokens === undefined ? null : Math.round(loss.lostTokens),
+    wasted: loss.wasted ?? null,
+    estimated: loss.estimated,
+    summary: [summary, ...remarks].join(' '),
+    advice,
+    costliest: { path: example.path, line: example.line },
+  };
+}

@@ -1,0 +1,48 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { buildCli } from '../support/built-cli';
+import { temporaryFolder } from '../support/logs';
+import { HEALTHY, PAUSED, transcript, writeFiles } from '../support/overview';
+
+let cli;
+beforeAll(() => void (cli = buildCli()), 120_000);
+afterAll(() => cli.remove());
+
+const overviewIn = (home, ...args) =>
+  spawnSync(process.execPath, [cli.path, 'overview', ...args], {
+    cwd: home,
+    env: { HOME: home, USERPROFILE: home },
+    encoding: 'utf8',
+  });
+
+test('it reads the usual places in threads, and new prices are not answered from the cache', () => {
+  const home = writeFiles(temporaryFolder(), {
+    '.claude/projects/ferry/a.jsonl': transcript('a', HEALTHY),
+    '.claude/projects/ferry/a/subagents/agent-1.jsonl': transcript('one', PAUSED),
+    '.claude/projects/dock/b.jsonl': transcript('b', HEALTHY),
+    'prices.json': '{"claude-sonnet-4-6": {"input": 6, "cacheRead": 0.6, "output": 30}}',
+  });
+  const totalsOf = (...args) => JSON.parse(overviewIn(home, '--json', ...args).stdout).totals;
+  expect(totalsOf()).toMatchObject({ logs: 2, requests: 7, breaks: 1, cost: expect.closeTo(1.59) });
+  expect(totalsOf('--prices', join(home, 'prices.json')).cost).toBeCloseTo(3.18);
+  expect(totalsOf('.claude/projects/dock').requests).toBe(2);
+  expect(overviewIn(home)).toMatchObject({
+    status: 0,
+    stderr: '',
+    stdout: expect.stringContaining('Once you came back'),
+  });
+  expect(overviewIn(home, '--since', '2999-01-01')).toMatchObject({
+    status: 0,
+    stdout: 'No requests since 2999-01-01.\n',
+  });
+});
+
+test.each([
+  [[], 'stdout', 'No logs were found'],
+  [['gone'], 'stdout', 'gone: The file does not exist'],
+  [['gone', '--since', '7d'], 'stdout', 'gone: The file does not exist'],
+  [['--since', 'Tuesday'], 'stderr', '--since takes a period'],
+])('%j exits with 2, and says why', (args, stream, words) => {
+  expect(overviewIn(temporaryFolder(), ...args)).toMatchObject({ status: 2, [stream]: expect.stringContaining(words) });
+});
