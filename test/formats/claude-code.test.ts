@@ -83,7 +83,8 @@ test('a sub-agent that starts while the log is open is listed', async () => {
   cpSync(fixture('claude-code/ferry-session'), join(dirname(path), 'main'), { recursive: true });
   await session.poll();
   await session.poll();
-  expect(session.told.statuses.filter(({ isWhole }) => isWhole)).toHaveLength(2);
+  // The log, then the sub-agent's name, then its figure.
+  expect(session.told.statuses.filter(({ isWhole }) => isWhole)).toHaveLength(3);
   expect(session.summary().related).toEqual(['agent-tides.jsonl']);
 });
 
