@@ -64,6 +64,8 @@ export interface ServerHistory {
   linkOf(body: JsonObject): HistoryLink | undefined;
   /** Whether a later request may go on from this one's response. */
   isKept(body: JsonObject): boolean;
+  /** The reverse of `replyOf`, for a server that keeps replies. */
+  responseWith?(reply: Json[]): JsonObject;
   /** Matches the address of a call that stores the start of a prompt, and asks for no reply. */
   readonly storeAddress?: RegExp;
 }
@@ -85,6 +87,8 @@ export interface ResponseSpelling {
 /** How one API spells a prompt, a reply and usage. Nothing outside this folder knows those names. */
 export interface Api {
   readonly name: string;
+  /** Redacted logs hold it, so it never changes. */
+  readonly storedName: string;
   /** Matches the address of a call that sends a prompt. The group `model` is the model, if it is named there. */
   readonly address: RegExp;
   /** Whether a body holds a prompt of this API. Plain turns of text fit several. */

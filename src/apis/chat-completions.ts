@@ -43,6 +43,7 @@ function chatBlocksOf(item: Json, segment: Segment): LoggedBlock[] {
 export const chatCompletionsApi: Api = {
   ...typedBlocks,
   name: 'Chat Completions',
+  storedName: 'chat-completions',
   address: /\/chat\/completions$/,
 
   fit(body, model) {

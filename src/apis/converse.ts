@@ -16,6 +16,7 @@ const elementsOf = (item: Json): LoggedBlock[] => (isMessage(item) ? blocksIn(it
 /** Amazon Bedrock's Converse. Nova's InvokeModel has the same shape. */
 export const converseApi: Api = {
   name: 'Converse',
+  storedName: 'converse',
   address: /\/model\/(?<model>.+?)\/(?:converse(?:-stream)?|invoke(?:-with-response-stream)?)$/,
 
   fit(body) {

@@ -32,6 +32,7 @@ const unwrapped = (response: JsonObject): JsonObject => (isObject(response.respo
 /** Gemini's generateContent, on Google AI, Vertex and Code Assist. */
 export const geminiApi: Api = {
   name: 'Gemini',
+  storedName: 'gemini',
   address: /(?:\/models\/(?<model>[^/]+))?:(?:streamG|g)enerateContent$/,
 
   fit: (body) => (Array.isArray(body.contents) || (body.contents && 'model' in body) ? 'certain' : 'no'),

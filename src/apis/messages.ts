@@ -15,6 +15,7 @@ function messageBlocksOf(item: Json, segment: Segment): LoggedBlock[] {
 export const messagesApi: Api = {
   ...typedBlocks,
   name: 'Anthropic Messages',
+  storedName: 'messages',
   address:
     /(?<!\/threads\/[^/]+)\/messages$|\/models?\/(?<model>.+?)(?::(?:streamR|r)awPredict|\/invoke(?:-with-response-stream)?)$/,
 
@@ -46,6 +47,7 @@ export const messagesApi: Api = {
       return id === undefined ? undefined : { id, grows: false, holdsHead: true };
     },
     isKept: (body) => isObject(body.thread),
+    responseWith: (reply) => ({ content: dig(reply, 0, 'content') }),
   },
   response: messagesResponse,
 };

@@ -55,6 +55,7 @@ function responsesRoleOf(item: Json, segment: Segment): string | undefined {
 /** OpenAI Responses. */
 export const responsesApi: Api = {
   name: 'Responses',
+  storedName: 'responses',
   address: /\/responses(?:\/compact)?$/,
 
   fit(body) {
@@ -127,7 +128,12 @@ export const responsesApi: Api = {
     );
   },
   replySpansItems: true,
-  history: { linkOf: historyLinkOf, isKept: () => true, storeAddress: /\/conversations$/ },
+  history: {
+    linkOf: historyLinkOf,
+    isKept: () => true,
+    responseWith: (output) => ({ output }),
+    storeAddress: /\/conversations$/,
+  },
 
   response: {
     owns: (response) => Array.isArray(response.output),

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { STORED_APIS } from '../apis/stored-names';
+import { APIS } from '../apis';
 import type { Billing, Counts, ExtraPass, MissReason, PartialUsage, PriceTerms, Usage } from '../apis/outcome';
 import { LineFault, type LineFaultReason } from '../log/faults';
 import { asTime } from '../log/fields';
@@ -113,13 +113,13 @@ const redactedLog: Format = {
     if (record.problem) throw new LineFault(PROBLEMS.find((reason) => reason === record.problem) ?? 'no-request');
     if (!('exchange' in record)) return undefined;
 
-    const named = STORED_APIS.find(({ name }) => name === record.api);
+    const api = APIS.find(({ storedName }) => storedName === record.api);
     const stored = Stored.safeParse(record.exchange).data;
-    if (!named || !stored) throw new LineFault('no-request');
+    if (!api || !stored) throw new LineFault('no-request');
     return {
-      exchange: { ...stored, span, api: named.api, time: asTime(record.timestamp) },
+      exchange: { ...stored, span, api, time: asTime(record.timestamp) },
       body: isObject(record.request) ? record.request : undefined,
-      response: named.responseWith?.(asArray(record.reply)),
+      response: api.history?.responseWith?.(asArray(record.reply)),
     };
   }),
 };

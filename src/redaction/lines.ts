@@ -1,6 +1,5 @@
 import { replyIn } from '../apis/response';
 import { itemsOf } from '../apis/sections';
-import { STORED_APIS } from '../apis/stored-names';
 import { REDACTED_MARK } from '../formats/redacted';
 import type { Problem } from '../log/faults';
 import type { Json } from '../log/json';
@@ -31,7 +30,7 @@ export function* redactedRecords(log: Log, reading: Reading, scrambler: Scramble
     yield {
       ...REDACTED_MARK,
       producer: reading.formats[0],
-      api: STORED_APIS.find(({ api }) => api === exchange.api)?.name,
+      api: exchange.api.storedName,
       timestamp: exchange.time === undefined ? undefined : new Date(exchange.time).toISOString(),
       exchange: exchanges.exchange(exchange),
       request: body && bodies.body(body, exchange.redacted === true),

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { commonStart } from '../../src/analysis/compare/value-divergence';
 import { APIS } from '../../src/apis';
-import { STORED_APIS } from '../../src/apis/stored-names';
 import { Scrambler } from '../../src/redaction/scrambler';
 import { linesOf } from '../support/chat';
 import { saved } from '../support/logs';
@@ -99,8 +98,7 @@ const word = fc.oneof(
 );
 const privateWords = fc.uniqueArray(word, { minLength: 12, maxLength: 12 });
 
-test('every API has a name in the stored format, and a spelling here', () => {
-  expect(new Set(STORED_APIS.map(({ api }) => api))).toEqual(new Set(APIS));
+test('every API has a spelling here', () => {
   expect(Object.keys(SPELLINGS)).toHaveLength(APIS.length);
 });
 
