@@ -8,6 +8,7 @@ import { unlockWhenLeftEmpty } from './group-lock';
 import { LogWorker } from './log-worker';
 import { registerMarks } from './marks';
 import { VIEW_TYPES } from './open-log';
+import { abandonRecording, registerRecording } from './recording/commands';
 import { openSampleOfWorkspace, sampleIn } from './sample';
 import { PRICES_SETTING } from './settings';
 import { SidePane } from './side-pane';
@@ -31,7 +32,12 @@ export function activate({ subscriptions, extensionUri }: vscode.ExtensionContex
     ),
     registerMarks(documents),
     unlockWhenLeftEmpty(),
+    registerRecording(),
     registerCommands(editors, sampleIn(dist)),
   );
   void openSampleOfWorkspace();
+}
+
+export function deactivate(): Promise<void> {
+  return abandonRecording();
 }

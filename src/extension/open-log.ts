@@ -11,10 +11,15 @@ export function logTabs(): { tab: vscode.Tab; input: vscode.TabInputCustom }[] {
 }
 
 /** Goes to the log's tab, or opens one. */
-export async function openLog(uri: vscode.Uri, viewColumn?: vscode.ViewColumn): Promise<void> {
+export async function openLog(
+  uri: vscode.Uri,
+  viewColumn?: vscode.ViewColumn,
+  { preserveFocus = false } = {},
+): Promise<void> {
   const known = logTabs().find(({ input }) => input.uri.fsPath === uri.fsPath);
   await vscode.commands.executeCommand('vscode.openWith', uri, known?.input.viewType ?? VIEW_TYPES.byDefault, {
     viewColumn: known?.tab.group.viewColumn ?? viewColumn,
     preview: false,
+    preserveFocus,
   });
 }

@@ -1,6 +1,8 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { t } from '@vscode/l10n';
 import { isMinorBreak } from '../analysis/blame';
 import { FileFault } from '../log/faults';
+import { RECORDINGS_FOLDER } from '../places/usual-places';
 import { EMPTY_READING, type Reading } from '../present/reading';
 import { markdownReport } from '../present/reports/markdown';
 import { Catalogue } from '../present/view/catalogue';
@@ -58,6 +60,13 @@ function unlessStale<T>(answer: () => T): T | undefined {
   }
 }
 
+function whyNothingShows(path: string, reading: Reading): string | undefined {
+  const isNewRecording = reading.wrongKind === 'empty' && basename(dirname(path)) === RECORDINGS_FOLDER;
+  return isNewRecording
+    ? t('Nothing has been recorded yet. Run your agent in the recording terminal, and its requests will show here.')
+    : whyNoRequests(reading);
+}
+
 /** An open log: it is followed by calling `poll`, and `queries` answer from its latest reading. */
 export function openSession(
   path: string,
@@ -86,7 +95,7 @@ export function openSession(
       log = current;
       show(reading);
       if (isWhole && atFirst?.log !== log) atFirst = { log, breaks: new Set(reading.broken.map(({ line }) => line)) };
-      const message = whyNoRequests(reading);
+      const message = whyNothingShows(path, reading);
       if (!message)
         events.statusChanged({ kind: 'shown', summary: summaryOf(catalogue), isWhole, newBreak: newBreak() });
       else if (isWhole) events.statusChanged({ kind: 'fault', message });

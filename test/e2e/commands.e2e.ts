@@ -33,9 +33,9 @@ test('another .jsonl opens as text, with Prefixbreak on offer, and goes back to 
   expect(readFileSync(path).equals(readFileSync(fixture('plain.jsonl')))).toBe(true);
 });
 
-test('Open Log says how to get a log, and then lists the usual places, newest first', async () => {
+test('Open Log offers to record, and then lists the usual places, newest first', async () => {
   await code.command('Prefixbreak: Open Log');
-  await code.picks.filter({ hasText: 'OPENCLAW_ANTHROPIC_PAYLOAD_LOG=1' }).waitFor();
+  await expect.poll(() => code.picks.first().innerText()).toContain('Record in a Terminal');
   await code.page.keyboard.press('Escape');
 
   const { home } = code.server;
@@ -47,8 +47,9 @@ test('Open Log says how to get a log, and then lists the usual places, newest fi
   await expect
     .poll(() => code.picks.allInnerTexts())
     .toEqual([
-      expect.stringMatching(/ferry-session.jsonl\s*Claude Code · [\d.]+ kB/),
+      expect.stringMatching(/^\s*When is the last boat tonight\?\s*Claude Code · [\d.]+ kB.* · ferry-session.jsonl/s),
       expect.stringMatching(/anthropic-payload.jsonl\s*OpenClaw · [\d.]+ kB · 2 h ago/),
+      expect.stringContaining('Record in a Terminal'),
       expect.stringContaining('Browse…'),
       expect.stringContaining('Open Sample Log'),
     ]);

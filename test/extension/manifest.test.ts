@@ -16,6 +16,8 @@ const COMMANDS = [
   'exportReport',
   'reopenAsText',
   'open',
+  'record',
+  'stopRecording',
 ];
 
 test('released commands, view types and settings are still there', () => {

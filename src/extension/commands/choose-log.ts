@@ -1,54 +1,69 @@
 import { homedir } from 'node:os';
 import { basename, dirname } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { findLogs } from '../../places/usual-places';
+import { describeLog } from '../../places/describe-log';
+import { findLogs, type FoundLog } from '../../places/usual-places';
 import { duration, fileSize } from '../../present/figures';
+import { nameFromLog, tame } from '../../present/visible-text';
 import { openLog } from '../open-log';
 import { pickOne, withoutIcons } from '../quick-pick';
 
+/** A title takes a read of the log's two ends, so older logs go by their file names. */
+const MAX_TITLED = 200;
+
 type Item = vscode.QuickPickItem & { choose?: () => Thenable<unknown> };
 
-async function browse(): Promise<void> {
-  const filters = { 'JSON Lines': ['jsonl', 'ndjson'], [t('All files')]: ['*'] };
-  const [uri] = (await vscode.window.showOpenDialog({ filters })) ?? [];
-  if (uri) await openLog(uri);
+async function browse(): Promise<vscode.Uri | undefined> {
+  const filters = { [t('Logs')]: ['jsonl', 'ndjson', 'json', 'gz'], [t('All files')]: ['*'] };
+  return (await vscode.window.showOpenDialog({ filters }))?.[0];
 }
 
-function howToLog(): Item[] {
-  return [
-    { label: t('How to get a log'), kind: vscode.QuickPickItemKind.Separator },
-    { label: 'OpenClaw', detail: t('Start it with OPENCLAW_ANTHROPIC_PAYLOAD_LOG=1 and OPENCLAW_CACHE_TRACE=1.') },
-    { label: 'Claude Code', detail: t('Run a session. It keeps its transcripts in ~/.claude/projects.') },
-    {
-      label: t('Any other agent'),
-      detail: t('Run it under claude-tap, or write each request body as one line of a .jsonl file.'),
-    },
-  ];
+function browseItem(use: (uri: vscode.Uri) => Thenable<unknown>): Item {
+  const choose = (): Promise<unknown> => browse().then((uri) => uri && use(uri));
+  return { label: `$(folder-opened) ${t('Browse…')}`, alwaysShow: true, choose };
+}
+
+function usualLogs(): FoundLog[] {
+  const workspaces = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+  return findLogs({ home: homedir(), env: process.env, workspaces });
+}
+
+async function logItems(logs: FoundLog[], use: (uri: vscode.Uri) => Thenable<unknown>): Promise<Item[]> {
+  const items: Item[] = [];
+  for (const { path, producer, parent, size, modified } of logs) {
+    // The pause lets other extensions run between the reads.
+    const session = items.length < MAX_TITLED ? await setImmediate(describeLog(path)) : undefined;
+    const facts = [producer, parent && t('sub-agent'), fileSize(size), t('{0} ago', duration(Date.now() - modified))];
+    const where = session?.title ? `${session.project ?? dirname(path)} · ${basename(path)}` : dirname(path);
+    items.push({
+      label: withoutIcons(nameFromLog(session?.title ?? basename(path))),
+      description: facts.filter(Boolean).join(' · '),
+      detail: withoutIcons(tame(where)),
+      choose: () => use(vscode.Uri.file(path)),
+    });
+  }
+  return items;
+}
+
+async function offer(items: Item[], options: vscode.QuickPickOptions): Promise<void> {
+  const chosen = await pickOne(items, { ...options, matchOnDescription: true, matchOnDetail: true });
+  await chosen?.choose?.();
 }
 
 export async function chooseLog(): Promise<void> {
-  const workspaces = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
-  const logs = findLogs({ home: homedir(), env: process.env, workspaces });
-  const items: Item[] = [
-    ...logs.map(({ path, producer, size, modified }) => ({
-      label: withoutIcons(basename(path)),
-      description: `${producer} · ${fileSize(size)} · ${t('{0} ago', duration(Date.now() - modified))}`,
-      detail: withoutIcons(dirname(path)),
-      choose: () => openLog(vscode.Uri.file(path)),
-    })),
-    { label: `$(folder-opened) ${t('Browse…')}`, alwaysShow: true, choose: browse },
-    {
-      label: `$(beaker) ${t('Open Sample Log')}`,
-      choose: () => vscode.commands.executeCommand('prefixbreak.openSample'),
-    },
-    ...(logs.length === 0 ? howToLog() : []),
-  ];
-  const placeHolder = logs.length === 0 ? t('No logs were found in the usual places') : t('Choose a log, newest first');
-  const chosen = await pickOne(items, {
-    placeHolder,
-    matchOnDescription: true,
-    matchOnDetail: true,
+  const logs = usualLogs();
+  const record: Item = {
+    label: `$(record) ${t('Record in a Terminal')}`,
+    detail: t('Run any agent there, and see its requests as they happen.'),
+    choose: () => vscode.commands.executeCommand('prefixbreak.record'),
+  };
+  const sample: Item = {
+    label: `$(beaker) ${t('Open Sample Log')}`,
+    choose: () => vscode.commands.executeCommand('prefixbreak.openSample'),
+  };
+  await offer([...(await logItems(logs, openLog)), record, browseItem(openLog), sample], {
+    placeHolder: logs.length === 0 ? t('No logs were found in the usual places') : t('Choose a log, newest first'),
   });
-  await chosen?.choose?.();
 }

@@ -1,0 +1,26 @@
+import { t } from '@vscode/l10n';
+import * as counted from '../../present/words/counts';
+import type { Recorder, Tally } from '../../recorder';
+
+/** The lines with which the terminal starts. `before` holds the variables as they were. */
+export function greeting({ routes }: Recorder, before: Record<string, string | undefined>): string {
+  const all = Object.values(routes);
+  return [
+    t('Prefixbreak records what you run here. Requests, with their keys, go on to:'),
+    ...all.map(({ variable, upstream }) => `  ${variable}: ${upstream}`),
+    // The shell reads its profile after it has been given our variables.
+    ...all
+      .filter(({ variable }) => before[variable])
+      .map(({ variable, address }) => t('If your shell’s profile sets {0}, set it to {1} here.', variable, address)),
+  ].join('\r\n');
+}
+
+export function farewell({ routes }: Recorder, { recorded, missed }: Tally): string {
+  if (missed > 0) return t('Recording has stopped. The log is incomplete: it lacks {0}.', counted.requests(missed));
+  if (recorded > 0) return t('Recording has stopped. The log holds {0}.', counted.requests(recorded));
+  const variables = Object.values(routes).map(({ variable }) => variable);
+  return t(
+    'Nothing was recorded. The agent has to take its address from one of {0}. For one with an address of its own, run "prefixbreak record", which prints what to set.',
+    variables.join(', '),
+  );
+}
