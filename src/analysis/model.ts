@@ -70,6 +70,8 @@ export interface Divergence extends Particulars {
   lead: string;
   before: string;
   after: string;
+  /** For a change within a string: more of the text before it than `lead`, across lines. */
+  context?: string;
   /** Undefined where the log shows that a segment changed, but not where. */
   positions: { before: Position; after: Position } | undefined;
   /** The predecessor's blocks, through all segments, that come before it. */

@@ -7,6 +7,7 @@ import type { Opening } from '../session/document-spec';
 import { LogWorker } from './log-worker';
 import { openLog } from './open-log';
 import type { SidePane } from './side-pane';
+import { searchSource } from './source-search';
 import { announceBreaks } from './status-bar';
 
 type Forwarded = { [Name in keyof ViewQueries]: (...args: Parameters<ViewQueries[Name]>) => unknown };
@@ -145,6 +146,7 @@ export class LogEditor {
       },
       openBreak: (id) => void this.show(worker.ask.breakOpening(id)),
       openFinding: (id) => void this.show(worker.ask.findingOpening(id)),
+      findInSource: (id) => void worker.ask.findingSourceWords(id).then((words) => searchSource(words, uri.fsPath)),
       openBlock: (line, block) => void this.show(worker.ask.requestOpening(rowId(line), 'prompt', block)),
       openLine: (line) => void this.sidePane.showLine(uri, line, this.panel),
       openRelated: (index) =>

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { type Documents, SCHEME } from './documents';
+import { type Documents, SCHEME, specOf } from './documents';
+import { linkToSearch } from './source-search';
 
 /** The hover answers this far on each side of the one marked character. */
 const HOVER_REACH = 30;
@@ -28,7 +29,7 @@ export function registerMarks(documents: Documents): vscode.Disposable {
   };
 
   const provideHover = (document: vscode.TextDocument, position: vscode.Position): vscode.Hover | undefined => {
-    const note = documents.get(document.uri)?.note;
+    const { note, sourceWords = [] } = documents.get(document.uri) ?? {};
     const range = documents.markIn(document);
     if (!range || !note) return undefined;
     const distance = Math.abs(position.character - range.start.character);
@@ -36,7 +37,9 @@ export function registerMarks(documents: Documents): vscode.Disposable {
     // Even escaped Markdown turns an address into a link. A code block does not.
     const text = new vscode.MarkdownString('**').appendText(note.heading).appendMarkdown('**');
     text.appendCodeblock(note.story.join('\n'), 'plaintext').appendMarkdown(note.advice?.replaceAll('~', '\\~') ?? '');
-    return new vscode.Hover(text);
+    // The link is a text of its own, so that the one which quotes the log stays untrusted.
+    const links = sourceWords.length > 0 ? [linkToSearch(sourceWords, specOf(document.uri)?.log ?? '')] : [];
+    return new vscode.Hover([text, ...links]);
   };
 
   const provideInlayHints = (document: vscode.TextDocument, range: vscode.Range): vscode.InlayHint[] =>

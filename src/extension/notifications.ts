@@ -1,4 +1,11 @@
+import { withoutBackticks } from '../present/visible-text';
+
 /** A notification turns `[a](b)` into a link, which text from a log or from a workspace must not become. */
 export function withoutLinks(message: string): string {
   return message.replaceAll('](', '] (');
+}
+
+/** One of our sentences for a notification, which cannot set code in another font. */
+export function plain(sentence: string): string {
+  return withoutLinks(withoutBackticks(sentence));
 }

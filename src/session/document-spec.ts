@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { SourceWords } from '../present/source-words';
 
 /** A request by its line, with a stamp that tells whether the line still holds the same prompt. */
 const RequestRef = z.object({ line: z.number(), stamp: z.string() });
@@ -38,4 +39,6 @@ export interface ShownDocument {
   mark?: { start: number; end: number };
   /** For the hover at the mark. Only `story` holds text from the log. */
   note?: { heading: string; story: string[]; advice?: string };
+  /** For the hover's link to the search. */
+  sourceWords?: SourceWords[];
 }

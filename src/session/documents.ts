@@ -7,6 +7,7 @@ import { stampOf } from '../present/hashes';
 import { lineStart, type MarkedText, type PromptText, type TextRange } from '../present/marked-text';
 import { promptDocument } from '../present/prompt-document';
 import type { Reading } from '../present/reading';
+import { sourceWordsOf } from '../present/source-words';
 import type { Catalogue } from '../present/view/catalogue';
 import { withoutBackticks } from '../present/visible-text';
 import { adviceFor } from '../present/words/advice';
@@ -49,7 +50,11 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
   const side = sideOfDiff(divergence, isBefore ? 0 : 1, () =>
     diffDocuments([log.promptOf(before), log.promptOf(after)], positions, change),
   );
-  return { ...withHints(request, side, side.mark), note: noteOn(divergence, after, catalogue.reading) };
+  return {
+    ...withHints(request, side, side.mark),
+    note: noteOn(divergence, after, catalogue.reading),
+    sourceWords: sourceWordsOf(divergence),
+  };
 }
 
 /** The two sides are made together but asked for one by one, so the other is kept until it is. */

@@ -1,10 +1,13 @@
 import { basename, dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import { isMinorBreak } from '../analysis/blame';
+import type { Divergence } from '../analysis/model';
 import { FileFault } from '../log/faults';
 import { RECORDINGS_FOLDER } from '../places/usual-places';
+import { type Run, runOf } from '../present/comparison';
 import { EMPTY_READING, type Reading } from '../present/reading';
 import { markdownReport } from '../present/reports/markdown';
+import { type SourceWords, sourceWordsOf, sourceWordsOfFinding } from '../present/source-words';
 import { Catalogue } from '../present/view/catalogue';
 import { costCardOf } from '../present/view/cost-card';
 import { detailsOf } from '../present/view/details';
@@ -30,6 +33,12 @@ export interface SessionEvents {
   progressed(part: number): void;
 }
 
+export interface TimedRun {
+  run: Run;
+  /** The time of its first request. */
+  started: number | undefined;
+}
+
 /** All that the extension can ask about a log. */
 export interface SessionQueries extends ViewQueries {
   setPrices(prices: CustomPrices): void;
@@ -45,6 +54,10 @@ export interface SessionQueries extends ViewQueries {
   hashPicks(id: string): picks.PickItem[];
   /** Of the request's break, or of its differences from the request of `beforeId`. */
   pathPicks(id: string, beforeId?: string): picks.PickItem[];
+  /** Of the row's divergence, or else of the first that has any. `beforeId` is as for `pathPicks`. */
+  sourceWords(id: string, beforeId?: string): SourceWords[];
+  findingSourceWords(id: string): SourceWords[];
+  run(): TimedRun;
   relatedLog(index: number): string | undefined;
   /** The report, with the log's name after its title. */
   markdown(excerpts: boolean): string;
@@ -109,6 +122,12 @@ export function openSession(
 
   const open = (decide: (openings: Openings) => Opening | undefined): Opening | undefined =>
     unlessStale(() => decide(new Openings(log, catalogue)));
+  const divergencesOf = (id: string, beforeId = ''): Divergence[] => {
+    const [request, before] = [catalogue.requestOf(id), catalogue.requestOf(beforeId)];
+    const divergences =
+      request && before ? unlessStale(() => divergencesBetween(log, before, request)) : request?.break?.divergences;
+    return divergences ?? [];
+  };
   const queries: SessionQueries = {
     page: (query) => pager.page(query),
     locate: (filter, id) => locate(catalogue, filter, id),
@@ -133,12 +152,17 @@ export function openSession(
       const request = catalogue.requestOf(id);
       return request ? picks.hashPicks(request) : [];
     },
-    pathPicks(id, beforeId = '') {
-      const [request, before] = [catalogue.requestOf(id), catalogue.requestOf(beforeId)];
-      const divergences =
-        request && before ? unlessStale(() => divergencesBetween(log, before, request)) : request?.break?.divergences;
-      return picks.pathPicks(divergences ?? [], parseRowId(id)?.part);
+    pathPicks: (id, beforeId) => picks.pathPicks(divergencesOf(id, beforeId), parseRowId(id)?.part),
+    sourceWords(id, beforeId) {
+      const part = parseRowId(id)?.part;
+      const meant = divergencesOf(id, beforeId).filter((_, index) => typeof part !== 'number' || index === part);
+      return meant.map(sourceWordsOf).find((words) => words.length > 0) ?? [];
     },
+    findingSourceWords(id) {
+      const finding = catalogue.finding(id);
+      return finding ? sourceWordsOfFinding(finding) : [];
+    },
+    run: () => ({ run: runOf(catalogue.reading), started: catalogue.reading.requests[0]?.exchange.time }),
     relatedLog: (index) => catalogue.reading.related[index],
     markdown: (excerpts) =>
       markdownReport(catalogue.reading, excerpts).replace('\n', () => `: ${quoted(basename(path))}\n`),

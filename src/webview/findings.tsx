@@ -41,6 +41,13 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
               itemRef={index === 0 ? firstItem : undefined}
             >
               {finding.hasDiff && <Tool icon="diff" label={t('Open the diff')} onClick={() => openDiff(finding)} />}
+              {finding.hasSourceWords && (
+                <Tool
+                  icon="go-to-search"
+                  label={t('Find in Source')}
+                  onClick={() => store.host.findInSource(finding.id)}
+                />
+              )}
             </FindingRow>
           ))}
           {unlistedFindings > 0 && <li class="more">{t('…and {0} more.', unlistedFindings)}</li>}

@@ -9,8 +9,8 @@ import { domIdOf } from './row-element';
 import type { TreeActions } from './tree-actions';
 
 const ICONS: Record<string, string> = { break: 'warning', failed: 'circle-slash', unknown: 'question' };
-const menuFor = (log: string, row: string): string =>
-  JSON.stringify({ webviewSection: 'request', preventDefaultContextMenuItems: true, log, row });
+const menuFor = (log: string, row: string, isBreak: boolean): string =>
+  JSON.stringify({ webviewSection: 'request', preventDefaultContextMenuItems: true, log, row, isBreak });
 /** Keeps the card clear of the pointer. */
 const POINTER_ROOM = 16;
 
@@ -37,7 +37,9 @@ export function TreeRow({ log, row, index, isSelected, hasCard, actions }: Props
       aria-expanded={'open' in row ? row.open : undefined}
       aria-selected={isSelected}
       aria-describedby={hasCard ? COST_POPUP_ID : undefined}
-      data-vscode-context={'open' in row ? undefined : menuFor(log, row.id)}
+      data-vscode-context={
+        'open' in row ? undefined : menuFor(log, row.id, row.kind === 'break' || row.verdict === 'break')
+      }
       style={{ '--level': row.level - 1 }}
       onClick={() => actions.clicked(row)}
       onContextMenu={() => actions.menuOpened(row)}

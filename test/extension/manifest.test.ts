@@ -18,6 +18,8 @@ const COMMANDS = [
   'open',
   'record',
   'stopRecording',
+  'findInSource',
+  'compareLogs',
 ];
 
 test('released commands, view types and settings are still there', () => {

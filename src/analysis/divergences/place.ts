@@ -1,15 +1,24 @@
 import { isMedia, mediaDigest } from '../../apis/media';
 import type { Segment } from '../../apis/terms';
 import { dig } from '../../log/json';
+import { shorten } from '../../log/text';
 import { canonicalOf, loggedPath, type PromptBlock, toolNameOf } from '../../prompt/prompt';
-import { isSecretAt, isSecretPath, withoutSecrets } from '../../secrets/secrets';
+import { isSecretAt, isSecretPath, sliceWithoutSecrets, withoutSecrets } from '../../secrets/secrets';
 import type { BlockDivergence } from '../compare/block-divergence';
 import { COVERED, type Excerpt, textExcerpt, valueExcerpt } from '../compare/excerpt';
-import { codePointsBefore } from '../compare/text-divergence';
+import { codePointsBefore, type TextDivergence } from '../compare/text-divergence';
 import type { ValueDivergence } from '../compare/value-divergence';
 import { AT_KEY, type Divergence, type Position } from '../model';
 
-type Place = Excerpt & Pick<Divergence, 'path' | 'item' | 'offset' | 'positions' | 'isMasked'>;
+type Place = Excerpt & Pick<Divergence, 'path' | 'item' | 'offset' | 'positions' | 'isMasked' | 'context'>;
+
+/** In UTF-16 units. It reaches past a long date to the words before it. */
+const CONTEXT = 120;
+
+function contextOf({ after, indexes: [, index] }: TextDivergence): string {
+  const text = sliceWithoutSecrets(after, Math.max(0, index - CONTEXT), index);
+  return shorten(index > CONTEXT ? text.replace(/^\w+/, '') : text, CONTEXT);
+}
 
 /** Gemini has all its tools in one item, so a tool goes by its block. */
 function itemOf(segment: Segment, block: PromptBlock): string {
@@ -70,6 +79,7 @@ export function placeOfEdit({ segment, after, index, value, text }: BlockDiverge
     item: itemOf(segment, block),
     offset: text && codePointsBefore(text.after, text.indexes[1]),
     ...excerpt,
+    context: text && !media && !isSecretField ? contextOf(text) : undefined,
     positions: { before: position(0), after: position(1) },
   };
 }

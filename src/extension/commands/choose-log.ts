@@ -7,22 +7,22 @@ import { describeLog } from '../../places/describe-log';
 import { findLogs, type FoundLog } from '../../places/usual-places';
 import { duration, fileSize } from '../../present/figures';
 import { nameFromLog, tame } from '../../present/visible-text';
-import { openLog } from '../open-log';
+import { logTabs, openLog } from '../open-log';
 import { pickOne, withoutIcons } from '../quick-pick';
 
 /** A title takes a read of the log's two ends, so older logs go by their file names. */
 const MAX_TITLED = 200;
 
-type Item = vscode.QuickPickItem & { choose?: () => Thenable<unknown> };
+/** An entry that stands for a log, or does something else and gives none. */
+type Item = vscode.QuickPickItem & { choose: () => vscode.ProviderResult<vscode.Uri> };
 
 async function browse(): Promise<vscode.Uri | undefined> {
   const filters = { [t('Logs')]: ['jsonl', 'ndjson', 'json', 'gz'], [t('All files')]: ['*'] };
   return (await vscode.window.showOpenDialog({ filters }))?.[0];
 }
 
-function browseItem(use: (uri: vscode.Uri) => Thenable<unknown>): Item {
-  const choose = (): Promise<unknown> => browse().then((uri) => uri && use(uri));
-  return { label: `$(folder-opened) ${t('Browse…')}`, alwaysShow: true, choose };
+function browseItem(): Item {
+  return { label: `$(folder-opened) ${t('Browse…')}`, alwaysShow: true, choose: browse };
 }
 
 function usualLogs(): FoundLog[] {
@@ -30,7 +30,7 @@ function usualLogs(): FoundLog[] {
   return findLogs({ home: homedir(), env: process.env, workspaces });
 }
 
-async function logItems(logs: FoundLog[], use: (uri: vscode.Uri) => Thenable<unknown>): Promise<Item[]> {
+async function logItems(logs: FoundLog[]): Promise<Item[]> {
   const items: Item[] = [];
   for (const { path, producer, parent, size, modified } of logs) {
     // The pause lets other extensions run between the reads.
@@ -41,15 +41,15 @@ async function logItems(logs: FoundLog[], use: (uri: vscode.Uri) => Thenable<unk
       label: withoutIcons(nameFromLog(session?.title ?? basename(path))),
       description: facts.filter(Boolean).join(' · '),
       detail: withoutIcons(tame(where)),
-      choose: () => use(vscode.Uri.file(path)),
+      choose: () => vscode.Uri.file(path),
     });
   }
   return items;
 }
 
-async function offer(items: Item[], options: vscode.QuickPickOptions): Promise<void> {
+async function offer(items: Item[], options: vscode.QuickPickOptions): Promise<vscode.Uri | undefined> {
   const chosen = await pickOne(items, { ...options, matchOnDescription: true, matchOnDetail: true });
-  await chosen?.choose?.();
+  return (await chosen?.choose()) ?? undefined;
 }
 
 export async function chooseLog(): Promise<void> {
@@ -63,7 +63,24 @@ export async function chooseLog(): Promise<void> {
     label: `$(beaker) ${t('Open Sample Log')}`,
     choose: () => vscode.commands.executeCommand('prefixbreak.openSample'),
   };
-  await offer([...(await logItems(logs, openLog)), record, browseItem(openLog), sample], {
+  const uri = await offer([...(await logItems(logs)), record, browseItem(), sample], {
     placeHolder: logs.length === 0 ? t('No logs were found in the usual places') : t('Choose a log, newest first'),
+  });
+  if (uri) await openLog(uri);
+}
+
+/** Offers the logs that are open, and then those in the usual places. */
+export async function chooseOtherLog({ fsPath }: vscode.Uri): Promise<vscode.Uri | undefined> {
+  const open = new Set(logTabs().flatMap(({ input: { uri } }) => (uri.scheme === 'file' ? [uri.fsPath] : [])));
+  const found = usualLogs().filter(({ path }) => !open.has(path));
+  open.delete(fsPath);
+  const openItems = [...open].map((path) => ({
+    label: withoutIcons(tame(basename(path))),
+    detail: withoutIcons(tame(dirname(path))),
+    choose: () => vscode.Uri.file(path),
+  }));
+  return offer([...openItems, ...(await logItems(found)), browseItem()], {
+    title: basename(fsPath),
+    placeHolder: t('Choose the log of the other run'),
   });
 }

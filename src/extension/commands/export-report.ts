@@ -4,6 +4,12 @@ import type { Target } from '../target';
 import { pickOne } from '../quick-pick';
 
 export async function exportReport({ editor }: Target): Promise<void> {
+  const excerpts = await askForExcerpts(editor.name);
+  if (excerpts !== undefined) await showMarkdown(await editor.worker.ask.markdown(excerpts));
+}
+
+/** Whether a report may quote the prompts. Undefined if the user wants no report after all. */
+export async function askForExcerpts(title: string): Promise<boolean | undefined> {
   const choice = await pickOne(
     [
       {
@@ -13,10 +19,12 @@ export async function exportReport({ editor }: Target): Promise<void> {
       },
       { label: t('With excerpts'), detail: t('Quotes a few words on each side of every divergence.'), excerpts: true },
     ],
-    { title: editor.name, placeHolder: t('What may the report hold?') },
+    { title, placeHolder: t('What may the report hold?') },
   );
-  if (!choice) return;
-  const content = await editor.worker.ask.markdown(choice.excerpts);
+  return choice?.excerpts;
+}
+
+export async function showMarkdown(content: string): Promise<void> {
   // Unsaved, so that it is read before it is shared, and cannot land on the log.
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
 }

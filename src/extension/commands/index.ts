@@ -2,12 +2,14 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Editors, Origin } from '../editors';
 import { logTabs, openLog } from '../open-log';
+import { SEARCH_SOURCE, searchSource } from '../source-search';
 import { OPEN_NEW_BREAK } from '../status-bar';
 import type { Target } from '../target';
 import { goToDivergence, stepToBreak } from './breaks';
 import { chooseLog } from './choose-log';
+import { compareLogs } from './compare-logs';
 import { exportReport } from './export-report';
-import { compareWith, copyHash, copyPath, showRequest } from './requests';
+import { compareWith, copyHash, copyPath, findInSource, showRequest } from './requests';
 
 /** Commands on the log in front. */
 const ON_A_LOG: Record<string, (target: Target) => Promise<void>> = {
@@ -19,6 +21,8 @@ const ON_A_LOG: Record<string, (target: Target) => Promise<void>> = {
   compareWith,
   copyHash,
   copyPath,
+  findInSource,
+  compareLogs,
   exportReport,
 };
 
@@ -62,6 +66,7 @@ export function registerCommands(editors: Editors, sample: vscode.Uri): vscode.D
     registerCommand('prefixbreak.openSample', () => openLog(sample)),
     registerCommand('prefixbreak.open', (uri?: vscode.Uri) => (uri ? openLog(uri) : chooseLog())),
     registerCommand('prefixbreak.reopenAsText', reopenAsText),
+    registerCommand(SEARCH_SOURCE, searchSource),
     registerCommand(OPEN_NEW_BREAK, (open: () => Promise<void>) => open()),
   );
 }

@@ -4,6 +4,7 @@ import type { PickItem } from '../../present/view/picks';
 import { parseRowId } from '../../present/view/row-id';
 import type { Target } from '../target';
 import { itemOf, pickBySearch, pickOne } from '../quick-pick';
+import { searchSource } from '../source-search';
 
 async function pickRequest({ editor }: Target, placeholder: string, besideId?: string): Promise<string | undefined> {
   const search = (text: string): ReturnType<typeof editor.worker.ask.requestPicks> =>
@@ -42,6 +43,12 @@ export async function copyPath(target: Target): Promise<void> {
   if (!id) return;
   const picks = await target.editor.worker.ask.pathPicks(id, target.diff?.before);
   await copyOne(target, picks, t('This request has no divergence, so there is no path to copy.'));
+}
+
+export async function findInSource(target: Target): Promise<void> {
+  const { worker, uri } = target.editor;
+  const id = target.diff?.row ?? (await requestOf(target));
+  if (id) await searchSource(await worker.ask.sourceWords(id, target.diff?.before), uri.fsPath);
 }
 
 async function copyOne({ editor }: Target, picks: PickItem[], ifNone: string): Promise<void> {

@@ -1,15 +1,12 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { withoutBackticks } from '../../present/visible-text';
 import * as counted from '../../present/words/counts';
 import { recorderFaultText, recorderWarningText } from '../../present/words/recording';
 import { type Recorder, startRecorder } from '../../recorder';
-import { withoutLinks } from '../notifications';
+import { plain } from '../notifications';
 import { logTabs, openLog } from '../open-log';
 import { TERMINAL_SETTING, usersEnvironment, workspaceVariables } from './environment';
 import { farewell, greeting } from './messages';
-
-const plain = (sentence: string): string => withoutLinks(withoutBackticks(sentence));
 
 /** A terminal whose programs send their requests through a recorder. The two end together. */
 export class RecordingTerminal {
@@ -122,6 +119,6 @@ function warnOfWorkspaceUpstreams({ routes }: Recorder, folder: vscode.Uri): voi
       upstream,
       TERMINAL_SETTING,
     );
-    void vscode.window.showWarningMessage(withoutLinks(message));
+    void vscode.window.showWarningMessage(plain(message));
   }
 }

@@ -4,6 +4,7 @@ import { totalsOf } from '../../analysis/totals';
 import { costOfAll } from '../figures';
 import { type Group, groupRequests } from '../grouping';
 import type { Reading } from '../reading';
+import { searchAdvice, sourceWordsOfFinding } from '../source-words';
 import { tame } from '../visible-text';
 import { explanationOf, sentence } from '../words/breaks';
 import * as counted from '../words/counts';
@@ -39,6 +40,7 @@ function findingLines(reading: Reading, style: Style): string[] {
     .filter((finding) => !finding.isMinor)
     .map((finding) => ({
       ...findingWords(finding, reading),
+      search: searchAdvice(sourceWordsOfFinding(finding)),
       times: `${finding.requests.length}×`,
     }));
   const [lossWidth, timesWidth] = [
@@ -48,10 +50,11 @@ function findingLines(reading: Reading, style: Style): string[] {
   const indent = ' '.repeat(lossWidth + timesWidth + 6);
   return [
     ...(findings.length > 0 ? [style('bold', t('What to fix'))] : []),
-    ...findings.flatMap(({ loss, times, summary, remarks, advice }) => [
+    ...findings.flatMap(({ loss, times, summary, remarks, advice, search }) => [
       `  ${style('yellow', loss.padStart(lossWidth))}  ${times.padStart(timesWidth)}  ${summary}`,
       ...remarks.map((remark) => indent + remark),
       indent + style('dim', advice),
+      ...(search ? [indent + style('dim', search)] : []),
     ]),
     ...(minor ? [style('dim', minor)] : []),
   ];

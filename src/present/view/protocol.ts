@@ -56,6 +56,7 @@ export interface ViewActions {
   selected(id: string, byUser: boolean): void;
   openBreak(id: string): void;
   openFinding(id: string): void;
+  findInSource(findingId: string): void;
   openBlock(line: number, block: number): void;
   openLine(line: number): void;
   openRelated(index: number): void;

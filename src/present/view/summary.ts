@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { shorten } from '../../log/text';
 import { count } from '../figures';
 import { healthOf } from '../health';
+import { sourceWordsOfFinding } from '../source-words';
 import { tame } from '../visible-text';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
@@ -26,6 +27,7 @@ export interface FindingItem extends FindingWords {
   /** The row of its costliest request. */
   row: string;
   hasDiff: boolean;
+  hasSourceWords: boolean;
   isMinor: boolean;
 }
 
@@ -72,6 +74,7 @@ export function summaryOf(catalogue: Catalogue): Summary {
         id: findingIdOf(finding),
         times: `${count(finding.requests.length)}×`,
         row: rowId(worst.line),
+        hasSourceWords: sourceWordsOfFinding(finding).length > 0,
         hasDiff: divergence?.positions !== undefined,
       };
     }),

@@ -1,0 +1,42 @@
+import { basename } from 'node:path';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { compareRuns } from '../../present/comparison';
+import { markdownComparison } from '../../present/reports/comparison';
+import { quoted } from '../../present/visible-text';
+import type { TimedRun } from '../../session/session';
+import { LogWorker } from '../log-worker';
+import { plain } from '../notifications';
+import type { Target } from '../target';
+import { chooseOtherLog } from './choose-log';
+import { askForExcerpts, showMarkdown } from './export-report';
+
+export async function compareLogs({ editor }: Target): Promise<void> {
+  const other = await chooseOtherLog(editor.uri);
+  const excerpts = other && (await askForExcerpts(editor.name));
+  if (!other || excerpts === undefined) return;
+
+  const progress = { location: vscode.ProgressLocation.Window, title: t('Reading the log…') };
+  const [chosen, inFront] = await vscode.window.withProgress(progress, () =>
+    Promise.all([readRun(other.fsPath), readRun(editor.uri.fsPath)]),
+  );
+  if (!chosen || !inFront) return;
+  // Where the times do not say, the log in front is the later one.
+  const isChosenLater = (chosen.started ?? -Infinity) > (inFront.started ?? Infinity);
+  const [before, after] = isChosenLater ? [inFront, chosen] : [chosen, inFront];
+  const report = markdownComparison(compareRuns(before.run, after.run), excerpts);
+  await showMarkdown(report.replace('\n', () => `: ${quoted(before.name)} → ${quoted(after.name)}\n`));
+}
+
+/** Undefined if the log has no requests to compare, which the user has then been told. */
+async function readRun(path: string): Promise<(TimedRun & { name: string }) | undefined> {
+  const [worker, name] = [LogWorker.hold(path), basename(path)];
+  try {
+    await worker.whenRead();
+    const { status } = worker;
+    if (status.kind === 'fault') return void vscode.window.showWarningMessage(plain(`${name}: ${status.message}`));
+    return { name, ...(await worker.ask.run()) };
+  } finally {
+    worker.release();
+  }
+}

@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { sourcePattern } from '../../src/present/source-pattern';
+import { Chat, logWithChange } from '../support/chat';
+import { runReport, saved, sessionOn } from '../support/logs';
+import { SMALL_AGENTS } from '../support/small-agents';
+
+async function wordsOf(log) {
+  const session = await sessionOn(log);
+  return session.findingSourceWords(session.summary().findings[0].id);
+}
+
+const textsOf = async (log) => (await wordsOf(log)).map(({ text }) => text);
+
+test.each(SMALL_AGENTS)('the first result is the line that builds $kind', async ({ log, line }) => {
+  const pattern = new RegExp(sourcePattern(await wordsOf(log)));
+  const workspace = SMALL_AGENTS.flatMap(({ source }) => source).join('\n');
+  const start = workspace.lastIndexOf('\n', workspace.search(pattern)) + 1;
+  expect(workspace.slice(start).split('\n')[0]).toContain(line);
+});
+
+test.each([
+  ['\nToday is Tuesday.', '\nToday is Thursday.', ['Today is']],
+  ['\n## Current date\n2026-06-01', '\n## Current date\n2026-06-02', ['Current date']],
+  ['\nRuntime: os=linux session=a81f3', '\nRuntime: os=linux session=77c2e', ['session']],
+  ['\n当前时间：09:13', '\n当前时间：09:14', ['当前时间']],
+  ['\nThe mood of the user: calm', '\nThe mood of the user: cross', ['mood of the user']],
+  ['\n## Saved notes\n- likes tea', '\n## Saved notes\n- owns a boat', ['owns a boat', 'likes tea', 'Saved notes']],
+])('from %j to %j, the words are %j', async (before, after, words) => {
+  expect(await textsOf(logWithChange(before, after))).toEqual(words);
+});
+
+test('a tool that comes or goes is looked for by its name, where it is declared', async () => {
+  const add = ({ tools }) => tools.push({ ...tools[0], name: 'mcp__harbour__read' });
+  const pattern = new RegExp(sourcePattern(await wordsOf(Chat.warm().change(add).ask().send('miss').log)));
+  const declarations = ["name: 'read',", 'def read(path):', 'read: tool({'];
+  expect([...declarations, 'file.read()', 'already read'].filter((line) => pattern.test(line))).toEqual(declarations);
+});
+
+test('an expired entry has no words, and a key beside a change is not among them', async () => {
+  expect(await wordsOf(Chat.warm().ask().send('miss', { after: 900 }).log)).toEqual([]);
+  const key = `sk-ant-api03-${'QuietHarbourLights'.repeat(4)}`;
+  expect(await textsOf(logWithChange(`\nSign in with ${key} 09:13`, `\nSign in with ${key} 09:14`))).toEqual([
+    expect.not.stringContaining('Harbour'),
+  ]);
+});
+
+test('the terminal report gives the same words', () => {
+  expect(runReport(saved(SMALL_AGENTS[1].log)).output).toContain('Search your source for: `Current time`');
+});
