@@ -44,7 +44,11 @@ const results = await Promise.all([
   build({
     ...node,
     ...withoutRecorder,
-    entryPoints: { extension: 'src/extension/main.ts', worker: 'src/extension/worker.ts' },
+    entryPoints: {
+      extension: 'src/extension/main.ts',
+      worker: 'src/extension/worker.ts',
+      'redaction-worker': 'src/extension/redaction-worker.ts',
+    },
     external: ['vscode'],
   }),
   build({ ...node, entryPoints: { 'overview-worker': 'src/overview/worker.ts' } }),

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { contributes } from '../../package.json';
+import english from '../../package.nls.json';
+import chinese from '../../package.nls.zh-cn.json';
 
 // Users bind keys to these, and name them in their settings. Add to the lists; never take from them.
 const COMMANDS = [
@@ -20,6 +22,7 @@ const COMMANDS = [
   'stopRecording',
   'findInSource',
   'compareLogs',
+  'exportRedacted',
 ];
 
 test('released commands, view types and settings are still there', () => {
@@ -27,4 +30,10 @@ test('released commands, view types and settings are still there', () => {
   expect(contributes.commands.map(({ command }) => command)).toEqual(named(...COMMANDS));
   expect(contributes.customEditors.map(({ viewType }) => viewType)).toEqual(named('log', 'anyLog'));
   expect(Object.keys(contributes.configuration.properties)).toEqual(named('prices'));
+});
+
+test('the walkthrough has the same buttons in both languages, and each is a command', () => {
+  const linksIn = (strings) => JSON.stringify(strings).match(/(?<=\(command:)[\w.]+/g);
+  expect(linksIn(chinese)).toEqual(linksIn(english));
+  expect(contributes.commands.map(({ command }) => command)).toEqual(expect.arrayContaining(linksIn(english)));
 });

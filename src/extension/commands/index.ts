@@ -8,6 +8,7 @@ import type { Target } from '../target';
 import { goToDivergence, stepToBreak } from './breaks';
 import { chooseLog } from './choose-log';
 import { compareLogs } from './compare-logs';
+import { exportRedacted } from './export-redacted';
 import { exportReport } from './export-report';
 import { compareWith, copyHash, copyPath, findInSource, showRequest } from './requests';
 
@@ -24,6 +25,7 @@ const ON_A_LOG: Record<string, (target: Target) => Promise<void>> = {
   findInSource,
   compareLogs,
   exportReport,
+  exportRedacted,
 };
 
 /** The others may show a list. */

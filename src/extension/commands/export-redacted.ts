@@ -1,0 +1,51 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { t } from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { type RedactionOutcome, redactionSentences } from '../../present/words/redaction';
+import { plain } from '../notifications';
+import { openLog } from '../open-log';
+import type { RedactionJob } from '../redaction-worker';
+import type { Target } from '../target';
+
+export async function exportRedacted({ editor }: Target): Promise<void> {
+  const { window } = vscode;
+  const out = await window.showSaveDialog({ defaultUri: freeName(), title: t('Save the redacted copy') });
+  if (!out) return;
+  if (out.scheme !== 'file')
+    return void window.showWarningMessage(t('Choose a folder on the machine that has the log.'));
+
+  const job = { log: editor.uri.fsPath, out: out.fsPath, translations: vscode.l10n.bundle ?? {} };
+  const progress = { location: vscode.ProgressLocation.Notification, title: t('Redacting, and checking the copy…') };
+  const outcome = await window.withProgress(progress, () => redactInWorker(job));
+  const [first = '', ...rest] = redactionSentences(outcome, job.log, job.out).map(plain);
+  if (outcome.kind !== 'done') return void window.showWarningMessage([first, ...rest].join(' '));
+  // A dialog, since what the copy still reveals has to be read before it is shared.
+  if (await window.showInformationMessage(first, { modal: true, detail: rest.join('\n\n') }, t('Open the Copy')))
+    await openLog(out);
+}
+
+/** Not the log's own name or folder: the name may be private, and the folder an agent's. */
+function freeName(): vscode.Uri {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
+  for (let number = 1; ; number++) {
+    const path = join(folder, `redacted-${number}-payload.jsonl`);
+    if (!existsSync(path)) return vscode.Uri.file(path);
+  }
+}
+
+/** It takes a thread of its own, so that the log's view goes on answering. */
+async function redactInWorker(workerData: RedactionJob): Promise<RedactionOutcome> {
+  const worker = new Worker(join(__dirname, 'redaction-worker.js'), { workerData });
+  try {
+    const [outcome] = (await once(worker, 'message')) as [RedactionOutcome];
+    return outcome;
+  } catch (error) {
+    // An error's message could quote the log, so only its kind is shown.
+    const { code, name } = error as NodeJS.ErrnoException;
+    throw new Error(t('Redacting has stopped ({0}). No copy was made.', code ?? name), { cause: error });
+  }
+}
