@@ -24,7 +24,7 @@ const MIN_PHRASE_LENGTH = 8;
 export function sourceWordsOf(divergence: Divergence): SourceWords[] {
   const { segment, cause, change, path, before, after } = divergence;
   if (divergence.positions === undefined || segment === 'model' || cause === 'history-dropped') return [];
-  if (segment === 'settings') return [{ kind: 'key', text: path.replace(/[.[].*/, '') }];
+  if (segment === 'settings') return [{ kind: 'key', text: path.match(/[a-z_]\w*/gi)?.at(-1) ?? path }];
   if (cause === 'key-order') return segment === 'tools' ? toolsOf(divergence) : [];
   if (segment === 'tools') {
     const beside = change === 'edited' ? besideChange(divergence) : [];
@@ -36,9 +36,9 @@ export function sourceWordsOf(divergence: Divergence): SourceWords[] {
   return phrases(notes.slice(0, 1).map(opening));
 }
 
-export function sourceWordsOfFinding({ example: { request, divergence }, kind }: Finding): SourceWords[] {
-  const hasOtherCause = kind === 'breaks' && request.break?.circumstance !== undefined;
-  return divergence && !hasOtherCause ? sourceWordsOf(divergence) : [];
+export function sourceWordsOfFinding({ example: { divergence }, kind, cause }: Finding): SourceWords[] {
+  // A request that missed for another reason may differ too, and no fix to those words would cure it.
+  return divergence && (kind === 'habit' || divergence.cause === cause) ? sourceWordsOf(divergence) : [];
 }
 
 export function searchAdvice(words: SourceWords[]): string | undefined {
@@ -64,6 +64,9 @@ function besideChange({ context = '', beside, before, after }: Divergence): Sour
   const following = beside ? [opening(beside[1])] : [];
   // A run may hold a value that looks like any word, so both its ends are tried.
   const onItsLine = phrases([lastWords(nearest), firstWords(nearest), ...following]);
+  // Short words will do where they open the line, as in `It is 09:14`.
+  const short = beside && !nearest ? /^\P{L}*(\p{Lu}[\p{L} ]*\p{L})\P{L}*$/u.exec(line)?.[1] : undefined;
+  if (short) return [{ kind: 'phrase', text: short }, ...onItsLine];
   if (onItsLine.length > 0) return onItsLine;
 
   // A line that came or went may stand in the source itself. If it is data, the line above it does.
@@ -89,7 +92,8 @@ function runsIn(line: string): string[] {
 
 /** The first telling words of an excerpt, without the word that its end may have cut. */
 function opening(excerpt: string): string {
-  return firstWords(runsIn(withoutValues(excerpt.replace(/\w*…$/, ''))).find(isTelling) ?? '');
+  const runs = runsIn(withoutValues(excerpt.replace(/\w*…$/, ''))).filter(isTelling);
+  return firstWords(runs.find((run) => run.includes(' ')) ?? runs[0] ?? '');
 }
 
 function firstWords(run: string): string {

@@ -31,7 +31,9 @@ test.each(SMALL_AGENTS.map((agent, index) => ({ ...agent, find: WAYS[index] })))
   async ({ file, line, log, find }) => {
     await code.openLog(`${file.split('/')[0]}-payload.jsonl`, log);
     await find();
-    await expect.poll(results).toEqual([expect.stringContaining(line.slice(1, 9))]);
+    // Two of the phrases may be on that line, which is then listed twice.
+    const matches = async () => new Set((await results()).map((result) => result.includes(line.slice(1, 9))));
+    await expect.poll(matches).toEqual(new Set([true]));
     expect(await code.page.locator('.search-view .filematch').innerText()).toContain(file.split('/')[1]);
   },
 );

@@ -19,6 +19,7 @@ test.each(SMALL_AGENTS)('the first result is the line that builds $kind', async 
 });
 
 test.each([
+  ['\nIt is 09:13.', '\nIt is 09:14.', ['It is']],
   ['\nToday is Tuesday.', '\nToday is Thursday.', ['Today is']],
   ['\n## Current date\n2026-06-01', '\n## Current date\n2026-06-02', ['Current date']],
   ['\nRuntime: os=linux session=a81f3', '\nRuntime: os=linux session=77c2e', ['session']],
@@ -34,6 +35,11 @@ test('a tool that comes or goes is looked for by its name, where it is declared'
   const pattern = new RegExp(sourcePattern(await wordsOf(Chat.warm().change(add).ask().send('miss').log)));
   const declarations = ["name: 'read',", 'def read(path):', 'read: tool({'];
   expect([...declarations, 'file.read()', 'already read'].filter((line) => pattern.test(line))).toEqual(declarations);
+});
+
+test('a compaction is looked for by the words of its placeholder', async () => {
+  const compact = ({ messages }) => (messages[2].content[0].content = '[compacted: tool output removed]');
+  expect(await textsOf(Chat.warm().change(compact).ask().send('miss').log)).toEqual(['tool output removed']);
 });
 
 test('an expired entry has no words, and a key beside a change is not among them', async () => {
