@@ -51,7 +51,10 @@ const results = await Promise.all([
     },
     external: ['vscode'],
   }),
-  build({ ...node, entryPoints: { 'overview-worker': 'src/overview/worker.ts' } }),
+  build({
+    ...node,
+    entryPoints: { 'overview-worker': 'src/overview/worker.ts', 'overview-thread': 'src/extension/overview/thread.ts' },
+  }),
   build({ ...node, entryPoints: { recorder: 'src/recorder/recorder.ts' } }),
   build({
     ...node,
@@ -61,7 +64,12 @@ const results = await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: { webview: 'src/webview/main.tsx', view: 'media/view.css' },
+    entryPoints: {
+      webview: 'src/webview/main.tsx',
+      view: 'media/view.css',
+      'overview/webview': 'src/webview/overview/main.tsx',
+      'overview/view': 'media/overview.css',
+    },
     target: 'chrome130',
     loader: { '.ttf': 'file' },
   }),

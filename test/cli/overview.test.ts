@@ -30,7 +30,7 @@ test('it reads the usual places in threads, and new prices are not answered from
   expect(overviewIn(home)).toMatchObject({
     status: 0,
     stderr: '',
-    stdout: expect.stringContaining('Once you came back'),
+    stdout: expect.stringContaining('One time you came back'),
   });
   expect(overviewIn(home, '--since', '2999-01-01')).toMatchObject({
     status: 0,

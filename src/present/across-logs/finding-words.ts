@@ -6,7 +6,12 @@ import type { FindingWords } from '../words/findings';
 import { lossFigure } from './figures';
 import type { MergedFinding } from './model';
 
-export function mergedFindingWords(finding: MergedFinding): Omit<FindingWords, 'bareSummary'> {
+export interface MergedFindingWords extends Omit<FindingWords, 'bareSummary'> {
+  /** Empty where the summary says it. */
+  times: string;
+}
+
+export function mergedFindingWords(finding: MergedFinding): MergedFindingWords {
   const { kind, loss, sessions, example } = finding;
   const habit = example.isFromKnownAgent ? habitSummary(finding) : undefined;
   const withinTurn = habit ? (finding.pauses?.withinTurn ?? 0) : 0;
@@ -23,6 +28,7 @@ export function mergedFindingWords(finding: MergedFinding): Omit<FindingWords, '
   ];
   return {
     loss: kind === 'hidden' || kind === 'latent' ? '–' : lossFigure(loss),
+    times: habit ? '' : `${count(loss.count)}×`,
     summary: habit ?? example.summary,
     remarks: remarks.filter((remark) => typeof remark === 'string'),
     advice: example.isFromKnownAgent ? habitAdvice(finding) : ownAgentAdvice(finding),
@@ -31,7 +37,7 @@ export function mergedFindingWords(finding: MergedFinding): Omit<FindingWords, '
 
 /** What the user did, where that is the cause. */
 function habitSummary({ kind, cause, loss, pauses }: MergedFinding): string | undefined {
-  const times = loss.count === 1 ? t('Once') : t('{0} times', count(loss.count));
+  const times = loss.count === 1 ? t('One time') : t('{0} times', count(loss.count));
   if (pauses) {
     const lifetime = duration(pauses.lifetime);
     return pauses.withinTurn === loss.count

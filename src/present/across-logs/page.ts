@@ -1,12 +1,12 @@
 import { basename, win32 } from 'node:path';
 import { t } from '@vscode/l10n';
-import { count, date } from '../figures';
+import { plain } from '../../formats/plain';
+import { date } from '../figures';
 import type { LogVerdict } from '../view/summary';
 import { nameFromLog, tame } from '../visible-text';
-import type { FindingWords } from '../words/findings';
 import type { Headline } from '../words/overview';
 import { lostFigure, spentFigure } from './figures';
-import { mergedFindingWords } from './finding-words';
+import { type MergedFindingWords, mergedFindingWords } from './finding-words';
 import type { Group, Overview, Place, Progress, Session, Skipped } from './model';
 import { type Tally, wholeLossOf } from './tally';
 import * as words from './words';
@@ -39,8 +39,7 @@ export interface DayBar extends GroupRow {
   heights: { spent: number; lost: number } | undefined;
 }
 
-export interface FindingItem extends Omit<FindingWords, 'bareSummary'> {
-  times: string;
+export interface FindingItem extends MergedFindingWords {
   costliest: Place;
 }
 
@@ -84,7 +83,6 @@ export function overviewPage(overview: Overview, maxRows: number): OverviewPage 
       findings.filter((finding) => !finding.isMinor),
       (finding) => ({
         ...mergedFindingWords(finding),
-        times: `${count(finding.loss.count)}×`,
         costliest: { path: finding.example.path, line: finding.example.line },
       }),
     ),
@@ -128,7 +126,7 @@ function sessionRow({
   costliest,
 }: Session): SessionRow {
   const facts = [
-    agent,
+    agent === plain.name ? t('Request log') : agent,
     project !== undefined && projectName(project),
     time !== undefined && date(time),
     subAgents.tally.requests > 0 && t('{0} by sub-agents', spentFigure(subAgents.tally)),

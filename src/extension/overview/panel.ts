@@ -1,0 +1,115 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { t } from '@vscode/l10n';
+import { type BirpcReturn, createBirpc } from 'birpc';
+import * as vscode from 'vscode';
+import type { Place } from '../../present/across-logs/model';
+import type { OverviewActions, OverviewEvents, OverviewStatus, Scope } from '../../present/across-logs/protocol';
+import { rowId } from '../../present/view/row-id';
+import type { Editors } from '../editors';
+import { openLog } from '../open-log';
+import { pageFor } from '../page';
+import { configuredPrices, PRICES_SETTING } from '../settings';
+import type { ThreadData, ThreadOrder } from './thread';
+
+/** Commands on a log are offered in views whose type starts with `prefixbreak.`, and this is not a log. */
+const VIEW_TYPE = 'prefixbreakOverview';
+
+/** The overview's tab. It keeps the thread that reads the logs, and acts on the view's clicks. */
+export class OverviewPanel {
+  readonly panel = vscode.window.createWebviewPanel(VIEW_TYPE, t('Prefixbreak Overview'), vscode.ViewColumn.One, {
+    retainContextWhenHidden: true,
+    enableFindWidget: true,
+  });
+  private readonly view: BirpcReturn<OverviewEvents, OverviewActions>;
+  private status: OverviewStatus = { kind: 'opening' };
+  private scope: Scope = { days: undefined, paths: [] };
+  private thread: Worker | undefined;
+
+  constructor(
+    dist: vscode.Uri,
+    private readonly editors: Editors,
+  ) {
+    const { webview } = this.panel;
+    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
+    webview.html = pageFor(webview, vscode.Uri.joinPath(dist, 'overview'));
+    const subscriptions = [
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(PRICES_SETTING) && this.read()),
+    ];
+    this.view = createBirpc<OverviewEvents, OverviewActions>(this.actions(), {
+      post: (data) => webview.postMessage(data),
+      on: (listener) => subscriptions.push(webview.onDidReceiveMessage(listener)),
+      eventNames: ['changed'],
+    });
+    this.panel.onDidDispose(() => {
+      vscode.Disposable.from(...subscriptions).dispose();
+      this.view.$close();
+      this.stopThread();
+    });
+  }
+
+  /** Starts a new look, which reads only the logs that have changed. */
+  read(paths = this.scope.paths): void {
+    this.stopThread();
+    this.scope = { ...this.scope, paths };
+    this.show({ kind: 'opening' });
+    const workerData: ThreadData = {
+      scope: this.scope,
+      settings: { prices: configuredPrices(), translations: vscode.l10n.bundle ?? {} },
+      workspaces: (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath),
+    };
+    const thread = (this.thread = new Worker(join(__dirname, 'overview-thread.js'), { workerData }));
+    thread.on('message', (status: OverviewStatus) => thread === this.thread && this.show(status));
+    // An error's message could quote a log, so only its kind is shown.
+    thread.on('error', ({ code, name }: NodeJS.ErrnoException) => {
+      const message = t(
+        'The worker that reads the logs has stopped ({0}). The logs themselves are untouched.',
+        code ?? name,
+      );
+      if (thread === this.thread) this.show({ kind: 'fault', message });
+    });
+  }
+
+  private stopThread(): void {
+    void this.thread?.terminate();
+    this.thread = undefined;
+  }
+
+  private show(status: OverviewStatus): void {
+    this.status = status;
+    void this.view.changed(status, this.scope);
+  }
+
+  private actions(): OverviewActions {
+    const order = (message: ThreadOrder): void => this.thread?.postMessage(message);
+    return {
+      ready: () => ({ status: this.status, scope: this.scope, translations: vscode.l10n.bundle ?? {} }),
+      setDays: (days) => {
+        this.scope = { ...this.scope, days: days ?? undefined };
+        order({ kind: 'period', days: this.scope.days });
+      },
+      choosePaths: (kind) => (kind === 'usual' ? this.read([]) : void this.choose(kind)),
+      readAgain: () => this.read(),
+      cancel: () => order({ kind: 'cancel' }),
+      openLog: (path) => void openLog(vscode.Uri.file(path)),
+      openPlace: (place) => void this.openPlace(place),
+    };
+  }
+
+  /** Outside macOS, one dialog cannot offer both files and folders. */
+  private async choose(kind: 'folders' | 'logs'): Promise<void> {
+    const chosen = await vscode.window.showOpenDialog({
+      canSelectFolders: kind === 'folders',
+      canSelectFiles: kind === 'logs',
+      canSelectMany: true,
+    });
+    if (chosen && !this.view.$closed) this.read(chosen.map((uri) => uri.fsPath));
+  }
+
+  private async openPlace({ path, line }: Place): Promise<void> {
+    const uri = vscode.Uri.file(path);
+    await openLog(uri);
+    const target = await this.editors.target(uri);
+    await target?.editor.goToBreak(rowId(line));
+  }
+}

@@ -1,0 +1,31 @@
+import type { Place } from './model';
+import type { OverviewPage } from './page';
+
+export type OverviewStatus =
+  | { kind: 'opening' }
+  | { kind: 'shown'; page: OverviewPage; reading: 'going' | 'done' | 'stopped' }
+  | { kind: 'fault'; message: string };
+
+/** What the user has chosen to look at. */
+export interface Scope {
+  /** The period ends today. Undefined for all time. */
+  days: number | undefined;
+  /** Logs and folders. With none, the usual places. */
+  paths: string[];
+}
+
+/** What the overview's view asks of the extension. */
+export interface OverviewActions {
+  ready(): { status: OverviewStatus; scope: Scope; translations: Record<string, string> };
+  setDays(days: number | null): void;
+  choosePaths(kind: 'folders' | 'logs' | 'usual'): void;
+  readAgain(): void;
+  cancel(): void;
+  openLog(path: string): void;
+  openPlace(place: Place): void;
+}
+
+/** What the extension tells the view. */
+export interface OverviewEvents {
+  changed(status: OverviewStatus, scope: Scope): void;
+}

@@ -1,0 +1,98 @@
+import { t } from '@vscode/l10n';
+import type { JSX } from 'preact';
+import type { OverviewPage } from '../../present/across-logs/page';
+import type { OverviewStatus, Scope } from '../../present/across-logs/protocol';
+import { Warning } from '../notices';
+import { Icon, percent, Words } from '../parts';
+import { Headlines, Verdict } from '../totals';
+import { DayChart } from './day-chart';
+import { Findings, Groups, Sessions } from './lists';
+import { type Host, ScopeBar } from './scope-bar';
+
+type Shown = OverviewStatus & { kind: 'shown' };
+
+export function App({ host, status, scope }: { host: Host; status: OverviewStatus; scope: Scope }): JSX.Element {
+  return (
+    <main class="overview">
+      <h1 class="unseen">{t('Prefixbreak Overview')}</h1>
+      <ScopeBar host={host} scope={scope} isReading={status.kind === 'shown' && status.reading === 'going'} />
+      {status.kind === 'opening' && <p class="message dim">{t('Looking for logs…')}</p>}
+      {status.kind === 'fault' && (
+        <div class="message" role="alert">
+          <Icon name="error" />
+          <p>{status.message}</p>
+        </div>
+      )}
+      {status.kind === 'shown' && (
+        <>
+          <Summary {...status} />
+          <Details host={host} page={status.page} />
+        </>
+      )}
+    </main>
+  );
+}
+
+function Summary({ page, reading }: Shown): JSX.Element {
+  const { headlines, verdict, notices, note, skipped } = page;
+  const { logsRead, logs, part } = page.progress;
+  return (
+    <div class="summary">
+      {reading === 'going' && (
+        <div
+          class="progress"
+          role="progressbar"
+          aria-label={t('Reading the logs')}
+          aria-valuenow={Math.round(part * 100)}
+          style={{ width: percent(part) }}
+        />
+      )}
+      <Headlines
+        headlines={headlines}
+        remark={reading === 'going' ? t('so far: {0} of {1} logs read', logsRead, logs) : undefined}
+        children={undefined}
+      />
+      {(reading !== 'going' || headlines.length > 0) && <Verdict verdict={verdict} />}
+      {reading === 'stopped' && (
+        <Warning text={t('Stopped after {0} of {1} logs. The figures leave out the rest.', logsRead, logs)} />
+      )}
+      {skipped.rows.length > 0 && (
+        <Warning text={skipped.title}>
+          <ul class="problems" tabIndex={0}>
+            {skipped.rows.map(({ path, message }) => (
+              <li key={path}>
+                <code>{path}</code> <Words text={message} />
+              </li>
+            ))}
+            {skipped.unlisted > 0 && <li>{t('…and {0} more.', skipped.unlisted)}</li>}
+          </ul>
+        </Warning>
+      )}
+      {notices.map((notice, index) => (
+        <Warning key={index} text={notice} />
+      ))}
+      {note && (
+        <p class="notice dim">
+          <Icon name="info" />
+          {note}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Details({ host, page }: { host: Host; page: OverviewPage }): JSX.Element | null {
+  if (page.sessions.rows.length === 0) return null;
+  return (
+    <>
+      {page.chart.length > 1 && <DayChart days={page.chart} />}
+      <Findings host={host} page={page} />
+      <Sessions host={host} list={page.sessions} />
+      <div class="splits">
+        <Groups title={t('By project')} list={page.projects} />
+        <Groups title={t('By model')} list={page.models} />
+        <Groups title={t('By day')} list={page.days} />
+      </div>
+    </>
+  );
+}

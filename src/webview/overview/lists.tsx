@@ -1,0 +1,134 @@
+import { t } from '@vscode/l10n';
+import type { ComponentChildren, JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Figures, GroupRow, Listed, OverviewPage, SessionRow } from '../../present/across-logs/page';
+import { FindingRow } from '../finding-row';
+import { SectionHeading, Words } from '../parts';
+import type { Host } from './scope-bar';
+
+const MORE_ROWS = 50;
+
+interface SectionProps<Row> {
+  title: string;
+  list: Listed<Row>;
+  rowsAtFirst: number;
+  children: (rows: Row[]) => ComponentChildren;
+}
+
+/** A list that folds away, and shows more of itself on request. */
+function Section<Row>({ title, list, rowsAtFirst, children }: SectionProps<Row>): JSX.Element {
+  const [open, setOpen] = useState(true);
+  const [shown, setShown] = useState(rowsAtFirst);
+  const { rows, unlisted } = list;
+  const more = Math.min(MORE_ROWS, rows.length - shown);
+  return (
+    <section aria-label={title}>
+      <SectionHeading open={open} onToggle={() => setOpen(!open)}>
+        {title}
+        <span class="badge">{rows.length + unlisted}</span>
+      </SectionHeading>
+      {open && children(rows.slice(0, shown))}
+      {open && more > 0 && (
+        <button class="link after-list" onClick={() => setShown(shown + more)}>
+          {t('Show {0} more', more)}
+        </button>
+      )}
+      {open && more <= 0 && unlisted > 0 && <p class="dim after-list">{t('…and {0} more.', unlisted)}</p>}
+    </section>
+  );
+}
+
+export function Findings({
+  host,
+  page: { findings, minorFindings },
+}: {
+  host: Host;
+  page: OverviewPage;
+}): JSX.Element | null {
+  if (findings.rows.length === 0 && !minorFindings) return null;
+  return (
+    <Section title={t('What to fix')} list={findings} rowsAtFirst={5}>
+      {(rows) => (
+        <ol class="finding-list">
+          {rows.map((finding, index) => (
+            <FindingRow
+              key={index}
+              finding={finding}
+              isChosen={false}
+              title={t('Open the costliest case')}
+              onClick={() => host.openPlace(finding.costliest)}
+              children={undefined}
+            />
+          ))}
+          {minorFindings && rows.length === findings.rows.length && (
+            <li class="more">
+              <Words text={minorFindings} />
+            </li>
+          )}
+        </ol>
+      )}
+    </Section>
+  );
+}
+
+export function Sessions({ host, list }: { host: Host; list: Listed<SessionRow> }): JSX.Element {
+  return (
+    <Table title={t('Sessions')} list={list} rowsAtFirst={10}>
+      {({ path, title, facts, costliest }) => (
+        <button
+          class="session"
+          title={path}
+          onClick={() => void (costliest ? host.openPlace(costliest) : host.openLog(path))}
+        >
+          <span class="one-line">{title}</span>{' '}
+          <span class="facts dim">
+            {facts.map((fact) => (
+              <span key={fact}>{fact} </span>
+            ))}
+          </span>
+        </button>
+      )}
+    </Table>
+  );
+}
+
+export function Groups({ title, list }: { title: string; list: Listed<GroupRow> }): JSX.Element {
+  return (
+    <Table title={title} list={list} rowsAtFirst={7}>
+      {({ name, hint }) => (
+        <div class="one-line" title={hint}>
+          {name}
+        </div>
+      )}
+    </Table>
+  );
+}
+
+type TableProps<Row> = Omit<SectionProps<Row>, 'children'> & { children: (row: Row) => ComponentChildren };
+
+function Table<Row extends Figures>({ children: nameOf, ...section }: TableProps<Row>): JSX.Element {
+  return (
+    <Section {...section}>
+      {(rows) => (
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">{t('lost')}</th>
+              <th scope="col">{t('spent')}</th>
+              <td />
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row, index) => (
+              <tr key={index}>
+                <td class={row.hasLoss ? 'loss' : 'dim'}>{row.lost}</td>
+                <td>{row.spent}</td>
+                <th scope="row">{nameOf(row)}</th>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,45 @@
+import { t } from '@vscode/l10n';
+import type { BirpcReturn } from 'birpc';
+import type { JSX } from 'preact';
+import type { OverviewActions, OverviewEvents, Scope } from '../../present/across-logs/protocol';
+import { Tool } from '../parts';
+
+export type Host = BirpcReturn<OverviewActions, OverviewEvents>;
+
+const PERIOD_DAYS = [7, 30, 90];
+
+/** Which logs and which period the overview covers. */
+export function ScopeBar({ host, scope, isReading }: { host: Host; scope: Scope; isReading: boolean }): JSX.Element {
+  const places = scope.paths.join(', ') || t('Usual places');
+  return (
+    <div class="scope tools">
+      <select
+        aria-label={t('Period')}
+        defaultValue={scope.days ?? ''}
+        onChange={({ currentTarget }) => void host.setDays(Number(currentTarget.value) || null)}
+      >
+        <option value="">{t('All time')}</option>
+        <option value={1}>{t('Today')}</option>
+        {PERIOD_DAYS.map((days) => (
+          <option key={days} value={days}>
+            {t('Last {0} days', days)}
+          </option>
+        ))}
+      </select>
+      <span class="spring one-line dim" title={places}>
+        {places}
+      </span>
+      {scope.paths.length > 0 && (
+        <Tool icon="home" label={t('Back to the usual places')} onClick={() => host.choosePaths('usual')} />
+      )}
+      <Tool icon="folder-opened" label={t('Choose folders…')} onClick={() => host.choosePaths('folders')} />
+      <Tool icon="files" label={t('Choose logs…')} onClick={() => host.choosePaths('logs')} />
+      <Tool
+        icon={isReading ? 'debug-stop' : 'refresh'}
+        label={isReading ? t('Stop reading') : t('Read again')}
+        showsLabel
+        onClick={() => (isReading ? host.cancel() : host.readAgain())}
+      />
+    </div>
+  );
+}
