@@ -2,7 +2,9 @@ import { t } from '@vscode/l10n';
 import { loss, money, UNKNOWN, withPlus } from '../figures';
 import { type Loss, type Tally, wholeLossOf } from './tally';
 
-export function spentFigure({ cost, estimated, unknown, unpriced, withoutOutput }: Tally, isPartial = false): string {
+export function spentFigure(tally: Tally, isPartial = false): string {
+  const { requests, cost, estimated, unknown, unpriced, withoutOutput } = tally;
+  if (requests === 0 && !isPartial) return money(0);
   if (cost === undefined) return unpriced > 0 ? t('unpriced') : UNKNOWN;
   return withPlus(money(cost, estimated > 0), isPartial || unknown + unpriced + withoutOutput > 0);
 }

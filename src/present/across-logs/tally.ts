@@ -96,11 +96,12 @@ export function countedRequestsIn({ requests, findings }: Reading): CountedReque
   });
 }
 
-/** Some gateways and mocks give every response the same id, so the size of the prompt has to agree too. */
+/** Some gateways and mocks give every response the same id, so the counts have to agree too. */
 export function identityOf(request: Request): string | undefined {
   const { id, time, model } = request.exchange;
   const name = id ?? (time === undefined ? undefined : `${time} ${model} ${stampOf(request)}`);
-  return name && `${name} ${request.measured ? promptTokensOf(request.measured) : ''}`;
+  const { measured } = request;
+  return name && measured ? `${name} ${promptTokensOf(measured)} ${measured.cacheRead}` : name;
 }
 
 /** Only a break has a loss of its own. The requests of another finding share its estimate equally. */
