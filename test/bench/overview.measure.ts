@@ -11,9 +11,9 @@ const SESSIONS = 400;
 const OURS = ['--require', './test/bench/peak-memory.cjs', 'dist/cli.js', 'overview', '--json'];
 
 /** Sessions of 1.5 MB in 20 projects over 28 days, each with ids of its own. */
-function writeSessions(home) {
+function writeSessions(home, shape) {
   const model = join(home, 'model');
-  const { requests, breaks } = writeTranscript(model, { requests: 160, result: RESULTS.ordinary, compactEvery: 100 });
+  const { requests, breaks } = writeTranscript(model, { ...shape, result: RESULTS.ordinary, compactEvery: 100 });
   const text = readFileSync(model, 'utf8');
   for (let index = 0; index < SESSIONS; index++) {
     const folder = join(home, '.claude', 'projects', `project-${index % 20}`);
@@ -29,9 +29,12 @@ function writeSessions(home) {
   return { logs: SESSIONS, requests: requests * SESSIONS, breaks: breaks * SESSIONS, size: text.length * SESSIONS };
 }
 
-test('overview of 400 transcripts', () => {
+test.each([
+  ['with their requests', { requests: 175 }],
+  ['with usage only', { requests: 190, recordsRequests: false }],
+])('overview of 400 transcripts %s', (kind, transcript) => {
   const home = temporaryFolder();
-  const { size, ...expected } = writeSessions(home);
+  const { size, ...expected } = writeSessions(home, transcript);
   const options = { env: { HOME: home, PATH: process.env.PATH }, encoding: 'utf8', maxBuffer: 1 << 26 } as const;
   const timed = (program, args) => {
     const start = performance.now();
@@ -57,7 +60,7 @@ test('overview of 400 transcripts', () => {
 
   const timeOf = (name) => median(rounds.map((round) => round[name].time));
   const megabytes = Math.max(...rounds.map((round) => round.first.megabytes));
-  const shape = `Overview of ${SESSIONS} transcripts, ${Math.round(size / 1e6)} MB`;
+  const shape = `Overview of ${SESSIONS} transcripts ${kind}, ${Math.round(size / 1e6)} MB`;
   print(shape, `${seconds(timeOf('first'))}, ${megabytes.toFixed(0)} MB`, 'under 512 MB', megabytes < 512);
   print('  second look', seconds(timeOf('second')));
   if (!theirs)
