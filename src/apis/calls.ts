@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { LRUCache } from 'lru-cache';
 import { apiOfBody, APIS } from '.';
 import { asArray, isObject, type JsonObject } from '../log/json';
 import type { Api } from './api';
@@ -16,9 +17,14 @@ const NO_PROMPT =
   /count[-_]?tokens|input_tokens$|\/tokenize|embed(?:dings|Contents?)?$|\/(?:moderations|rerank|batches|audio|images|threads)\b/i;
 const NO_PROMPT_MODEL = /embed|moderation|rerank|\btts\b/i;
 
+/** A log has few addresses, each on many lines. */
+const addresses = new LRUCache<string, Address>({ max: 64, memoMethod: (path) => addressAt(unescape(path)) });
+
 export function addressOf(url: string | undefined): Address {
-  if (url === undefined) return { kind: 'unknown' };
-  const path = unescape(url.replace(/\/?(?:\?.*)?$/s, ''));
+  return url === undefined ? { kind: 'unknown' } : addresses.memo(url.replace(/\/?(?:\?.*)?$/s, ''));
+}
+
+function addressAt(path: string): Address {
   if (NO_PROMPT.test(path)) return { kind: 'no-prompt' };
   const storing = APIS.filter((api) => api.history?.storeAddress?.test(path));
   if (storing.length > 0) return { kind: 'store', apis: storing, model: undefined };
@@ -41,7 +47,8 @@ export function asksForNoReply(body: JsonObject, model: string | undefined): boo
 
 /** The library whose own objects stand where an API's messages should. Their cache cannot be judged. */
 export function foreignMessagesIn(body: JsonObject): 'langchain-messages' | 'foreign-messages' | undefined {
-  const first = asArray(body.messages).slice(0, 1).flat()[0];
+  const [opening] = asArray(body.messages);
+  const first = Array.isArray(opening) ? opening[0] : opening;
   if (!isObject(first)) return undefined;
   const { role = first.type } = first;
   const hasLangChainField = ['lc', 'lc_kwargs', 'additional_kwargs'].some((field) => field in first);

@@ -1,4 +1,4 @@
-import { asString, dig, type Json } from '../log/json';
+import { asString, digDotted, type Json } from '../log/json';
 import type { Billing, Counts, Outcome, PriceTerms, Usage } from './outcome';
 
 /** Undefined is a count that is absent. `unknown` is one that is null, negative or no number. */
@@ -19,7 +19,7 @@ export interface LoggedCounts extends Billing, Pick<Usage, 'passes' | 'cacheWrit
 export function countAt(holder: Json | undefined, ...paths: string[]): LoggedCount {
   let found: LoggedCount;
   for (const path of paths) {
-    const value = dig(holder, ...path.split('.'));
+    const value = digDotted(holder, path);
     if (value === undefined) continue;
     const number = typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
     if (typeof number === 'number' && number >= 0) return number;

@@ -1,4 +1,5 @@
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
+import { remembered } from '../log/maps';
 import type { Api, HistoryLink } from './api';
 import { countAt, type LoggedCount, type LoggedCounts, numberAt } from './counts';
 import { forEachEvent, overwrite } from './event-stream';
@@ -7,7 +8,10 @@ import { asOneBlock, blocksIn, roleField, sectionOf } from './sections';
 
 const camelCase = (key: string): string =>
   key.replace(/(?<=[a-z])_([a-z])/g, (_, letter: string) => letter.toUpperCase());
-const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+/** Only for keys that are written in the code, which are few. */
+const snakeCases = new Map<string, string>();
+const snakeCase = (key: string): string =>
+  remembered(snakeCases, key, () => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`));
 
 /** The API takes every field in both spellings. */
 const spellingsOf = (path: string): [string, string] => [path, snakeCase(path)];

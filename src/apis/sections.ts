@@ -1,11 +1,11 @@
-import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
+import { asArray, asString, dig, digDotted, isObject, type Json, type JsonObject } from '../log/json';
 import { LEFT_OUT } from '../log/placeholders';
 import type { LoggedBlock, Section } from './api';
 
 /** The section at the first of these dotted paths that the body has. */
 export function sectionOf(body: JsonObject, ...fields: [string, ...string[]]): Section {
   for (const field of fields) {
-    const value = field.includes('.') ? dig(body, ...field.split('.')) : body[field];
+    const value = field.includes('.') ? digDotted(body, field) : body[field];
     if (Array.isArray(value)) return { field, items: value, firstIndex: 0 };
     if (value) return { field, items: [value], firstIndex: undefined };
   }

@@ -88,6 +88,8 @@ export interface Reader {
 
 export interface Format {
   readonly name: string;
+  /** Each message is on one line only, so there is no use in looking for it on later ones. */
+  readonly writesMessagesOnce?: boolean;
   recognises(record: JsonObject): boolean;
   open(file: RecordFile): Reader;
 }

@@ -1,3 +1,5 @@
+import { remembered } from './maps';
+
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 
 export interface JsonObject {
@@ -17,6 +19,22 @@ export function dig(value: Json | undefined, ...path: JsonPath): Json | undefine
     value = (value as Record<string | number, Json | undefined>)[step];
   }
   return value;
+}
+
+const stepsByPath = new Map<string, string[]>();
+
+/** `dig` for a dotted path that is written in the code. Each is split only once, and kept for good. */
+export function digDotted(value: Json | undefined, path: string): Json | undefined {
+  return dig(value, ...remembered(stepsByPath, path, () => path.split('.')));
+}
+
+/** Whether objects and arrays are nested more than `limit` deep. */
+export function isDeeperThan(value: Json | undefined, limit: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (limit === 0) return true;
+  if (Array.isArray(value)) return value.some((item) => isDeeperThan(item, limit - 1));
+  for (const key in value) if (isDeeperThan(value[key], limit - 1)) return true;
+  return false;
 }
 
 export function asArray(value: Json | undefined): Json[] {

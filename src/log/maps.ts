@@ -13,6 +13,7 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | un
 
 /** Map.getOrInsertComputed, which Node 20 lacks. */
 export function remembered<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key) as Value;
+  let value = map.get(key);
+  if (value === undefined && !map.has(key)) map.set(key, (value = make()));
+  return value as Value;
 }

@@ -17,6 +17,8 @@ const BATCH = { lines: 64, newBytes: 512 * 1024 };
 export class RecordFile extends LineFile {
   /** A last line that does not parse. It is half-written or cut off; only time can tell which. */
   unfinished: Problem | undefined;
+  /** Whether lines are likely to repeat parts of earlier ones. It changes only the speed. */
+  expectsRepeats = true;
   /** The last line that was taken as whole before its line break came. */
   private acceptedLine = 0;
 
@@ -75,7 +77,8 @@ export class RecordFile extends LineFile {
     if (start === bytes.length) return undefined;
     if (bytes[start] !== OPEN_OBJECT) return 'not-a-record';
     try {
-      return this.parser.parse(bytes.subarray(start)) as JsonObject;
+      const line = bytes.subarray(start);
+      return (this.expectsRepeats ? this.parser.parse(line) : this.parser.parseUnshared(line)) as JsonObject;
     } catch (error) {
       if (error instanceof LineFault) return error.reason;
       throw error;

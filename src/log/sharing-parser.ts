@@ -1,6 +1,6 @@
 import { addFollower, ElementMemory, type KnownElements } from './element-memory';
 import { LineFault, MAX_DEPTH } from './faults';
-import { isObject, type Json, tryParse } from './json';
+import { isDeeperThan, isObject, type Json, tryParse } from './json';
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,
@@ -33,6 +33,15 @@ export class SharingParser {
   /** The bytes of its lines so far, less those that it expected. */
   newBytes = 0;
   private readonly memory = new ElementMemory();
+
+  /** The same result, and sooner where the line is known to repeat nothing. */
+  parseUnshared(line: Buffer): Json {
+    const value = tryParse(line.toString());
+    // `parse` tells what is wrong with a line.
+    if (value === undefined || isDeeperThan(value, MAX_DEPTH)) return this.parse(line);
+    this.newBytes += line.length;
+    return value;
+  }
 
   parse(line: Buffer): Json {
     this.memory.trim();

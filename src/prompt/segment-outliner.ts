@@ -62,6 +62,10 @@ export class SegmentOutliner {
     // Unlike ===, this need not fetch the objects.
     while (same < items.length && Object.is(items[same], recent.items[same])) same++;
     let last = sums[same] as Sums;
+    const sumsOf = (count: number): Sums => sums[count] ?? last;
+    const isUnchanged = same === items.length && same === recent.items.length;
+    if (isUnchanged && recent.list) return { list: recent.list, total: last, sumsOf };
+
     const keptBlocks = last.blocks;
     sums.length = same + 1;
     blocks.length = keptBlocks;
@@ -75,7 +79,7 @@ export class SegmentOutliner {
     // Holding on to text costs time, so that is done only once a first block has come twice.
     if (known) this.recentSegments.set(firstKey, { items, sums, blocks, list }, { size: last.size + 1 });
     else this.recentSegments.set(firstKey, noSegment(), { size: 1 });
-    return { list, total: last, sumsOf: (count) => sums[count] ?? last };
+    return { list, total: last, sumsOf };
   }
 
   /** For items that follow what the server holds. Its breakpoints were those of earlier requests, and do not count. */

@@ -1,5 +1,5 @@
 import type { Api, Setting } from '../apis/api';
-import { asString, dig, isObject, type Json, type JsonObject } from '../log/json';
+import { asString, digDotted, isObject, type Json, type JsonObject } from '../log/json';
 
 export interface LoggedSetting {
   readonly name: Setting;
@@ -12,7 +12,7 @@ export interface LoggedSetting {
 export function settingsOf(body: JsonObject, api: Api): LoggedSetting[] {
   const settings: LoggedSetting[] = [];
   for (const path in api.settings) {
-    const value = dig(body, ...path.split('.')) ?? undefined;
+    const value = digDotted(body, path) ?? undefined;
     if (value !== undefined) settings.push({ name: api.settings[path] as Setting, path, value });
   }
   return settings;

@@ -132,6 +132,7 @@ export class Log {
       return this.addProblem(span.line, record);
     }
     const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
+    this.file.expectsRepeats = !format.writesMessagesOnce;
     const reader = remembered(this.readers, format, () => format.open(this.file));
     try {
       const sent = reader.read(record, span);

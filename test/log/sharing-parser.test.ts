@@ -115,3 +115,26 @@ test('the depth limit also holds for an element that was first seen higher up', 
   for (let times = 0; times < 3; times++) parser.parse(Buffer.from(`{"a":${nested(MAX_DEPTH - 1)}}`));
   expect(() => parser.parse(Buffer.from(`{"a":{"b":${nested(MAX_DEPTH - 1)}}}`))).toThrow('too-deep');
 });
+
+const nested = (open, close, depth) => `{"a":${open.repeat(depth - 1)}1${close.repeat(depth - 1)}}`;
+
+test.each([
+  ['a whole line', '{"a":[1,{"b":"末"}],"__proto__":[]}'],
+  ['NaN', '{"a":[NaN]}'],
+  ['a line that is cut off', '{"a":[{"b":"c'],
+  ['a garbled line', '{"a":[1 2]}'],
+  ['arrays at the depth limit', nested('[', ']', MAX_DEPTH)],
+  ['arrays past it', nested('[', ']', MAX_DEPTH + 1)],
+  ['objects at the depth limit', nested('{"a":', '}', MAX_DEPTH)],
+  ['objects past it', nested('{"a":', '}', MAX_DEPTH + 1)],
+])('parsing without sharing gives the same value or fault: %s', (_, text) => {
+  const [shared, unshared] = ['parse', 'parseUnshared'].map((method) => {
+    try {
+      return new SharingParser()[method](Buffer.from(text));
+    } catch (error) {
+      return error.reason;
+    }
+  });
+  expect(shared).toBeDefined();
+  expect(unshared).toEqual(shared);
+});

@@ -31,7 +31,9 @@ export class EarlyComparer {
     this.latest.set(thread, { logged, prompt: earlier && prompt }, { size: earlier ? outline.size + 1 : 1 });
 
     const old = earlier?.logged.outline;
-    if (!old || !earlier.prompt || (outline.blocksBeforeReply ?? 0) < old.messages.length || outline.cut) return;
+    if (!old || !earlier.prompt || outline.cut) return;
+    // A shorter history is a compaction where the log names the conversation, and else more likely another one.
+    if (exchange.conversationId === undefined && (outline.blocksBeforeReply ?? 0) < old.messages.length) return;
     const end = cachedLength(old);
     const shared = sharedLength(old, outline);
     if (shared >= end) return;

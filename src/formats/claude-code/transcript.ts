@@ -157,6 +157,7 @@ export function subagentLogsIn(folder: string): string[] {
 
 export const claudeCode: Format = {
   name: 'Claude Code',
+  writesMessagesOnce: true,
   recognises: (record) =>
     typeof record.type === 'string' &&
     ['sessionId', 'parentUuid', 'leafUuid', 'messageId'].some((field) => field in record) &&
