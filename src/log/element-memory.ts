@@ -14,7 +14,10 @@ export interface KnownElements {
   followers: KnownElements[];
 }
 
-const BUDGET_BYTES = 24 * 1024 * 1024;
+/** The large budget is only for logs whose conversations do not fit in the small one together. */
+const BUDGET_BYTES = { small: 24 * 1024 * 1024, large: 128 * 1024 * 1024 };
+/** The budget is too small when this part of it went to elements that had been forgotten. */
+const MAX_RETURNED_PART = 0.25;
 const OVERHEAD_BYTES = 400;
 const MAX_FOLLOWERS = 6;
 const SEEN_SLOTS = 1 << 18;
@@ -25,18 +28,30 @@ export class ElementMemory {
   private firstElements = new Map<number, KnownElements[]>();
   /** Checksums of bytes that have come before. A new one may overwrite an older one. */
   private readonly seenChecksums = new Int32Array(SEEN_SLOTS);
+  /** The same for bytes that have been kept, including those forgotten since. */
+  private readonly keptChecksums = new Int32Array(SEEN_SLOTS);
   /** One buffer for all their bytes, used again after a trim: fresh memory is slow to get. */
-  private readonly store = Buffer.allocUnsafeSlow(BUDGET_BYTES);
+  private store = Buffer.allocUnsafeSlow(BUDGET_BYTES.small);
   private stored = 0;
   /** With the objects around the bytes. */
   private size = 0;
+  /** The part of `size` that had been kept before, and forgotten. */
+  private returnedSize = 0;
 
   /** Forgetting all at once is cheap, and what is still in use comes back within a line or two. */
   trim(): void {
-    if (this.size <= BUDGET_BYTES) return;
+    const budget = this.store.length;
+    if (this.size <= budget) return;
+    if (budget < BUDGET_BYTES.large && this.returnedSize > budget * MAX_RETURNED_PART) return this.enlarge();
     this.byChecksum = new Map();
     this.firstElements = new Map();
-    this.size = this.stored = 0;
+    this.size = this.returnedSize = this.stored = 0;
+  }
+
+  private enlarge(): void {
+    const larger = Buffer.allocUnsafeSlow(BUDGET_BYTES.large);
+    this.store.copy(larger, 0, 0, this.stored);
+    this.store = larger;
   }
 
   /** What the nth array of a line has started with so far. */
@@ -58,9 +73,12 @@ export class ElementMemory {
     const seenBefore = this.seenChecksums[slot] === checksum;
     this.seenChecksums[slot] = checksum;
     if (!seenBefore && !likelyToRepeat) return values;
-    this.size += bytes.length + OVERHEAD_BYTES;
-    if (this.size > BUDGET_BYTES) return values;
+    const size = bytes.length + OVERHEAD_BYTES;
+    this.size += size;
+    if (this.size > this.store.length) return values;
 
+    if (this.keptChecksums[slot] === checksum) this.returnedSize += size;
+    this.keptChecksums[slot] = checksum;
     this.store.set(bytes, this.stored);
     const added = { start: this.stored, length: bytes.length, values, depth, followers: [] };
     this.stored += bytes.length;

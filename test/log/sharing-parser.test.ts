@@ -116,17 +116,17 @@ test('the depth limit also holds for an element that was first seen higher up', 
   expect(() => parser.parse(Buffer.from(`{"a":{"b":${nested(MAX_DEPTH - 1)}}}`))).toThrow('too-deep');
 });
 
-const nested = (open, close, depth) => `{"a":${open.repeat(depth - 1)}1${close.repeat(depth - 1)}}`;
+const lineOfDepth = (open, close, depth) => `{"a":${open.repeat(depth - 1)}1${close.repeat(depth - 1)}}`;
 
 test.each([
   ['a whole line', '{"a":[1,{"b":"末"}],"__proto__":[]}'],
   ['NaN', '{"a":[NaN]}'],
   ['a line that is cut off', '{"a":[{"b":"c'],
   ['a garbled line', '{"a":[1 2]}'],
-  ['arrays at the depth limit', nested('[', ']', MAX_DEPTH)],
-  ['arrays past it', nested('[', ']', MAX_DEPTH + 1)],
-  ['objects at the depth limit', nested('{"a":', '}', MAX_DEPTH)],
-  ['objects past it', nested('{"a":', '}', MAX_DEPTH + 1)],
+  ['arrays at the depth limit', lineOfDepth('[', ']', MAX_DEPTH)],
+  ['arrays past it', lineOfDepth('[', ']', MAX_DEPTH + 1)],
+  ['objects at the depth limit', lineOfDepth('{"a":', '}', MAX_DEPTH)],
+  ['objects past it', lineOfDepth('{"a":', '}', MAX_DEPTH + 1)],
 ])('parsing without sharing gives the same value or fault: %s', (_, text) => {
   const [shared, unshared] = ['parse', 'parseUnshared'].map((method) => {
     try {
@@ -137,4 +137,12 @@ test.each([
   });
   expect(shared).toBeDefined();
   expect(unshared).toEqual(shared);
+});
+
+test('conversations that outgrow the memory together come to be shared all the same', () => {
+  const lines = Array.from({ length: 30 }, (_, n) => Buffer.from(`{"a":[{"n":${n},"text":"${'x'.repeat(1e6)}"}]}`));
+  const parser = new SharingParser();
+  const rounds = Array.from({ length: 6 }, () => lines.map((line) => parser.parse(line).a[0]));
+  expect(rounds[5].map(({ n }) => n)).toEqual([...lines.keys()]);
+  expect(rounds[5].filter((element, index) => element !== rounds[4][index]).length).toBe(0);
 });
