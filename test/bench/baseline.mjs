@@ -7,14 +7,15 @@ const [method, path] = process.argv.slice(2);
 /** The method by hand: parse each line, and hash its three segments. */
 function byHand(line) {
   const record = JSON.parse(line.toString());
-  const body = record.payload ?? record.request?.body ?? record.request;
+  const logged = record.payload ?? record.request?.body ?? record.request;
+  const body = typeof logged === 'string' ? JSON.parse(logged) : logged;
   return (
     body && [body.tools, body.system, body.messages].map((segment) => hash('md5', JSON.stringify(segment ?? null)))
   );
 }
 
 const file = openSync(path, 'r');
-const buffer = Buffer.allocUnsafe(4 * 1024 * 1024);
+let buffer = Buffer.allocUnsafe(4 * 1024 * 1024);
 let lines = 0;
 for (let held = 0, count; (count = readSync(file, buffer, held, buffer.length - held, null)) > 0;) {
   const chunk = buffer.subarray(0, held + count);
@@ -25,5 +26,6 @@ for (let held = 0, count; (count = readSync(file, buffer, held, buffer.length - 
     lines++;
   }
   held = chunk.copy(buffer, 0, from);
+  if (held === buffer.length) buffer = Buffer.concat([buffer], held * 2);
 }
 console.log(lines);

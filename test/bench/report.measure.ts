@@ -2,7 +2,16 @@ import { cpus } from 'node:os';
 import { test } from 'vitest';
 import { print } from './figures';
 import { measure, ours, ROUNDS, seconds, times } from './runs';
-import { writeClaudeTrace, writeOpenClaw, writeSmallRequests, writeUnrelated } from './traffic';
+import {
+  writeBodiesAsStrings,
+  writeClaudeTrace,
+  writeClocked,
+  writeGateway,
+  writeLongContexts,
+  writeOpenClaw,
+  writeSmallRequests,
+  writeUnrelated,
+} from './traffic';
 
 print(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`, `median of ${ROUNDS}`);
 
@@ -23,9 +32,21 @@ test.each([
   );
 });
 
+test.each([
+  ['200 conversations at once, 250 KB a request', writeGateway],
+  ['Six conversations at once, 4 MB a request', writeLongContexts],
+  ['A clock at the start of a 100 KB system prompt', writeClocked],
+  ['Bodies as strings of JSON', writeBodiesAsStrings],
+])('%s', (shape, write) => {
+  const figures = measure(write, 1e9, 'hand');
+  const ratio = figures.hand / figures.report;
+  print(`${shape}, 1 GB`, ours(figures), 'under 512 MB', figures.megabytes < 512);
+  print('  faster than by hand', `${times(ratio)} of ${seconds(figures.hand)}`, 'at least 3×', ratio >= 3);
+});
+
 test('100,000 small requests', () => {
   const [many, few] = [measure(writeSmallRequests, 1e5), measure(writeSmallRequests, 1e4)];
-  print('100,000 small requests: report', ours(many));
+  print('100,000 small requests: report', ours(many), 'under 400 MB', many.megabytes < 400);
   print(
     '  against 10,000',
     `${times(many.report / few.report)} of ${ours(few)}`,

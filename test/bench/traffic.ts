@@ -6,10 +6,13 @@ const START = Date.UTC(2026, 5, 1);
 const MODEL = 'claude-sonnet-4-6';
 const MARKER = { cache_control: { type: 'ephemeral' } };
 const CHINESE = '末班船今晚九点半从北码头出发，自行车请提前登记。';
-const FULL_BYTES = 700_000;
+/** Each agent starts with `openingBytes` of history, and starts afresh when its request reaches `fullBytes`. */
+const USUAL = { agents: 4, systemBytes: 50_000, openingBytes: 0, fullBytes: 700_000, hasClock: false };
 
 const json = JSON.stringify;
 const marked = ({ role, content }) => json({ role, content: content.map((block) => ({ ...block, ...MARKER })) });
+
+const toolOutput = (prose) => `${prose.table(200 + prose.below(5000))}\n${CHINESE}`;
 
 function write(path, lines, isDone) {
   const file = openSync(path, 'w');
@@ -24,21 +27,30 @@ function write(path, lines, isDone) {
   return written;
 }
 
-/** One agent's requests: a turn every few calls, a break every few turns, and a fresh start at 700 KB. */
-function* conversation(prose, name) {
+/** One agent's requests: a turn every few calls, a break every few turns, and a fresh start when it is full. */
+function* conversation(prose, name, { systemBytes, openingBytes, fullBytes, hasClock }) {
   const tools = json(toolbox(prose, 34));
-  const [opening, rest] = [prose.manual(16_000), prose.manual(34_000)];
+  const [opening, rest] = [prose.manual(16_000), prose.manual(systemBytes - 16_000)];
   for (let session = 1; ; session++) {
     const history = [];
     let last = says('user', `${prose.question()} ${prose.id('')}`);
+    for (let bytes = 0; bytes < openingBytes;) {
+      const [call, result] = toolRound(prose, toolOutput(prose));
+      history.push(json(last), json(call));
+      last = result;
+      bytes += json([call, result]).length;
+    }
     let [size, cached, turn, messageId] = [0, 0, 1, 1000];
-    for (let isBreak = false; size < FULL_BYTES;) {
+    for (let isBreak = false; size < fullBytes;) {
+      const clock = hasClock ? `It is ${new Date(START + messageId * 1000).toISOString()}.\n` : '';
       const system = json(
-        ['You help a ferry company.', `${opening}message_id: ${messageId}\n${rest}`].map((text) => ({
-          type: 'text',
-          text,
-          ...MARKER,
-        })),
+        ['You help a ferry company.', `${clock}${opening}message_id: ${hasClock ? 0 : messageId}\n${rest}`].map(
+          (text) => ({
+            type: 'text',
+            text,
+            ...MARKER,
+          }),
+        ),
       );
       const messages = [...history, marked(last)].join(',');
       const body = `{"model":"${MODEL}","max_tokens":8192,"stream":true,"system":${system},"tools":${tools},"messages":[${messages}]}`;
@@ -53,7 +65,7 @@ function* conversation(prose, name) {
             says('assistant', `${prose.id('')} ${prose.sentence()} ${prose.sentence()}`),
             says('user', `${CHINESE} ${prose.question()}`),
           ]
-        : toolRound(prose, `${prose.table(200 + prose.below(5000))}\n${CHINESE}`);
+        : toolRound(prose, toolOutput(prose));
       const ids = {
         runId: `${name}-${session}-${turn}`,
         sessionId: `${name}-${session}`,
@@ -63,16 +75,17 @@ function* conversation(prose, name) {
 
       history.push(json(last), json(reply));
       last = next;
-      isBreak = endsTurn && ++turn % 3 === 0;
+      isBreak = (endsTurn && ++turn % 3 === 0) || hasClock;
       if (isBreak) messageId++;
     }
   }
 }
 
-function* interleaved(format) {
+function* interleaved(format, shape = USUAL) {
   const prose = new Prose(5);
-  const agents = ['ada', 'bo', 'cy', 'di'].map((name) => conversation(prose, name));
-  for (let time = START; ; time += 2000) {
+  const agents = Array.from({ length: shape.agents }, (_, index) => conversation(prose, `agent${index}`, shape));
+  // Each agent sends about every eight seconds.
+  for (let time = START; ; time += Math.round(8000 / shape.agents)) {
     const sent = agents[prose.below(agents.length)].next().value;
     yield { text: format(sent, time), isBreak: sent.isBreak };
   }
@@ -115,6 +128,14 @@ function claudeTraceLine({ body, reply, read, write }, time) {
 export const writeOpenClaw = (path, bytes) => write(path, interleaved(openClawLines), (so) => so.bytes >= bytes);
 export const writeClaudeTrace = (path, bytes) => write(path, interleaved(claudeTraceLine), (so) => so.bytes >= bytes);
 
+const writerOf = (format, shape) => (path, bytes) =>
+  write(path, interleaved(format, { ...USUAL, ...shape }), (so) => so.bytes >= bytes);
+
+export const writeGateway = writerOf(claudeTraceLine, { agents: 200, openingBytes: 150_000 });
+export const writeLongContexts = writerOf(claudeTraceLine, { agents: 6, openingBytes: 3_800_000, fullBytes: Infinity });
+export const writeClocked = writerOf(claudeTraceLine, { systemBytes: 100_000, hasClock: true });
+export const writeBodiesAsStrings = writerOf((sent, time) => claudeTraceLine({ ...sent, body: json(sent.body) }, time));
+
 function plainLine(time, system, messages, write, read) {
   const usage = {
     input_tokens: 3,
@@ -152,7 +173,7 @@ export const writeSmallRequests = (path, requests) => write(path, smallRequests(
 /** Requests of about 300 KB, in which no block occurs twice. */
 function* unrelatedRequests() {
   const prose = new Prose(7);
-  const texts = Array.from({ length: 500 }, () => `${prose.table(200 + prose.below(5000))}\n${CHINESE}`);
+  const texts = Array.from({ length: 500 }, () => toolOutput(prose));
   for (let time = START; ; time += 2000) {
     const text = () => `${prose.id('')} ${texts[prose.below(texts.length)]}`;
     const messages = [says('user', text()), ...Array.from({ length: 100 }, () => toolRound(prose, text())).flat()];
