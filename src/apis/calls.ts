@@ -12,9 +12,11 @@ export type Address =
   | { kind: 'no-prompt' }
   | { kind: 'unknown' };
 
-/** Calls whose bodies can look like a prompt's. */
+/** Calls whose bodies can look like a prompt's, by whole segments of the path. */
 const NO_PROMPT =
-  /count[-_]?tokens|input_tokens$|\/tokenize|embed(?:dings|Contents?)?$|\/(?:moderations|rerank|batches|audio|images|threads)\b/i;
+  /(?:^|[/:])(?:count[-_]?tokens|input_tokens|tokenize|embed|embeddings|embedContent|batchEmbedContents)$|\/(?:moderations|rerank|batches|audio|images|threads)(?:\/|$)/i;
+/** These end as Messages does: Vertex's token count, and a message added to a thread of OpenAI's Assistants. */
+const ENDS_LIKE_A_PROMPT = /\/count-tokens:rawPredict$|\/threads\/(?!v1\/)[^/]+\/messages$/;
 const NO_PROMPT_MODEL = /embed|moderation|rerank|\btts\b/i;
 
 /** A log has few addresses, each on many lines. */
@@ -25,11 +27,13 @@ export function addressOf(url: string | undefined): Address {
 }
 
 function addressAt(path: string): Address {
-  if (NO_PROMPT.test(path)) return { kind: 'no-prompt' };
+  if (ENDS_LIKE_A_PROMPT.test(path)) return { kind: 'no-prompt' };
   const storing = APIS.filter((api) => api.history?.storeAddress?.test(path));
   if (storing.length > 0) return { kind: 'store', apis: storing, model: undefined };
   const apis = APIS.filter((api) => api.address.test(path));
-  return apis[0] ? { kind: 'prompt', apis, model: apis[0].address.exec(path)?.groups?.model } : { kind: 'unknown' };
+  // The end of a path decides, since a deployment or a gateway's route before it may have any name.
+  if (apis[0]) return { kind: 'prompt', apis, model: apis[0].address.exec(path)?.groups?.model };
+  return { kind: NO_PROMPT.test(path) ? 'no-prompt' : 'unknown' };
 }
 
 /** The API of a body that holds a prompt: by its address where that leaves only one, else by its shape. */

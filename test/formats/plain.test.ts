@@ -125,6 +125,20 @@ test.each([
   { url: '/v1beta/models/gemini-2.5-pro:countTokens', request: { contents: [] } },
   { url: '/model/amazon.titan-embed-text-v2%3A0/invoke', request: { inputText: 'Boats?' } },
   { url: '/v1/models', request: null },
+  { url: '/v1/publishers/anthropic/models/count-tokens:rawPredict', request: records[0].request },
+  { url: '/v1/threads/thread_1/messages', request: { role: 'user', content: 'Boats?' } },
+  { url: '/v1/threads/runs', request: records[0].request },
 ])('a call that is no prompt is passed over: %#', (call) => {
   expect(reportOn(linesOf([...records, call]))).toEqual(reportOn(linesOf(records)));
+});
+
+test.each([
+  '/deployments/audio-agent/chat/completions',
+  '/deployments/images/chat/completions',
+  '/count-tokens-team/v1/messages',
+  '/threads/v1/messages',
+  '/tokenizer-lab/ask',
+  '/rerank-agent/ask',
+])('a name in the address does not hide a prompt: %s', (url) => {
+  expect(verdictsOf(reportOn(linesOf(records.map((record) => ({ ...record, url })))))).toHaveLength(records.length);
 });
