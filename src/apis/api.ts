@@ -80,8 +80,10 @@ export interface ResponseSpelling {
   /** The reply, as the items that a later request would send. */
   replyOf(response: JsonObject): readonly Json[];
   factsOf(response: JsonObject): ResponseFacts;
-  /** Undefined if the counts are not in this API's names. */
-  countsOf(usage: JsonObject): LoggedCounts | undefined;
+  /** Undefined if the counts are not in this API's names. Names that others use too count only for its own call. */
+  countsOf(usage: JsonObject, isOwnCall: boolean): LoggedCounts | undefined;
+  /** Its count of input is only the part of the prompt that was neither read nor written. */
+  readonly inputLeavesOutCache?: boolean;
 }
 
 /** How one API spells a prompt, a reply and usage. Nothing outside this folder knows those names. */

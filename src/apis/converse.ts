@@ -77,14 +77,17 @@ export const converseApi: Api = {
     foldStream: foldConverseStream,
     replyOf: (response) => [dig(response, 'output', 'message') ?? null],
     factsOf: (response) => ({ loggedUsage: response.usage, tier: dig(response, 'serviceTier', 'type') }),
-    countsOf(usage) {
-      if (!('inputTokens' in usage)) return undefined;
+    inputLeavesOutCache: true,
+    countsOf(usage, isOwnCall) {
+      const read = countAt(usage, 'cacheReadInputTokens', 'cacheReadInputTokenCount');
+      const write = countAt(usage, 'cacheWriteInputTokens', 'cacheWriteInputTokenCount');
+      if (!('inputTokens' in usage) || (!isOwnCall && (read ?? write) === undefined)) return undefined;
       const oneHour = asArray(usage.cacheDetails).find((detail) => dig(detail, 'ttl') === '1h');
       // Without a cache point, Bedrock leaves the cache counts out.
       return {
         input: numberAt(usage, 'inputTokens'),
-        read: countAt(usage, 'cacheReadInputTokens', 'cacheReadInputTokenCount') ?? 0,
-        write: countAt(usage, 'cacheWriteInputTokens', 'cacheWriteInputTokenCount') ?? 0,
+        read: read ?? 0,
+        write: write ?? 0,
         cacheWrite1h: usage.cacheDetails ? (numberAt(oneHour, 'inputTokens') ?? 0) : undefined,
         output: numberAt(usage, 'outputTokens'),
       };

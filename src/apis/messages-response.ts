@@ -39,6 +39,7 @@ export const messagesResponse: ResponseSpelling = {
     ranServerTools: hasType(response.content, 'server_tool_use', 'mcp_tool_use'),
   }),
 
+  inputLeavesOutCache: true,
   countsOf(usage) {
     const isOther = 'prompt_tokens' in usage || 'input_tokens_details' in usage;
     if (isOther || !('input_tokens' in usage || 'output_tokens' in usage)) return undefined;

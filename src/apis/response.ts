@@ -2,6 +2,7 @@ import { APIS } from '.';
 import { asString, isObject, type Json, type JsonObject, tryParse } from '../log/json';
 import type { Api } from './api';
 import { asEventStream } from './event-stream';
+import { withProviderMetadata } from './library-usage';
 import { messagesApi } from './messages';
 import type { Outcome } from './outcome';
 import { readUsage } from './usage';
@@ -17,7 +18,8 @@ export function readResponse(logged: Json | undefined, api: Api = messagesApi, s
 
   const speaker = speakerOf(response, api);
   const facts = speaker.response.factsOf(response);
-  const { usage, partialUsage } = readUsage(facts.loggedUsage ?? response.usage, speaker, facts);
+  const loggedUsage = withProviderMetadata(facts.loggedUsage ?? response.usage, response);
+  const { usage, partialUsage } = readUsage(loggedUsage, speaker, facts);
   return {
     usage,
     partialUsage,

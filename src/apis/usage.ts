@@ -1,7 +1,8 @@
 import { APIS } from '.';
 import { dig, isObject, type Json, type JsonObject } from '../log/json';
 import type { Api } from './api';
-import { countAt, type LoggedCounts, numberAt, tierOf, usageFrom } from './counts';
+import { type LoggedCounts, numberAt, tierOf, usageFrom } from './counts';
+import { flatVercelCounts, libraryCounts } from './library-usage';
 import type { Outcome, ResponseFacts } from './outcome';
 
 /** Reads usage in the names of any API, or of a library that stands between an agent and its API. */
@@ -20,31 +21,9 @@ export function readUsage(
 }
 
 function countsIn(usage: JsonObject, api: Api): LoggedCounts | undefined {
-  let counts = vercelCounts(usage) ?? langChainCounts(usage) ?? api.response.countsOf(usage);
-  for (const other of APIS) counts ??= other.response.countsOf(usage);
-  return counts;
-}
-
-function vercelCounts(usage: JsonObject): LoggedCounts | undefined {
-  if (!('inputTokenDetails' in usage || 'cachedInputTokens' in usage || 'promptTokens' in usage)) return undefined;
-  const input = numberAt(usage, 'inputTokenDetails.noCacheTokens');
-  return {
-    input,
-    prompt: input === undefined ? numberAt(usage, 'inputTokens', 'promptTokens') : undefined,
-    read: countAt(usage, 'inputTokenDetails.cacheReadTokens', 'cachedInputTokens'),
-    write: countAt(usage, 'inputTokenDetails.cacheWriteTokens'),
-    output: numberAt(usage, 'outputTokens', 'completionTokens'),
-  };
-}
-
-function langChainCounts(usage: JsonObject): LoggedCounts | undefined {
-  if (!('input_token_details' in usage)) return undefined;
-  return {
-    prompt: numberAt(usage, 'input_tokens'),
-    read: countAt(usage, 'input_token_details.cache_read'),
-    write: countAt(usage, 'input_token_details.cache_creation'),
-    output: numberAt(usage, 'output_tokens'),
-  };
+  let counts = libraryCounts(usage, api) ?? api.response.countsOf(usage, true);
+  for (const other of APIS) counts ??= other.response.countsOf(usage, false);
+  return counts ?? flatVercelCounts(usage, api);
 }
 
 /** xAI counts in these. */

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { withProviderMetadata } from '../apis/library-usage';
 import { count, id, lenient, text, time } from '../log/fields';
 import { asString, dig, isObject, type JsonObject } from '../log/json';
 import { readCall } from './call';
@@ -38,7 +39,7 @@ export const plain: Format = {
         account: envelope.account,
         status: envelope.response?.status_code ?? envelope.response?.status ?? envelope.status_code ?? envelope.status,
         response: dig(record.response, 'body') ?? record.response,
-        usage: record.usage ?? record.usage_metadata ?? record.usageMetadata ?? undefined,
+        usage: withProviderMetadata(record.usage ?? record.usage_metadata ?? record.usageMetadata ?? undefined, record),
       },
       file,
     );

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { chatCompletionsApi } from '../../src/apis/chat-completions';
+import { converseApi } from '../../src/apis/converse';
+import { messagesApi } from '../../src/apis/messages';
 import { readUsage } from '../../src/apis/usage';
 
 const usageOf = (logged) => readUsage(logged, chatCompletionsApi).usage;
@@ -28,6 +30,18 @@ test.each([
     [50, 800, 150],
   ],
   ['the Vercel AI SDK 5', { inputTokens: 1000, cachedInputTokens: 800 }, [200, 800, 0]],
+  [
+    'the Vercel AI SDK 4',
+    { promptTokens: 1000, providerMetadata: { openai: { cachedPromptTokens: 800 } } },
+    [200, 800, 0],
+  ],
+  [
+    'a middleware of the Vercel AI SDK',
+    { inputTokens: { total: 1000, noCache: 50, cacheRead: 800, cacheWrite: 150 } },
+    [50, 800, 150],
+  ],
+  ['a run of the Agents SDK', { inputTokens: 1000, inputTokensDetails: [{ cached_tokens: 800 }] }, [200, 800, 0]],
+  ['a response of the Agents SDK', { inputTokens: 1000, inputTokensDetails: { cached_tokens: 800 } }, [200, 800, 0]],
   ['LangChain', { input_tokens: 1000, input_token_details: { cache_read: 800, cache_creation: 150 } }, [50, 800, 150]],
   ['Nova', { inputTokens: 50, cacheReadInputTokenCount: 800, cacheWriteInputTokenCount: 150 }, [50, 800, 150]],
   ['Gemini in Python', { prompt_token_count: 1000, cached_content_token_count: null }, [1000, 0, 0]],
@@ -53,4 +67,19 @@ test.each([
   [{ cost: 0, is_byok: true }, undefined],
 ])('what was charged: %j', (fields, billed) => {
   expect(usageOf({ prompt_tokens: 100, ...details(0), ...fields }).billed).toBe(billed);
+});
+
+test('`inputTokens` with no count of reads is a read of 0 only on Converse', () => {
+  const logged = { inputTokens: 1000, outputTokens: 5, totalTokens: 1005 };
+  expect(readUsage(logged, converseApi).usage).toMatchObject({ input: 1000, cacheRead: 0 });
+  for (const usage of [logged, { ...logged, inputTokensDetails: [] }]) {
+    expect(readUsage(usage, chatCompletionsApi)).toEqual({
+      partialUsage: expect.objectContaining({ prompt: 1000, output: 5 }),
+    });
+  }
+});
+
+test('the Vercel AI SDK 5 leaves Claude’s writes out of its input', () => {
+  const { usage } = readUsage({ inputTokens: 4, cachedInputTokens: 0 }, messagesApi);
+  expect(usage).toMatchObject({ input: 4, cacheRead: 0, unloggedWrite: 'apart' });
 });

@@ -7,6 +7,14 @@ const { records } = Chat.warm()
   .ask()
   .send('miss');
 const epoch = (timestamp) => Date.parse(timestamp);
+const asVercel5 = (usage) => ({
+  usage: {
+    inputTokens: usage.input_tokens,
+    outputTokens: usage.output_tokens,
+    cachedInputTokens: usage.cache_read_input_tokens,
+  },
+  providerMetadata: { anthropic: { cacheCreationInputTokens: usage.cache_creation_input_tokens } },
+});
 
 test.each(
   Object.entries({
@@ -47,6 +55,8 @@ test.each(
       params: request,
       ...rest,
     }),
+    'usage of the Vercel AI SDK 5': ({ response, ...rest }) => ({ ...rest, ...asVercel5(response.usage) }),
+    'a result of the Vercel AI SDK 5': ({ response, ...rest }) => ({ ...rest, response: asVercel5(response.usage) }),
     'counts as text': (record) => JSON.parse(JSON.stringify(record).replace(/(?<=put_tokens":)\d+/g, '"$&"')),
     'raw_request beside other messages, and start_time beside another time': ({ timestamp, request, response }) => ({
       messages: [{ role: 'user', content: 'not the body' }],
