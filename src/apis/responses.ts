@@ -1,5 +1,5 @@
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
-import type { Api, HistoryLink } from './api';
+import type { Api, HistoryLink, LoggedBlock } from './api';
 import { countAt, numberAt } from './counts';
 import { forEachEvent } from './event-stream';
 import { openAiCacheOptions } from './openai-options';
@@ -45,6 +45,21 @@ function historyLinkOf({ previous_response_id: previous, conversation }: JsonObj
   return id ? { id, grows: id !== previous, holdsHead: false } : undefined;
 }
 
+/** A template that the server keeps, and fills with the variables of each request. */
+const isStoredPrompt = (value: Json | undefined): value is JsonObject =>
+  isObject(value) && typeof value.id === 'string' && !isMessage(value);
+
+/** The template's text is not in the log, so what selects and fills it stands in for it. */
+function storedPromptBlocks(prompt: JsonObject): LoggedBlock[] {
+  const variables = Object.entries(isObject(prompt.variables) ? prompt.variables : {});
+  return [
+    ...blocksIn(prompt, 'id'),
+    ...blocksIn(prompt, 'version'),
+    // A value stays under its name, which tells whether it is a secret.
+    ...variables.map(([name, value]) => ({ at: '', raw: { variables: { [name]: value } } })),
+  ];
+}
+
 function responsesRoleOf(item: Json, segment: Segment): string | undefined {
   if (!isObject(item)) return segment === 'messages' ? 'user' : undefined;
   const type = typeOf(item);
@@ -59,6 +74,7 @@ export const responsesApi: Api = {
   address: /\/responses(?:\/compact)?$/,
 
   fit(body) {
+    if (isStoredPrompt(body.prompt) && !body.messages && !body.contents) return 'certain';
     const hasInput = typeof body.input === 'string' || Array.isArray(body.input);
     return hasInput && !body.messages && ('model' in body || 'instructions' in body) ? 'certain' : 'no';
   },
@@ -67,15 +83,17 @@ export const responsesApi: Api = {
     // `items` is how a new conversation gets its start.
     const input = sectionOf(body, 'input', 'items');
     const [leading, messages] = historyLinkOf(body) ? [undefined, input] : splitInstructions(input);
+    const stored = isStoredPrompt(body.prompt) ? [sectionOf(body, 'prompt')] : [];
     return {
       tools: [sectionOf(body, 'tools')],
-      system: [sectionOf(body, 'instructions'), ...(leading ? [leading] : [])],
+      system: [...stored, sectionOf(body, 'instructions'), ...(leading ? [leading] : [])],
       messages: [messages],
     };
   },
   roleOf: responsesRoleOf,
   blocksOf(item, segment) {
     if (segment === 'tools') return blocksOfTool(item);
+    if (segment === 'system' && isStoredPrompt(item)) return storedPromptBlocks(item);
     return isMessage(item) && typeOf(item) === 'message' ? blocksIn(item, 'content') : asOneBlock(item);
   },
   breakpointField: 'prompt_cache_breakpoint',
