@@ -21,10 +21,22 @@ function withParameters(record: JsonObject): JsonObject {
   return isObject(record.model_parameters) ? { ...record.model_parameters, ...record } : record;
 }
 
+const LITELLM_FIELDS = ['model_parameters', 'litellm_params', 'litellm_call_id'];
+/** LiteLLM's types of call that send no prompt. A type that is not listed is read, so that no request goes missing. */
+const NO_PROMPT_CALL =
+  /embed|moderation|rerank|search|ocr|image|video|speech|transcription|realtime|batch|file|fine_tuning|assistant|thread|vector_store|container|mcp|skill|input_items|count_tokens|(?:add|get|send)_message|(?:get|delete|cancel)_responses/;
+
+/** LiteLLM's `cache_hit` is an answer from its own store of responses. In another log it may mean the prompt cache. */
+function isLiteLlmRowWithoutPrompt(record: JsonObject): boolean {
+  if (!LITELLM_FIELDS.some((field) => field in record)) return false;
+  return record.cache_hit === true || NO_PROMPT_CALL.test(asString(record.call_type) ?? '');
+}
+
 export const plain: Format = {
   name: 'plain',
   recognises: () => true,
   open: lineByLine((record, span, file) => {
+    if (isLiteLlmRowWithoutPrompt(record)) return undefined;
     const envelope = Envelope.parse(record);
     const read = readCall(
       {

@@ -135,6 +135,10 @@ test.each([
   { url: '/v1beta/models/gemini-2.5-pro:countTokens', request: { contents: [] } },
   { url: '/model/amazon.titan-embed-text-v2%3A0/invoke', request: { inputText: 'Boats?' } },
   { url: '/v1/models', request: null },
+  { call_type: 'aembedding', model: 'ferry-1', messages: 'Boats?', model_parameters: {} },
+  { call_type: 'embedding', model: 'ferry-1', messages: ['Boats?'], model_parameters: {} },
+  { call_type: 'aimage_generation', messages: [{ role: 'user', content: 'A boat' }], model_parameters: {} },
+  { call_type: 'acompletion', cache_hit: true, ...records[0].request, model_parameters: {} },
   { url: '/v1/publishers/anthropic/models/count-tokens:rawPredict', request: records[0].request },
   { url: '/v1/threads/thread_1/messages', request: { role: 'user', content: 'Boats?' } },
   { url: '/v1/threads/runs', request: records[0].request },
@@ -151,4 +155,11 @@ test.each([
   '/rerank-agent/ask',
 ])('a name in the address does not hide a prompt: %s', (url) => {
   expect(verdictsOf(reportOn(linesOf(records.map((record) => ({ ...record, url })))))).toHaveLength(records.length);
+});
+
+test.each([
+  { cache_hit: true, call_type: 'research' },
+  ...['acompletion', 'anthropic_messages', 'aresponses', ''].map((call_type) => ({ call_type, litellm_params: {} })),
+])('a request is read beside %j', (fields) => {
+  expect(reportOn(linesOf(records.map((record) => ({ ...record, ...fields }))))).toEqual(reportOn(linesOf(records)));
 });
