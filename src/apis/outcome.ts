@@ -67,7 +67,7 @@ export interface Outcome {
   responseId?: string;
   /** The model that the response names. */
   responseModel?: string;
-  /** The host that a router such as OpenRouter passed the request on to. */
+  /** Who answered: the host that a router such as OpenRouter passed the request on to, and the model there. */
   servedBy?: string;
   /** Tells the response again when a later request replays it. */
   replyKey?: string;

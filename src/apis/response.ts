@@ -26,7 +26,7 @@ export function readResponse(logged: Json | undefined, api: Api = messagesApi, s
     failed: hasBadStatus || Boolean(response.error) || facts.failed === true,
     responseId: facts.responseId,
     responseModel: facts.responseModel,
-    servedBy: asString(response.provider),
+    servedBy: [asString(response.provider), facts.responseModel].filter(Boolean).join(', ') || undefined,
     replyKey: speaker.replyKeyOf(speaker.response.replyOf(response)),
     missReason: facts.missReason,
     clearedByServer: facts.clearedByServer,

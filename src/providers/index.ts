@@ -83,6 +83,20 @@ export function cacheRulesFor(host: string | undefined, request: CacheRequest): 
   return request.model === '' && request.hasBreakpoints ? claude.rulesFor(request) : UNKNOWN;
 }
 
+/** A name that tells no provider may be an alias, such as an Azure deployment's, whose model the response names. */
+export function cacheRulesBehindAlias(
+  host: string | undefined,
+  request: CacheRequest,
+  responseModel: string | undefined,
+): CacheRules {
+  const rules = cacheRulesFor(host, request);
+  if (!responseModel || PROVIDERS.some(({ models }) => models.test(request.model))) return rules;
+  // The settings of two requests must be sorted alike to be compared, also when a router changes its model.
+  const { keyedSettings, suspectSettings, defaultSettings } = rules;
+  const ofResponse = cacheRulesFor(host, { ...request, model: responseModel });
+  return { ...ofResponse, keyedSettings, suspectSettings, defaultSettings };
+}
+
 export function isLocal(host: string | undefined, model: string): boolean {
   return LOCAL_HOST.test(host ?? '') || LOCAL_MODEL.test(model);
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { cacheRulesFor } from '.';
+import { cacheRulesBehindAlias } from '.';
 import type { Api, CacheOptions } from '../apis/api';
 import { itemsOf } from '../apis/sections';
 import { SEGMENTS } from '../apis/terms';
@@ -114,11 +114,12 @@ export class RequestOutliner {
     return { exchange, rules, outline };
   }
 
-  private rulesFor({ host, model = '' }: Exchange, options: CacheOptions, hasBreakpoints: boolean): CacheRules {
+  private rulesFor(exchange: Exchange, options: CacheOptions, hasBreakpoints: boolean): CacheRules {
+    const { host, model = '', responseModel } = exchange;
     const { lifetime, onlyAtBreakpoints, namesCache, keepsThinking } = options;
-    const key = `${host} ${hasBreakpoints} ${lifetime} ${onlyAtBreakpoints} ${namesCache} ${keepsThinking} ${model}`;
+    const key = `${host} ${hasBreakpoints} ${lifetime} ${onlyAtBreakpoints} ${namesCache} ${keepsThinking} ${model} ${responseModel}`;
     return remembered(this.rules, key, () =>
-      cacheRulesFor(host, { ...options, model: model.toLowerCase(), hasBreakpoints }),
+      cacheRulesBehindAlias(host, { ...options, model: model.toLowerCase(), hasBreakpoints }, responseModel?.toLowerCase()),
     );
   }
 }

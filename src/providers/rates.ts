@@ -1,4 +1,5 @@
 import type { ModelPrice } from '@pydantic/genai-prices';
+import { isLocal } from '.';
 import { remembered } from '../log/maps';
 import type { CustomPrices } from './custom-prices';
 import { factorOf, type Listing, lookUpPrice, makersIdOf, type PriceQuery } from './price-lookup';
@@ -25,8 +26,14 @@ export class PriceList {
     this.custom = new Map(Object.entries(custom));
   }
 
-  /** Undefined for a model that neither the user nor the price data knows. */
-  ratesFor(query: PriceQuery, promptTokens: number): Rates | undefined {
+  /** Undefined for a model that neither the user nor the price data knows, by its requested name or the response's. */
+  ratesFor(query: PriceQuery & { responseModel?: string }, promptTokens: number): Rates | undefined {
+    const rates = this.ratesByName(query, promptTokens);
+    if (rates || isLocal(query.host, query.model ?? '')) return rates;
+    return this.ratesByName({ ...query, model: query.responseModel }, promptTokens);
+  }
+
+  private ratesByName(query: PriceQuery, promptTokens: number): Rates | undefined {
     const { model, host, time = NaN, terms } = query;
     if (model === undefined) return undefined;
     const custom = this.custom.size > 0 ? (this.custom.get(model) ?? this.custom.get(makersIdOf(model))) : undefined;

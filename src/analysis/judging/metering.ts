@@ -26,9 +26,12 @@ export function meter(
   const measured = exchange.usage ?? withAbsentReadAsZero(exchange.partialUsage, seen);
   const usage = measured ? (visit?.complete(measured) ?? measured) : failed ? undefined : estimate(request, visit);
 
-  const ratesOf = (model: string | undefined, counts: Counts): Rates | undefined =>
-    prices.ratesFor({ model, host: exchange.host, time: exchange.time, terms: usage?.terms }, promptTokensOf(counts));
-  const listed = usage && ratesOf(exchange.model, firstPassOf(usage));
+  const { model, responseModel, host, time } = exchange;
+  const ratesOf = (counts: Counts, ownModel?: string): Rates | undefined => {
+    const names = ownModel === undefined ? { model, responseModel } : { model: ownModel };
+    return prices.ratesFor({ host, time, terms: usage?.terms, ...names }, promptTokensOf(counts));
+  };
+  const listed = usage && ratesOf(firstPassOf(usage));
   return {
     tokensPerByte,
     measured,
@@ -39,7 +42,7 @@ export function meter(
         ? { ...listed, cacheWrite5m: listed.cacheWrite5m * rules.writeRateFactor }
         : listed,
     extraPasses:
-      usage?.extraPasses?.map((pass) => ({ pass, rates: ratesOf(pass.model ?? exchange.model, pass) })) ?? NO_PASSES,
+      usage?.extraPasses?.map((pass) => ({ pass, rates: ratesOf(pass, pass.model) })) ?? NO_PASSES,
   };
 }
 
