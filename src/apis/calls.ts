@@ -15,8 +15,8 @@ export type Address =
 /** Calls whose bodies can look like a prompt's, by whole segments of the path. */
 const NO_PROMPT =
   /(?:^|[/:])(?:count[-_]?tokens|input_tokens|tokenize|embed|embeddings|embedContent|batchEmbedContents)$|\/(?:moderations|rerank|batches|audio|images|threads)(?:\/|$)/i;
-/** These end as Messages does: Vertex's token count, and a message added to a thread of OpenAI's Assistants. */
-const ENDS_LIKE_A_PROMPT = /\/count-tokens:rawPredict$|\/threads\/(?!v1\/)[^/]+\/messages$/;
+/** Vertex counts tokens at the address of a prompt, with this in place of the model. */
+const VERTEX_COUNT = /\/count-tokens:rawPredict$/;
 const NO_PROMPT_MODEL = /embed|moderation|rerank|\btts\b/i;
 
 /** A log has few addresses, each on many lines. */
@@ -27,7 +27,7 @@ export function addressOf(url: string | undefined): Address {
 }
 
 function addressAt(path: string): Address {
-  if (ENDS_LIKE_A_PROMPT.test(path)) return { kind: 'no-prompt' };
+  if (VERTEX_COUNT.test(path)) return { kind: 'no-prompt' };
   const storing = APIS.filter((api) => api.history?.storeAddress?.test(path));
   if (storing.length > 0) return { kind: 'store', apis: storing, model: undefined };
   const apis = APIS.filter((api) => api.address.test(path));

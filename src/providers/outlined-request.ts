@@ -119,7 +119,11 @@ export class RequestOutliner {
     const { lifetime, onlyAtBreakpoints, namesCache, keepsThinking } = options;
     const key = `${host} ${hasBreakpoints} ${lifetime} ${onlyAtBreakpoints} ${namesCache} ${keepsThinking} ${model} ${responseModel}`;
     return remembered(this.rules, key, () =>
-      cacheRulesBehindAlias(host, { ...options, model: model.toLowerCase(), hasBreakpoints }, responseModel?.toLowerCase()),
+      cacheRulesBehindAlias(
+        host,
+        { ...options, model: model.toLowerCase(), hasBreakpoints },
+        responseModel?.toLowerCase(),
+      ),
     );
   }
 }

@@ -24,7 +24,7 @@ const logOf = (...prompts) =>
 test.each([
   ['prompt.variables.now', 'volatile-value', { variables: { now: '10:01' } }, { variables: { now: '10:02' } }],
   ['prompt.variables.status', 'system-changed', { variables: { status: 'calm' } }, { variables: { status: 'rough' } }],
-  ['prompt.version', 'system-changed', { version: '1' }, { version: '2' }],
+  ['prompt.version', 'volatile-value', { version: '1' }, { version: '2' }],
   ['prompt.id', 'system-changed', {}, { id: 'pmpt_harbour' }],
 ])('a change in %s is a change of the system prompt', (path, cause, before, after) => {
   expect(reportOn(logOf(before, after)).requests[1].break).toMatchObject({

@@ -150,7 +150,7 @@ test.each([
   '/deployments/audio-agent/chat/completions',
   '/deployments/images/chat/completions',
   '/count-tokens-team/v1/messages',
-  '/threads/v1/messages',
+  '/batches/v1/messages',
   '/tokenizer-lab/ask',
   '/rerank-agent/ask',
 ])('a name in the address does not hide a prompt: %s', (url) => {

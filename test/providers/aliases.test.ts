@@ -45,5 +45,8 @@ test('a local model stays unpriced, whatever its server calls it', () => {
 
 test.each([{}, { reasoning_effort: 'high' }])('a miss after a router’s change of model is a route: %j', (settings) => {
   const { requests } = reportOn(logOf('openrouter/auto', ['openai/gpt-5', 'deepseek/deepseek-chat'], { settings }));
-  expect(requests[1].break).toMatchObject({ cause: 'route-changed', summary: expect.stringContaining('deepseek-chat') });
+  expect(requests[1].break).toMatchObject({
+    cause: 'route-changed',
+    summary: expect.stringContaining('deepseek-chat'),
+  });
 });

@@ -41,8 +41,7 @@ export function meter(
       listed && rules.writeRateFactor !== 1
         ? { ...listed, cacheWrite5m: listed.cacheWrite5m * rules.writeRateFactor }
         : listed,
-    extraPasses:
-      usage?.extraPasses?.map((pass) => ({ pass, rates: ratesOf(pass, pass.model) })) ?? NO_PASSES,
+    extraPasses: usage?.extraPasses?.map((pass) => ({ pass, rates: ratesOf(pass, pass.model) })) ?? NO_PASSES,
   };
 }
 
