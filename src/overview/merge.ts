@@ -30,7 +30,7 @@ type Groups = Map<string | undefined, Group>;
 export function merge(logs: readonly ReadLog[], since: number | undefined): Omit<Overview, 'skipped' | 'progress'> {
   const byPath = new Map(logs.map((log) => [log.path, log]));
   const ordered = originalsFirst(logs);
-  const counted = countedCopies(ordered);
+  const spare = spareCopies(ordered);
   const sums = { totals: emptyTally(), subAgents: emptyTally(), badLines: 0, repeated: 0, undated: 0 };
   const days: Groups = new Map();
   const projects: Groups = new Map();
@@ -44,9 +44,7 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
     const { path, digest } = log;
     const root = rootOf(log, byPath);
     const inPeriod = digest.requests.filter(({ time }) => since === undefined || (time ?? Infinity) >= since);
-    const own = inPeriod.filter(
-      (request) => request.identity === undefined || counted.get(request.identity) === request,
-    );
+    const own = inPeriod.filter((request) => !spare.has(request));
     const requests = own.filter(({ time }) => since === undefined || time !== undefined);
     sums.repeated += inPeriod.length - own.length;
     sums.undated += own.length - requests.length;
@@ -104,16 +102,19 @@ function originalsFirst(logs: readonly ReadLog[]): ReadLog[] {
   );
 }
 
-/** By identity: the copy that shows most, or of equal ones the first. */
-function countedCopies(logs: readonly ReadLog[]): Map<string, CountedRequest> {
-  const copies = new Map<string, CountedRequest>();
+/** Of each request, all copies but the one that shows most, or of equal ones the first. */
+function spareCopies(logs: readonly ReadLog[]): Set<CountedRequest> {
+  const best = new Map<string, CountedRequest>();
+  const spare = new Set<CountedRequest>();
   for (const { digest } of logs) {
     for (const request of digest.requests) {
-      const { identity, detail } = request;
-      if (identity !== undefined && detail > (copies.get(identity)?.detail ?? -1)) copies.set(identity, request);
+      if (request.identity === undefined) continue;
+      const other = best.get(request.identity);
+      if (other) spare.add(request.detail > other.detail ? other : request);
+      if (!other || request.detail > other.detail) best.set(request.identity, request);
     }
   }
-  return copies;
+  return spare;
 }
 
 /** A sub-agent can start others. One whose parent is gone is a session of its own. */
