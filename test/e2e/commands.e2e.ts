@@ -41,14 +41,24 @@ test('Open Log offers to record, and then lists the usual places, newest first',
   const { home } = code.server;
   cpSync(fixture('openclaw-exact'), join(home, '.openclaw'), { recursive: true });
   cpSync(fixture('claude-code'), join(home, '.claude/projects/ferry'), { recursive: true });
-  const twoHoursAgo = Date.now() / 1000 - 7200;
-  utimesSync(join(home, '.openclaw/logs/anthropic-payload.jsonl'), twoHoursAgo, twoHoursAgo);
+  const oldestLast = [
+    '.claude/projects/ferry/ferry-session.jsonl',
+    '.claude/projects/ferry/ferry-session/subagents/agent-tides.jsonl',
+    '.openclaw/agents/main/sessions/ferry-1.jsonl',
+    '.openclaw/logs/anthropic-payload.jsonl',
+  ];
+  for (const [hours, path] of oldestLast.entries()) {
+    const time = Date.now() / 1000 - hours * 3600;
+    utimesSync(join(home, path), time, time);
+  }
   await code.command('Prefixbreak: Open Log');
   await expect
     .poll(() => code.picks.allInnerTexts())
     .toEqual([
       expect.stringMatching(/^\s*When is the last boat tonight\?\s*Claude Code · [\d.]+ kB.* · ferry-session.jsonl/s),
-      expect.stringMatching(/anthropic-payload.jsonl\s*OpenClaw · [\d.]+ kB · 2 h ago/),
+      expect.stringMatching(/Claude Code · sub-agent.*agent-tides.jsonl/s),
+      expect.stringContaining('ferry-1.jsonl'),
+      expect.stringMatching(/anthropic-payload.jsonl\s*OpenClaw · [\d.]+ kB · 3 h ago/),
       expect.stringContaining('Record in a Terminal'),
       expect.stringContaining('Browse…'),
       expect.stringContaining('Open Sample Log'),
