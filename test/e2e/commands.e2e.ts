@@ -63,7 +63,8 @@ test('Open Log offers to record, and then lists the usual places, newest first',
       expect.stringContaining('Browse…'),
       expect.stringContaining('Open Sample Log'),
     ]);
-  await code.pick('ferry-session.jsonl');
+  // The tooltip of the row under the pointer would take a click.
+  await code.page.keyboard.press('Enter');
   await code.request(4).waitFor();
   rmSync(join(home, '.claude'), { recursive: true });
 });
