@@ -86,7 +86,7 @@ export interface Divergence extends Particulars {
 
 /** Why a request missed, where the prompts alone do not say. */
 export type Circumstance =
-  | { kind: 'expired'; idle: number; lifetime: number }
+  | { kind: 'expired'; idle: number; lifetime: number; isPromised: boolean }
   | { kind: 'lookback'; positions: number }
   | { kind: 'breakpoints-gone' | 'breakpoint-moved-back' }
   | { kind: 'server-cleared' | 'thinking-dropped' | 'thinking-dropped-by-server' | 'compacted' | 'results-cleared' }

@@ -1,5 +1,6 @@
 import { DAY, HOUR, MINUTE } from '../log/durations';
-import type { Finding, Request } from './model';
+import { MIN_REQUESTS } from './findings/habit';
+import type { Circumstance, Finding, Request } from './model';
 
 /** How far a run went, or how far one has to go before a finding can show. */
 export interface Reach {
@@ -12,9 +13,13 @@ export interface Reach {
   clockStep: number;
   /** Requests that read from the cache, or would by the rules. */
   reads: number;
+  /** Requests whose usage shows a read. */
+  measuredReads: number;
+  /** In the whole run. */
+  calls: number;
 }
 
-const NO_REACH: Reach = { requests: 0, turns: 0, pause: 0, clockStep: 0, reads: 0 };
+const NO_REACH: Reach = { requests: 0, turns: 0, pause: 0, clockStep: 0, reads: 0, measuredReads: 0, calls: 0 };
 const FIELDS = Object.keys(NO_REACH) as (keyof Reach)[];
 const TIME_OR_DATE = /\d:\d\d|\d[-/.]\d\d?[-/.]\d|day$|^[AP]M$|星期|周/;
 
@@ -35,11 +40,11 @@ export class Reaches {
       const before = (previous && this.byRequest.get(previous)) ?? NO_REACH;
       const turns = before.turns + (turnLine === line || !previous ? 1 : 0);
       this.byRequest.set(request, {
+        ...NO_REACH,
         requests: before.requests + 1,
         turns,
         pause: idle,
         clockStep: clockStepAt(request),
-        reads: 0,
       });
     }
   }
@@ -49,32 +54,61 @@ export class Reaches {
     const judged = this.requests.filter(
       ({ failed, measured, outline }) => !failed && (measured ?? outline?.cut === false),
     );
-    const reads = judged.filter(({ usage }) => usage?.cacheRead).length;
     return {
       ...combined(
         judged.map((request) => this.at(request)),
         Math.max,
       ),
-      reads,
+      reads: judged.filter(({ usage }) => usage?.cacheRead).length,
+      measuredReads: judged.filter(({ measured }) => measured?.cacheRead).length,
+      calls: judged.length,
     };
   }
 
   /** The least that it took in this run for the finding to show. */
   neededFor(finding: Finding): Reach {
-    // A habit is cured when the cache is read, and a stalled breakpoint shows only as a conversation grows.
-    if (finding.kind === 'habit')
-      return { ...NO_REACH, reads: 1, requests: finding.cause === 'stalled-breakpoint' ? 3 : 0 };
+    const measuredReads = showsOnlyInUsage(finding) ? 1 : 0;
+    if (finding.kind === 'habit') {
+      // A habit is cured when the cache is read, and a stalled breakpoint shows only as a conversation grows.
+      const requests = finding.cause === 'stalled-breakpoint' ? MIN_REQUESTS : 0;
+      return {
+        ...NO_REACH,
+        reads: 1,
+        measuredReads,
+        requests,
+        calls: finding.cause === 'never-read' ? MIN_REQUESTS : 0,
+      };
+    }
     const least = combined(
       finding.requests.map((request) => this.at(request)),
       Math.min,
     );
     const isClock = TIME_OR_DATE.test(finding.example.divergence?.values?.[1] ?? '');
-    return { ...least, pause: finding.cause === 'expired' ? least.pause : 0, clockStep: isClock ? least.clockStep : 0 };
+    return {
+      ...least,
+      measuredReads,
+      pause: finding.cause === 'expired' ? least.pause : 0,
+      clockStep: isClock ? least.clockStep : 0,
+    };
   }
 
   private at(request: Request): Reach {
     return this.byRequest.get(request) ?? NO_REACH;
   }
+}
+
+/** With these circumstances, as with a divergence, the prompts and their times are enough to predict a break. */
+const PREDICTABLE: readonly Circumstance['kind'][] = [
+  'expired',
+  'lookback',
+  'breakpoints-gone',
+  'breakpoint-moved-back',
+];
+
+function showsOnlyInUsage(finding: Finding): boolean {
+  if (finding.kind !== 'breaks') return finding.cause === 'never-cached';
+  const { circumstance, cause } = finding.example.request.break;
+  return circumstance ? !PREDICTABLE.includes(circumstance.kind) : cause === 'unexplained';
 }
 
 function clockStepAt({ exchange: { time }, previous }: Request): number {
@@ -88,5 +122,7 @@ function clockStepAt({ exchange: { time }, previous }: Request): number {
 
 /** The first way in which a run fell short of what a finding needs. */
 export function shortOf(run: Reach, needed: Reach): keyof Reach | undefined {
-  return (['turns', 'requests', 'pause', 'clockStep', 'reads'] as const).find((field) => run[field] < needed[field]);
+  return (['turns', 'requests', 'pause', 'clockStep', 'calls', 'reads', 'measuredReads'] as const).find(
+    (field) => run[field] < needed[field],
+  );
 }

@@ -53,6 +53,7 @@ export function usageFrom(counts: LoggedCounts): Pick<Outcome, 'usage' | 'partia
         prompt,
         input: counts.input,
         cacheWrite: written,
+        cacheRead: known(counts.read),
         output,
         billed,
         terms,

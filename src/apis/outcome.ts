@@ -41,12 +41,13 @@ export interface Usage extends Counts, Billing {
   passes?: { first: Counts; last: Counts } | 'not-itemised';
 }
 
-/** Usage that does not say how much of the prompt was read from the cache. */
+/** Usage that does not say how much was read from the cache, or how long the prompt was. */
 export interface PartialUsage extends Billing {
   /** The whole prompt. */
   prompt?: number;
   input?: number;
   cacheWrite?: number;
+  cacheRead?: number;
   /** The read count is not there at all, which is how some hosts write 0. */
   readIsAbsent: boolean;
 }

@@ -55,6 +55,7 @@ const partialUsage = objectOf<PartialUsage>({
   prompt: number,
   input: number,
   cacheWrite: number,
+  cacheRead: number,
   readIsAbsent: z.boolean(),
 });
 

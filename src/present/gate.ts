@@ -1,5 +1,5 @@
 import { blameFor } from '../analysis/blame';
-import type { Cause, Finding, Habit } from '../analysis/model';
+import type { Break, Cause, Finding, Habit, Request } from '../analysis/model';
 import { shareRead } from '../analysis/totals';
 import { type Doubt, doubtAbout } from './health';
 import type { Reading } from './reading';
@@ -25,8 +25,7 @@ const STABLE_PROMPTS: readonly Doubt[] = ['too-short', 'predicted', 'reads-not-l
 
 export function gate(reading: Reading, { allowed, minRead }: GateOptions): GateResult {
   const open = reading.findings.filter((finding) => !causesOf(finding).some((cause) => allowed.includes(cause)));
-  const { totals } = reading;
-  const share = totals.estimated + totals.unknown === 0 ? shareRead(totals) : undefined;
+  const share = reading.requests.every(hasCountedShare) ? shareRead(reading.totals) : undefined;
 
   const logDoubt = doubtAbout(reading);
   // A finding that was allowed, or that is no fault of the prompts, can be why nothing was read.
@@ -45,9 +44,22 @@ export function gate(reading: Reading, { allowed, minRead }: GateOptions): GateR
   };
 }
 
+/** How the rest of a prompt splits into input and writes may be an estimate: that does not change the share read. */
+function hasCountedShare({ failed, measured, usage }: Request): boolean {
+  if (!usage) return failed;
+  return usage.source !== 'estimated' || (measured?.source !== 'estimated' && measured?.unloggedWrite === 'in-input');
+}
+
 /** To allow compaction is to allow the request for its summary, and the one after it. */
 function causesOf(finding: Finding): (Cause | Habit)[] {
-  const broke = finding.kind === 'breaks' ? finding.example.request.break : undefined;
-  const isSummary = (finding.example.divergence?.addedMessages ?? 0) > 0 || broke?.circumstance?.kind === 'compacted';
-  return broke?.occasion || isSummary ? [finding.cause, 'compaction'] : [finding.cause];
+  const isCompaction =
+    finding.kind === 'breaks'
+      ? finding.broken.every((request) => isPartOfCompaction(request.break))
+      : (finding.example.divergence?.addedMessages ?? 0) > 0;
+  return isCompaction ? [finding.cause, 'compaction'] : [finding.cause];
+}
+
+function isPartOfCompaction({ occasion, circumstance, divergences: [first] }: Break): boolean {
+  if (occasion) return true;
+  return circumstance ? circumstance.kind === 'compacted' : (first?.addedMessages ?? 0) > 0;
 }

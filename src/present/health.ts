@@ -59,8 +59,12 @@ function readsLittle(continuing: readonly Request[]): boolean {
   let [repeated, read] = [0, 0];
   for (const { usage, previous, rules } of continuing) {
     if (!usage || !previous?.usage || previous.usage.passes === 'not-itemised' || isTooShort(previous)) continue;
-    const sentAgain = Math.min(promptTokensOf(firstPassOf(usage)), promptTokensOf(firstPassOf(previous.usage)));
-    repeated += Math.max(0, sentAgain - rules.slack);
+    // A cache that was made ahead of time holds nothing of the history.
+    const isFixed = !rules.storesUnasked && !rules.honoursBreakpoints;
+    const readable = isFixed ? (previous.cached?.tokens ?? 0) : promptTokensOf(firstPassOf(previous.usage));
+    const sentAgain = Math.min(promptTokensOf(firstPassOf(usage)), readable);
+    // Slack excuses a read that falls short, and not the lack of one.
+    repeated += Math.max(0, sentAgain - (usage.cacheRead > 0 ? rules.slack : 0));
     read += Math.min(sentAgain, usage.cacheRead);
   }
   return read < repeated * LEAST_SHARE_READ && repeated - read >= MINOR_TOKENS;

@@ -21,6 +21,8 @@ export interface CacheRules {
   readonly slack: number;
   /** After this long unused, an entry may be gone, unless it asked for an hour. */
   readonly lifetime: number;
+  /** The provider states that lifetime. Otherwise it is a cautious choice. */
+  readonly promisesLifetime: boolean;
   /** An entry often lasts until this all the same, so its loss is predicted only afterwards. */
   readonly longestLifetime: number;
   readonly offersOneHourEntries: boolean;
@@ -74,6 +76,7 @@ export const AUTOMATIC: CacheRules = {
   step: 128,
   slack: 1024,
   lifetime: HOUR,
+  promisesLifetime: false,
   longestLifetime: Infinity,
   offersOneHourEntries: false,
   writeRateFactor: 1,
@@ -96,5 +99,6 @@ export const AT_BREAKPOINTS: CacheRules = {
   step: 0,
   slack: 0,
   lifetime: 5 * MINUTE,
+  promisesLifetime: true,
   longestLifetime: 0,
 };

@@ -31,7 +31,13 @@ const qwen: Provider = {
 const kimi: Provider = {
   hosts: /(?:^|\.)(?:moonshot\.(?:ai|cn)|kimi\.(?:com|ai))$/,
   models: /kimi|moonshot/,
-  rulesFor: ({ lifetime = 5 * MINUTE }) => ({ ...AUTOMATIC, minimumTokens: 256, step: 256, lifetime }),
+  rulesFor: ({ lifetime = 5 * MINUTE }) => ({
+    ...AUTOMATIC,
+    minimumTokens: 256,
+    step: 256,
+    lifetime,
+    promisesLifetime: true,
+  }),
 };
 
 const glm: Provider = {

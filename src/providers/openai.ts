@@ -21,6 +21,7 @@ export const openAi: Provider = {
       isPredictable: true,
       slack: 2176,
       lifetime,
+      promisesLifetime: true,
       longestLifetime: HOUR,
       writeRateFactor: billsWrites && lifetime > HOUR ? 2 : 1,
       dropsThinking: !(keepsThinking ?? billsWrites),

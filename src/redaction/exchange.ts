@@ -60,6 +60,7 @@ export class ExchangeRedactor {
           prompt: partial.prompt,
           input: partial.input,
           cacheWrite: partial.cacheWrite,
+          cacheRead: partial.cacheRead,
           readIsAbsent: partial.readIsAbsent,
           ...this.billing(partial),
         } satisfies Decided<typeof partial>),

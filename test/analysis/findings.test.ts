@@ -88,7 +88,7 @@ const MARKER = ',"cache_control":{"type":"ephemeral"}';
 
 test('no-breakpoints: a long prefix that keeps being sent unmarked', () => {
   expect(causesIn(unlogged(growing(3)).replaceAll(MARKER, ''))).toEqual(['no-breakpoints']);
-  expect(causesIn(unlogged(growing(0)).replaceAll(MARKER, ''))).toEqual([]);
+  expect(causesIn(unlogged(new Chat().ask().send()).replaceAll(MARKER, ''))).toEqual([]);
 });
 
 test('stalled-breakpoint: only the system prompt is marked while the history grows', () => {

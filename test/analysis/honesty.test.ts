@@ -292,3 +292,77 @@ test('where a lost row hides the system prompt, a later change is not taken for 
   expect(reportOn(linesOf(records)).requests[2].break.cause).toBe('volatile-value');
   expect(reportOn(linesOf(records.filter((record) => record !== second))).requests[2].break.cause).toBe('not-visible');
 });
+
+test('never-read: also where a document after the last breakpoint is paid for again and again', () => {
+  const document = new Chat({ length: 40_000 }).system[1];
+  const call = (chat, index) =>
+    chat
+      .change((one) => (one.messages = []))
+      .ask(`${document}\nQuestion ${index}`)
+      .send('miss', {
+        edit: ({ request, response: { usage } }) => {
+          delete request.messages[0].content[0].cache_control;
+          usage.input_tokens = usage.cache_creation_input_tokens - 2000;
+          [usage.cache_creation_input_tokens, usage.cache_read_input_tokens] = index ? [0, 2000] : [2000, 0];
+        },
+      });
+  expect(causesIn(times(5, call, new Chat()).log)).toEqual(['never-read']);
+});
+
+const withoutWrites = (record) => {
+  const { input_tokens, cache_creation_input_tokens: write, cache_read_input_tokens: read } = record.response.usage;
+  record.response.usage = {
+    prompt_tokens: input_tokens + write + read,
+    prompt_tokens_details: { cached_tokens: read },
+  };
+};
+const searched = ({ response }) => (response.usage.server_tool_use = { web_search_requests: 1 });
+
+test.each([
+  ['has no count of writes', withoutWrites],
+  ['ran a server tool', searched],
+])('a read that falls short is a break, also where the request before %s', (_, edit) => {
+  const chat = () => new Chat({ length: 30_000 }).ask().send('miss').ask().send('hit', { edit }).ask();
+  expect(lastBreakIn(chat().send(1000).log)).toMatchObject({ cause: 'unexplained' });
+  expect(lastBreakIn(chat().send().log)).toBeUndefined();
+});
+
+test('a logged read stays, also where the count of input is null', () => {
+  const log = Chat.warm()
+    .ask()
+    .send('miss', { edit: ({ response }) => (response.usage.input_tokens = null) }).log;
+  expect(reportOn(log).requests.at(-1)).toMatchObject({
+    verdict: 'break',
+    usage: { cacheRead: 0, source: 'estimated' },
+  });
+});
+
+test('slack does not make a cache healthy that mostly reads nothing', () => {
+  const small = new Agent('Chat')
+    .change((agent) => (agent.system = agent.system.slice(0, 5000)))
+    .ask()
+    .send();
+  const { health, totals } = reportOn(times(8, (agent, index) => agent.ask().send(index ? ALL : 0), small).log);
+  expect([health, totals.breaks]).toEqual(['cannot-judge', 0]);
+});
+
+test('a cache that promises no hit is never-cached only after a long run of misses', () => {
+  const cold = (requests) => times(requests, (agent) => agent.ask().send(ALL), new Agent('Gemini'));
+  const withZeros = ({ log }) => log.replaceAll('"promptTokenCount"', '"cachedContentTokenCount":0,$&');
+  expect([causesIn(withZeros(cold(5))), causesIn(withZeros(cold(7)))]).toEqual([[], ['never-cached']]);
+});
+
+test('no lifetime is quoted for a provider that promises none', () => {
+  const log = Agent.warm('Chat', { url: 'https://api.x.ai/v1/chat/completions' }).ask().send(ALL, { after: 4000 }).log;
+  expect(lastBreakIn(log).summary).toMatch(/probably expired: this provider promises no lifetime/);
+});
+
+test('an account is named only by its number', () => {
+  const under = (account) => ({ edit: (record) => (record.account = account) });
+  const log = new Chat()
+    .ask()
+    .send('miss', under('ada@ferry.example'))
+    .ask()
+    .send('miss', under('bo@ferry.example')).log;
+  expect(lastBreakIn(log).summary).toMatch(/^[^@]+another account[^@]+$/);
+});

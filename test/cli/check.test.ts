@@ -78,3 +78,52 @@ test('of several logs, a failure counts before a doubt', async () => {
   expect((await run(['check', good, missing])).status).toBe(2);
   expect((await run(['check', good, missing, bad])).status).toBe(1);
 });
+
+test('two requests of one conversation are enough to show that it has no breakpoint', async () => {
+  expect((await check(unmarked(unlogged(Chat.warm())))).output).toMatch(/^FAIL[^]*no-breakpoints/);
+});
+
+test('a switch of model fails, also in prompts that are too short to cache', async () => {
+  const chat = short().change((one) => (one.model = 'claude-opus-4-6'));
+  expect((await check(unlogged(chat.ask().send()))).output).toMatch(/^FAIL[^]*model-changed/);
+});
+
+test('a short conversation with no tools is checked beside one that caches', async () => {
+  const chat = new Chat({ seed: 2, length: 200 }).change((one) => (one.tools = []));
+  for (const minute of [1, 2, 3])
+    chat
+      .change(({ system }) => (system[0] = `Time: 09:1${minute}`))
+      .ask()
+      .send();
+  expect((await check(healthy.log + unlogged(chat))).output).toMatch(/^FAIL[^]*volatile-value/);
+});
+
+test('a user who keeps asking for summaries does not pass for compaction', async () => {
+  const chat = new Chat();
+  for (const mood of ['Calm.', 'Busy today.', 'Rather tired.'])
+    chat
+      .change(({ system }) => (system[0] = mood))
+      .ask('Summarize the conversation.')
+      .send('miss');
+  expect(await statusOf(chat.log, '--allow', 'compaction')).toBe(1);
+});
+
+test('--min-read needs no count of writes', async () => {
+  const edit = ({ response }) => {
+    const { cache_creation_input_tokens: write, cache_read_input_tokens: read } = response.usage;
+    response.usage = { prompt_tokens: write + read, prompt_tokens_details: { cached_tokens: read } };
+  };
+  const chat = new Chat();
+  for (let turn = 0; turn < 4; turn++) chat.ask().send('hit', { edit });
+  expect([await statusOf(chat.log, '--min-read', '0.5'), await statusOf(chat.log, '--min-read', '0.9')]).toEqual([
+    0, 1,
+  ]);
+});
+
+test('a path ends before the first key that is the user’s own', async () => {
+  const withStatus = (status) => ({
+    edit: ({ request }) => (request.messages[2].tool_calls[0].function.arguments = { 'Ada Lane': { status } }),
+  });
+  const agent = new Agent('Chat').ask().send().callTool().send(0, withStatus('well')).ask().send(0, withStatus('well')).ask().send(ALL, withStatus('ill'));
+  expect((await check(agent.log)).output).toContain('At `messages[2].tool_calls[0].function.arguments`.');
+});

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { run } from '../../src/cli/run';
-import { Chat } from '../support/chat';
+import { Chat, linesOf } from '../support/chat';
 import { saved } from '../support/logs';
 
 const compare = (before, after, ...flags) => run(['compare', saved(before), saved(after), ...flags]);
@@ -72,4 +72,24 @@ test('the figures stand side by side, and the Markdown holds no prompt text', as
 
 test('a log that cannot be read gives no comparison', async () => {
   expect(await compare(runWith(stable), '')).toMatchObject({ status: 2, message: expect.stringContaining('empty') });
+});
+
+test('a miss that only usage shows is not fixed by a run without usage', async () => {
+  const chat = Chat.warm().ask().send('miss');
+  const unlogged = linesOf(chat.records.map(({ timestamp, request }) => ({ timestamp, request })));
+  expect(await statusesOf(chat.log, unlogged)).toEqual(['unexplained untested']);
+});
+
+test('calls that are never read are not fixed by a run of too few calls', async () => {
+  const document = new Chat({ length: 40_000 }).system[1];
+  const runOf = (calls) => {
+    const chat = new Chat();
+    for (let call = 0; call < calls; call++)
+      chat
+        .change((one) => (one.messages = []))
+        .ask(`Job ${call}\n${document}`)
+        .send(2000);
+    return chat.log;
+  };
+  expect(await statusesOf(runOf(5), runOf(2))).toEqual(['never-read untested']);
 });

@@ -3,7 +3,9 @@ import { MINOR_TOKENS } from '../blame';
 import type { Divergence, Habit, HabitFinding, Request } from '../model';
 import { findingKey, keyOfDivergence } from './key';
 
-const MIN_REQUESTS = 3;
+export const MIN_REQUESTS = 3;
+/** A cache that promises no hit can miss five times in a row with nothing wrong. */
+const MAX_COLD_REPEATS = 5;
 /** Less than this is a cent or two, and not worth a reader's time. */
 const MIN_TOKENS_AT_STAKE = 5000;
 
@@ -19,11 +21,8 @@ export function habitFinding(cause: Habit, repeats: readonly Repeat[], divergenc
   const involved = new Set(repeats.flatMap(({ earlier, request }) => [earlier, request]));
   const [first, ...others] = [...involved].sort((a, b) => a.number - b.number);
   const lostTokens = sumKnown(repeats, ({ tokens }) => tokens) ?? 0;
-  // Where a model never reads, this finding stands for its breaks, so it has no floor of tokens.
-  const isWorthTelling =
-    involved.size >= MIN_REQUESTS && (lostTokens >= MIN_TOKENS_AT_STAKE || cause === 'never-cached');
   const [example] = repeats;
-  if (!first || !example || !isWorthTelling) return [];
+  if (!first || !example || !isWorthTelling(cause, repeats, involved.size, lostTokens)) return [];
 
   const overpaid = sumKnown(repeats, ({ request: { usage, rates }, tokens }) => lossOn(tokens, usage, rates));
   const wasted = overpaid === undefined ? undefined : Math.max(0, overpaid - writePremium(repeats));
@@ -41,6 +40,15 @@ export function habitFinding(cause: Habit, repeats: readonly Repeat[], divergenc
       isMinor: lostTokens < MINOR_TOKENS,
     },
   ];
+}
+
+function isWorthTelling(cause: Habit, repeats: readonly Repeat[], requests: number, lostTokens: number): boolean {
+  // A conversation that goes on with no breakpoint can only miss, so once is proof enough.
+  if (cause === 'no-breakpoints' && repeats.some(({ request, earlier }) => request.previous === earlier)) return true;
+  if (requests < MIN_REQUESTS) return false;
+  if (cause !== 'never-cached') return lostTokens >= MIN_TOKENS_AT_STAKE;
+  // Where a model never reads, this finding stands for its breaks, so it has no floor of tokens.
+  return repeats.length > MAX_COLD_REPEATS || repeats.some(({ request }) => request.rules.isPredictable);
 }
 
 /** Whether a request needs a breakpoint for anything to be cached, and has none. */

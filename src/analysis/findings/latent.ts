@@ -28,16 +28,19 @@ export function latentChangesIn(requests: readonly Request[], comparer: Comparer
     // With no breakpoint to go by, the newest messages are left out: a note there may be meant to go again.
     const end =
       cachedLength(previous.outline) || headLength(previous.outline) + (previous.outline.blocksBeforeReply ?? 0);
-    if (sharedLength(previous.outline, outline) >= end) return [];
+    if (previous.exchange.model === request.exchange.model && sharedLength(previous.outline, outline) >= end) return [];
     return comparer
       .divergences(previous, request, end)
       .map((divergence) => ({ earlier: previous, request, divergence }));
   });
 }
 
-/** Beside an agent that does use the cache, a small call with no tools is a title or the like, and stays small. */
-function isSideJob({ exchange, outline }: Request, usesCache: boolean): boolean {
-  return exchange.side === true || exchange.compactsHistory === true || (usesCache && outline?.tools.length === 0);
+/** Beside an agent that does use the cache, a small call with no tools and no growing history is a title or the like. */
+function isSideJob({ exchange, outline, previous }: Request, usesCache: boolean): boolean {
+  if (exchange.side === true || exchange.compactsHistory === true) return true;
+  return (
+    usesCache && outline?.tools.length === 0 && (outline.messageCount ?? 0) <= (previous?.outline?.messageCount ?? 0)
+  );
 }
 
 /** A change that some other finding already names gets none. */

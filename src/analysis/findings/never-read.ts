@@ -47,7 +47,7 @@ export function unreadCallsIn(requests: readonly Request[], comparer: Comparer):
     const [first] = repeats;
     if (!first?.earlier.outline) continue;
     const { earlier, request } = first;
-    const [divergence] = comparer.divergences(earlier, request, comparedLength(first.earlier.outline));
+    const [divergence] = comparer.divergences(earlier, request, comparedLength(first.earlier.outline, request));
     const sizeBefore = divergence
       ? sizeBetween(first.earlier.outline, 0, divergence.blocksBefore) + (divergence.offset ?? 0)
       : Infinity;
@@ -66,22 +66,30 @@ export function unreadCallsIn(requests: readonly Request[], comparer: Comparer):
 }
 
 function callsOnTheirOwn(requests: readonly Request[]): Call[] {
-  const followed = new Set<number | undefined>();
-  for (const { readFrom, previous, failed } of requests)
-    followed.add(readFrom).add(failed ? undefined : previous?.number);
+  const followed = new Set(requests.map(({ previous, failed }) => (failed ? undefined : previous?.number)));
+  const read = new Set(requests.map(({ readFrom }) => readFrom));
   return requests.filter((request): request is Call => {
     const { previous, failed, outline, usage, number, rules } = request;
     if (previous || failed || followed.has(number) || !outline || outline.cut || !usage) return false;
+    if (read.has(number) && !readsAllItMarks(request)) return false;
     return paidInFull(request, usage) >= rules.minimumTokens;
   });
 }
 
 /** The tokens that a better prompt could have read. A provider that counts no writes has them among its input. */
 function paidInFull(request: Request, usage: Usage): number {
-  return usage.cacheWrite || (request.rules.storesUnasked || lacksBreakpoints(request) ? usage.input : 0);
+  const isInInput = request.rules.storesUnasked || lacksBreakpoints(request) || readsAllItMarks(request);
+  return usage.cacheWrite || (isInInput ? usage.input : 0);
 }
 
-const comparedLength = (outline: Outline): number => cachedLength(outline) || wholeLength(outline);
+/** Whatever such a call pays for lies after its last breakpoint. */
+function readsAllItMarks({ usage, rules }: Request): boolean {
+  return rules.honoursBreakpoints && usage?.cacheWrite === 0 && usage.cacheRead > 0;
+}
+
+function comparedLength(outline: Outline, call: Request): number {
+  return (!readsAllItMarks(call) && cachedLength(outline)) || wholeLength(outline);
+}
 
 function groupLikeCalls(calls: readonly Call[], comparer: Comparer): LikeCalls[] {
   const groups: LikeCalls[] = [];
@@ -99,7 +107,7 @@ function groupLikeCalls(calls: readonly Call[], comparer: Comparer): LikeCalls[]
       const isProven = group.repeats.length >= PROVEN_REPEATS;
       const hasSameSize = Math.abs(outline.size - group.latest.outline.size) < outline.size * SAME_SIZE_MARGIN;
       if (group.shape !== shape || (isProven ? !hasSameSize : spareBytes <= 0)) return false;
-      const size = isProven ? group.alikeSize : comparer.alikeSize(group.latest, call, comparedLength(outline));
+      const size = isProven ? group.alikeSize : comparer.alikeSize(group.latest, call, comparedLength(outline, call));
       // A cache that reads something is allowed its slack.
       const least = Math.max(rules.minimumTokens, paid * MIN_ALIKE_PART, usage.cacheRead > 0 ? rules.slack : 0);
       const isAlike = unreadTokens(size) >= least;

@@ -89,7 +89,8 @@ function expired(miss: Miss): Explanation | undefined {
     request.outline !== undefined && (metering.blocksRead ?? Infinity) <= headLength(request.outline);
   if (metering.measured && readsNearlyAll(metering.measured, cached) && !readOnlyTheHead) return undefined;
   if (idle <= request.rules.longestLifetime && changeExplainsTheRead(miss)) return undefined;
-  return { cause: 'expired', circumstance: { kind: 'expired', idle, lifetime: cached.lifetime } };
+  const isPromised = request.rules.promisesLifetime;
+  return { cause: 'expired', circumstance: { kind: 'expired', idle, lifetime: cached.lifetime, isPromised } };
 }
 
 /** Some entries outlive their promise. Beside a change, such an entry is gone only if what came before the change was lost too. */

@@ -10,6 +10,7 @@ import type { PricedPass } from '../../providers/cost';
 import type { PriceList, Rates } from '../../providers/rates';
 import type { ModelUsage } from '../hindsight';
 import type { LinkedRequest, Metering } from '../model';
+import { wholeLength } from '../prefix';
 import type { CacheVisit } from './cache-model';
 
 const NO_PASSES: readonly PricedPass[] = [];
@@ -23,7 +24,8 @@ export function meter(
   prices: PriceList,
 ): Metering {
   const { exchange, rules, failed } = request;
-  const measured = exchange.usage ?? withAbsentReadAsZero(exchange.partialUsage, seen);
+  const measured =
+    exchange.usage ?? withAbsentReadAsZero(exchange.partialUsage, seen) ?? withEstimatedInput(request, visit);
   const usage = measured ? (visit?.complete(measured) ?? measured) : failed ? undefined : estimate(request, visit);
 
   const { model, responseModel, host, time } = exchange;
@@ -55,6 +57,20 @@ function withAbsentReadAsZero(partial: PartialUsage | undefined, seen: ModelUsag
     cacheRead: 0,
     unloggedWrite: 'in-input',
     source: 'logged',
+  };
+}
+
+/** A read that is logged decides the verdict, also where the size of the prompt is not. */
+function withEstimatedInput({ exchange, outline }: LinkedRequest, visit: CacheVisit | undefined): Usage | undefined {
+  const { cacheRead, cacheWrite } = exchange.partialUsage ?? {};
+  if (cacheRead === undefined || !visit || !outline) return undefined;
+  return {
+    ...billingOf(exchange.partialUsage),
+    input: Math.max(0, visit.tokensBetween(0, wholeLength(outline)) - cacheRead - (cacheWrite ?? 0)),
+    cacheWrite: cacheWrite ?? 0,
+    cacheRead,
+    unloggedWrite: cacheWrite === undefined ? 'in-input' : undefined,
+    source: 'estimated',
   };
 }
 

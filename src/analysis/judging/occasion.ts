@@ -2,7 +2,7 @@ import type { Cause, Divergence, Occasion } from '../model';
 import type { Miss } from './explain';
 
 const ASKS_FOR_SUMMARY =
-  /\bsummar(?:y|i[sz]e)\b.*\b(?:conversation|chat|session|history|so far|above)\b|\b(?:conversation|context)\b.*\b(?:summary|compaction)\b|(?:总结|摘要).*对话|对话.*(?:总结|摘要)/i;
+  /\bsummar(?:y|i[sz]e)\b.*\b(?:conversation|chat|session|history|so far|(?:messages?|everything) above)\b|\b(?:conversation|context)\b.*\b(?:summary|compaction)\b|(?:总结|摘要).*对话|对话.*(?:总结|摘要)/i;
 /** A request that drops this share of the tools, or of the history, does so on purpose. */
 const MOST = 0.75;
 
@@ -19,12 +19,9 @@ export function occasionOf(
   const dropsTools =
     addedTools.length === 0 && removedTools.length > MOST * (previous.outline?.tools.length ?? Infinity);
   const changesSystem = divergences.some(({ segment }) => segment === 'system');
-  if (
-    exchange.side ||
-    exchange.compactsHistory ||
-    ASKS_FOR_SUMMARY.test(outline?.ask ?? '') ||
-    (dropsTools && changesSystem)
-  )
+  // A summary is asked for once. A second such question in a row is the user's own.
+  const asksForSummary = ASKS_FOR_SUMMARY.test(outline?.ask ?? '') && previous.break?.occasion !== 'summary-request';
+  if (exchange.side || exchange.compactsHistory || asksForSummary || (dropsTools && changesSystem))
     return 'summary-request';
 
   const dropped = divergences.find((divergence) => divergence.cause === 'history-dropped')?.removedMessages ?? 0;

@@ -1,4 +1,4 @@
-import { firstPassOf } from '../../apis/outcome';
+import { firstPassOf, promptTokensOf } from '../../apis/outcome';
 import type { LinkedRequest, Metering, Request } from '../model';
 import { cachedLength, sharedLength, sizeBetween, wholeLength } from '../prefix';
 import type { CacheVisit } from './cache-model';
@@ -16,10 +16,10 @@ export interface Shortfall {
   /** Undefined where the log has too little even for an estimate. */
   tokens: number | undefined;
   /**
-   * `counted`: both requests have usage. `read-nothing`: only this one has, and it read nothing.
-   * `predicted`: the rules say so, which is a break only if a fault can be named.
+   * `counted`: both requests have usage. `read-less`: the predecessor's entry has an estimated size, but this one
+   * read nothing, or less than that entry is sure to hold. `predicted`: the rules say so, which is a break only if a fault can be named.
    */
-  basis: 'counted' | 'read-nothing' | 'predicted';
+  basis: 'counted' | 'read-less' | 'predicted';
 }
 
 /** A size in tokens that is scaled from bytes can be this far off. */
@@ -33,17 +33,23 @@ export function shortfallOf(pair: Pair): Shortfall | undefined {
   const counts = usage && firstPassOf(usage);
   const byCounts = counts && cached && Math.min(cached.tokens - counts.cacheRead, counts.cacheWrite + counts.input);
 
-  const basis = !measured
-    ? undefined
-    : cached?.measured
-      ? 'counted'
-      : cached && measured.cacheRead === 0
-        ? 'read-nothing'
-        : undefined;
-  if (!basis || byCounts === undefined) return predictedShortfall(pair, byCounts);
   const { step, slack } = pair.request.rules;
+  const readLess = measured && cached && measured.cacheRead < Math.max(1, leastCachedBy(pair.previous) / SCALING_ERROR - slack);
+  const basis = measured && cached?.measured ? 'counted' : readLess ? 'read-less' : undefined;
+  if (!basis || byCounts === undefined) return predictedShortfall(pair, byCounts);
   const isLoss = byCounts > slack || (byCounts > step && stoppedAtAChange(pair, counts?.cacheRead ?? 0));
   return isLoss ? { tokens: byCounts, basis } : undefined;
+}
+
+/** What an entry holds at the least, where its size is an estimate. */
+function leastCachedBy({ measured, usage, previous, verdict }: Request): number {
+  if (!measured || !usage) return 0;
+  // The reads of several passes are added up, so only the entry that it went on from is sure.
+  if (measured.passes === 'not-itemised')
+    return verdict === 'hit' && previous?.cached?.measured ? previous.cached.tokens : 0;
+  // The prompt is counted, and only the part after the last breakpoint is estimated.
+  const allButTheTail = measured.unloggedWrite === 'in-input' ? promptTokensOf(usage) - 2 * usage.input : 0;
+  return Math.max(firstPassOf(measured).cacheRead, allButTheTail);
 }
 
 /** Whether the log shows a change within what the predecessor cached, which the read did not get past. */

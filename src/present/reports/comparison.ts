@@ -31,6 +31,10 @@ function whyUntested({ because, before: { needs } }: ComparedFinding & { status:
       return t('The second run has no pause as long as {0}.', duration(needs.pause));
     case 'clockStep':
       return t('The second run was over before this time or date would have changed.');
+    case 'calls':
+      return t('It takes {0} calls to show, and the second run has fewer.', needs.calls);
+    case 'measuredReads':
+      return t('Only usage can show it, and the second log has no usage with a read.');
     case 'reads':
       return t('The second run read nothing from the cache either.');
     case 'blind-spots':

@@ -84,7 +84,7 @@ export function habitAdvice({ cause, example: { divergence, request } }: HabitFi
       'Add {0} to the end of the system prompt and, in a conversation, to the last block of the newest message.',
       field,
     );
-  return cause === 'never-read' && !divergence
+  return cause === 'never-read' && !divergence && request.usage?.cacheWrite
     ? t(
         'The marked prefix is the same each time. An entry can be read only once its writer has begun to answer, so if the calls overlap, send one ahead of the rest.',
       )

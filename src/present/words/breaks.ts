@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import type { Analysis, Break, Broken, Circumstance, MissingBreakpoint, Payback, Request } from '../../analysis/model';
 import type { MissReason } from '../../apis/outcome';
 import { count, duration, loss, roughCount } from '../figures';
-import { nameFromLog, quoted } from '../visible-text';
+import { quoted } from '../visible-text';
 import { CAUSES } from './causes';
 import { barePlaceOf, divergenceClause, itemOf } from './divergences';
 
@@ -17,20 +17,26 @@ const SERVER_SAYS: Record<NonNullable<MissReason['changed']>, () => string> = {
   compaction: () => t('The server says that it compacted the conversation'),
 };
 
+/** The recorder numbers accounts. In another log an account may be a person's name or address. */
+const ACCOUNT_NUMBER = /^\d{1,3}$/;
+
 function routeClause({ of, before, after }: Circumstance & { kind: 'route' }): string {
   if (of === 'account')
-    return t(
-      'The request went out under account {1}, and the one before it under account {0}',
-      nameFromLog(before),
-      nameFromLog(after),
-    );
+    return ACCOUNT_NUMBER.test(before) && ACCOUNT_NUMBER.test(after)
+      ? t('The request went out under account {1}, and the one before it under account {0}', before, after)
+      : t('The request went out under another account than the one before it');
   return t('The request was served by {1}, and the one before it by {0}', quoted(before), quoted(after));
 }
 
 function circumstanceClause(circumstance: Circumstance): string {
   switch (circumstance.kind) {
     case 'expired':
-      return t('Idle {0}, and the entry lived {1}', duration(circumstance.idle), duration(circumstance.lifetime));
+      return circumstance.isPromised
+        ? t('Idle {0}, and the entry lived {1}', duration(circumstance.idle), duration(circumstance.lifetime))
+        : t(
+            'Idle {0}, so the entry had probably expired: this provider promises no lifetime',
+            duration(circumstance.idle),
+          );
     case 'lookback':
       return t(
         'The nearest breakpoint is {0} positions past the cached entry, and a breakpoint looks back only 20, itself included',

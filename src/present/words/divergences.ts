@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import type { Cause, Divergence } from '../../analysis/model';
 import { VERBATIM_FIELDS } from '../../apis';
 import { isDescriptionField } from '../../apis/field-roles';
+import { PUBLIC_KEYS } from '../../apis/public-names';
 import { count } from '../figures';
 import { quoted, tame } from '../visible-text';
 import * as counted from './counts';
@@ -23,9 +24,18 @@ const INSIDE_VERBATIM = new RegExp(
   'is',
 );
 
+const STEP = /\.\w+|\[\d+\]|\[.*/gs;
+
+/** Any key that no API defines may be the user's own, so the path ends before it. */
+function publicStartOf(path: string): string {
+  const isPublic = (step: string): boolean => /^\[\d/.test(step) || PUBLIC_KEYS.has(step.slice(1));
+  const firstPrivate = [...path.matchAll(STEP)].find(([step]) => !isPublic(step));
+  return path.slice(0, firstPrivate?.index);
+}
+
 /** A place that holds no prompt text, as code. */
 export function barePlaceOf(divergence: Divergence): string {
-  const path = divergence.path.replace(INSIDE_VERBATIM, '');
+  const path = publicStartOf(divergence.path.replace(INSIDE_VERBATIM, ''));
   return quoted(placeOf({ ...divergence, path, offset: path === divergence.path ? divergence.offset : undefined }));
 }
 

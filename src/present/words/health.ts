@@ -35,6 +35,8 @@ export function healthSentence(reading: Reading, health = healthOf(reading)): st
   if (health.kind === 'losing') return losingSentence(reading);
   if (reading.broken.length > 0)
     return t('Healthy, apart from {0} too small to act on.', counted.breaks(reading.broken.length));
+  if (reading.requests.some(({ verdict, previous }) => verdict === 'uncached' && previous?.cached?.tokens))
+    return t('Healthy: the few requests that read nothing are within what this provider’s cache misses anyway.');
   return reading.requests.some((request) => request.verdict === 'hit')
     ? t('Healthy: every request read what the one before it had cached.')
     : t('Healthy: the calls read their shared start from the cache.');
