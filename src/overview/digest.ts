@@ -1,6 +1,7 @@
 import { type Finding, isBroken } from '../analysis/model';
-import { fileFaultOf } from '../log/faults';
 import { MINUTE } from '../log/durations';
+import { fileFaultOf } from '../log/faults';
+import type { SharingParser } from '../log/sharing-parser';
 import { doubtAbout } from '../present/health';
 import { type CountedRequest, countedRequestsIn } from '../present/across-logs/tally';
 import type { Reading } from '../present/reading';
@@ -8,6 +9,7 @@ import { breakClause, sentence } from '../present/words/breaks';
 import { FILE_FAULTS, whyNoRequests } from '../present/words/faults';
 import { findingWords } from '../present/words/findings';
 import type { PriceList } from '../providers/rates';
+import type { Log } from '../session/log';
 import { withLog } from '../session/with-log';
 
 /** Recorders keep their logs in a folder within the one in which the agent ran. */
@@ -45,21 +47,23 @@ export type Digested = (Digest | { kind: 'skipped'; message: string }) & {
   isLasting: boolean;
 };
 
-export async function digestLog(path: string, prices: PriceList): Promise<Digested> {
+export async function digestLog(path: string, prices: PriceList, parser?: SharingParser): Promise<Digested> {
   try {
-    return await withLog(path, (log) => {
-      const isStillWritten = Date.now() - (log.file.source.modified ?? 0) < MINUTE;
-      const reading = log.reading(prices, isStillWritten);
-      const isLasting = !reading.isHalfWritten;
-      // A session in which nothing was asked is in good order.
-      const message = reading.description && reading.problemCount === 0 ? undefined : whyNoRequests(reading);
-      return message ? { kind: 'skipped', message, isLasting } : { ...digestOf(reading, path), isLasting };
-    });
+    return await withLog(path, (log) => digestWhole(log, prices), parser);
   } catch (error) {
     const fault = fileFaultOf(error);
     if (!fault) throw error;
     return { kind: 'skipped', message: FILE_FAULTS[fault](), isLasting: false };
   }
+}
+
+function digestWhole(log: Log, prices: PriceList): Digested {
+  const isStillWritten = Date.now() - (log.file.source.modified ?? 0) < MINUTE;
+  const reading = log.reading(prices, isStillWritten);
+  const isLasting = !reading.isHalfWritten;
+  // A session in which nothing was asked is in good order.
+  const message = reading.description && reading.problemCount === 0 ? undefined : whyNoRequests(reading);
+  return message ? { kind: 'skipped', message, isLasting } : { ...digestOf(reading, log.file.path), isLasting };
 }
 
 function digestOf(reading: Reading, path: string): Digest {

@@ -8,6 +8,7 @@ import { HEAD_BYTES, type UnreadableKind, unreadableKindOf } from '../log/file-k
 import type { Json, JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
 import { type ParsedLine, RecordFile } from '../log/record-file';
+import type { SharingParser } from '../log/sharing-parser';
 import type { Reading } from '../present/reading';
 import type { Prompt } from '../prompt/prompt';
 import { type OutlinedRequest, RequestOutliner } from '../providers/outlined-request';
@@ -47,9 +48,9 @@ export class Log {
   /** A prompt read back has shown a rewrite that the file's two ends did not. */
   private isStale = false;
 
-  constructor(path: string, unsettled = UNSETTLED_REQUESTS) {
+  constructor(path: string, unsettled = UNSETTLED_REQUESTS, parser?: SharingParser) {
     this.analyser = new Analyser(this.comparer, unsettled);
-    this.file = new RecordFile(path);
+    this.file = new RecordFile(path, parser);
   }
 
   /**

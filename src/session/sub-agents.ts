@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { fileFaultOf } from '../log/faults';
+import { SharingParser } from '../log/sharing-parser';
 import {
   addRequest,
   type CountedRequest,
@@ -11,6 +12,9 @@ import {
 import type { Reading } from '../present/reading';
 import type { PriceList } from '../providers/rates';
 import { withLog } from './with-log';
+
+/** One for all sub-agents, since each sets memory aside. */
+let parser: SharingParser | undefined;
 
 interface SubAgent {
   /** Of the file, when it was read. */
@@ -63,7 +67,7 @@ async function readSubAgent(path: string, prices: PriceList, known: SubAgent | u
     if (known?.version === version && known.prices === prices) return known;
     // The view's questions get their turn between logs.
     await setImmediate();
-    const reading = await withLog(path, (log) => log.reading(prices, false));
+    const reading = await withLog(path, (log) => log.reading(prices, false), (parser ??= new SharingParser()));
     const isDamaged = reading.problemCount > 0 || (reading.wrongKind ?? 'empty') !== 'empty';
     return { version, prices, requests: countedRequestsIn(reading), isDamaged };
   } catch (error) {
