@@ -9,6 +9,7 @@ import { LogWorker } from './log-worker';
 import { registerMarks } from './marks';
 import { VIEW_TYPES } from './open-log';
 import { abandonRecording, registerRecording } from './recording/commands';
+import { registerOverview } from './overview/command';
 import { openSampleOfWorkspace, sampleIn } from './sample';
 import { PRICES_SETTING } from './settings';
 import { SidePane } from './side-pane';
@@ -30,6 +31,7 @@ export function activate({ subscriptions, extensionUri }: vscode.ExtensionContex
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration(PRICES_SETTING) && LogWorker.applyPrices(),
     ),
+    registerOverview(dist, editors),
     registerMarks(documents),
     unlockWhenLeftEmpty(),
     registerRecording(),

@@ -4,7 +4,8 @@ import { Words } from './parts';
 
 interface Props {
   finding: Pick<FindingItem, 'loss' | 'times' | 'summary' | 'remarks' | 'advice'>;
-  isChosen: boolean;
+  /** Undefined where a click does not choose it. */
+  isChosen: boolean | undefined;
   /** What a click does. */
   title: string;
   onClick: () => unknown;

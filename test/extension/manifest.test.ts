@@ -10,6 +10,7 @@ const COMMANDS = [
   'previousBreak',
   'openLog',
   'openSample',
+  'showOverview',
   'showRequest',
   'showRequestJson',
   'compareWith',

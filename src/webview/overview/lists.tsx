@@ -54,7 +54,7 @@ export function Findings({
             <FindingRow
               key={index}
               finding={finding}
-              isChosen={false}
+              isChosen={undefined}
               title={t('Open the costliest case')}
               onClick={() => host.openPlace(finding.costliest)}
               children={undefined}

@@ -1,0 +1,99 @@
+import { linkSync } from 'node:fs';
+import { join } from 'node:path';
+import axe from 'axe-core';
+import { expect, test } from 'vitest';
+import { RESULTS, writeTranscript } from '../bench/transcripts';
+import { logWithChange } from '../support/chat';
+import { HEALTHY, PAUSED, transcript, writeFiles } from '../support/overview';
+import { useWorkbench } from './support/session';
+
+const onDay = (day, steps) => steps.map(([second, ...rest]) => [second + day * 86_400, ...rest]);
+
+function writeSessions({ home }) {
+  const projects = join(home, '.claude', 'projects');
+  const title = 'Why is the evening sailing overbooked, and what should the booking page say when it is?';
+  writeFiles(projects, {
+    'ferry/long.jsonl': transcript('long', [...PAUSED, [5000, 0, 100_000]], { title }),
+    'ferry/long/subagents/agent-1.jsonl': transcript('helper', HEALTHY),
+    'ferry/switch.jsonl': transcript('switch', onDay(9, [...HEALTHY, [20, 0, 100_000, 'claude-opus-4-6']])),
+    'dock/unpriced.jsonl': transcript('unpriced', onDay(4, [[0, 0, 9000, 'ferry-1']]), { cwd: '/work/dock' }),
+    'dock/damaged.jsonl': 'stray text\n',
+  });
+  for (const day of [2, 3, 6])
+    writeFiles(projects, {
+      [`dock/${day}.jsonl`]: transcript(`day ${day}`, onDay(day, HEALTHY), { cwd: '/work/dock' }),
+    });
+  writeFiles(home, { '.prefixbreak/run.jsonl': logWithChange('id: 1', 'id: 2') });
+}
+
+let code;
+useWorkbench((started) => (code = started), { prepare: writeSessions });
+
+const button = (name) => code.view.getByRole('button', { name });
+const summary = () => code.view.locator('.summary').innerText();
+
+async function showOverview() {
+  await code.command('Prefixbreak: Show Overview');
+  await code.view.getByText('spent in 7 sessions').waitFor();
+  await button('Read again').waitFor();
+}
+
+test('a finding leads to its diff', async () => {
+  await showOverview();
+  expect(await summary()).toMatch(
+    /lost to 4 breaks[^]*\$0\.4[01] spent by their sub-agents[^]*1 file could not be read/,
+  );
+  expect(await code.view.locator('.finding').first().innerText()).toMatch(/^\$0\.69\s+2 times you came back/);
+  await code.view.locator('.finding', { hasText: 'Put the value in the newest message' }).click();
+  await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: '2' });
+});
+
+test('by keyboard, a session opens at its costliest break, with its sub-agents’ figure', async () => {
+  await showOverview();
+  await button(/^Why is the evening sailing/).focus();
+  await code.page.keyboard.press('Enter');
+  await expect.poll(() => code.activeTab.innerText()).toContain('Why #3 missed');
+  await expect.poll(summary).toContain('more in 1 sub-agent');
+});
+
+test.each([
+  ['Default Light Modern', 'vscode-light'],
+  ['Default High Contrast', 'vscode-high-contrast'],
+  ['Default Dark Modern', 'vscode-dark'],
+])('in %s, wide and narrow, axe finds nothing and nothing runs over the edge', async (theme, kind) => {
+  await code.configure({ 'workbench.colorTheme': theme });
+  await showOverview();
+  const body = code.view.locator('body');
+  await expect.poll(() => body.getAttribute('data-vscode-theme-kind')).toBe(kind);
+  await button('1 file could not be read').click();
+  await body.evaluate((_, source) => void (0, eval)(source), axe.source);
+  for (const width of [1000, 300]) {
+    await code.resizeView(width, 900);
+    await code.page.screenshot({ path: `test-results/overview-${kind}-${width}.png` });
+    const violations = await body.evaluate(async () =>
+      (await globalThis.axe.run()).violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.target)}`),
+    );
+    expect(violations).toEqual([]);
+    expect(await code.view.locator('main').evaluate((main) => main.scrollWidth - main.clientWidth)).toBe(0);
+  }
+});
+
+test('a period narrows it', async () => {
+  code.put('old/a.jsonl', transcript('old', onDay(-9000, HEALTHY)));
+  await code.page.getByRole('treeitem', { name: 'old' }).click({ button: 'right' });
+  await code.menu('Show Overview');
+  await expect.poll(summary).toContain('spent in 1 session');
+  await code.view.getByRole('combobox', { name: 'Period' }).selectOption({ label: 'Last 7 days' });
+  await expect.poll(summary).toContain('No requests since');
+});
+
+test('it fills in as it reads, and can be stopped', async () => {
+  const first = code.put('many/0.jsonl', '');
+  writeTranscript(first, { requests: 1000, result: RESULTS.small });
+  for (let copy = 1; copy < 200; copy++) linkSync(first, first.replace(/0(?=\.jsonl$)/, copy));
+  await code.page.getByRole('treeitem', { name: 'many' }).click({ button: 'right' });
+  await code.menu('Show Overview');
+  await expect.poll(summary).toMatch(/spent in 1 session[^]*so far: \d+ of 200 logs read/);
+  await button('Stop reading').click();
+  await expect.poll(summary).toMatch(/spent in 1 session[^]*Stopped after \d+ of 200 logs/);
+});
