@@ -124,6 +124,14 @@ test('a path ends before the first key that is the user’s own', async () => {
   const withStatus = (status) => ({
     edit: ({ request }) => (request.messages[2].tool_calls[0].function.arguments = { 'Ada Lane': { status } }),
   });
-  const agent = new Agent('Chat').ask().send().callTool().send(0, withStatus('well')).ask().send(0, withStatus('well')).ask().send(ALL, withStatus('ill'));
+  const agent = new Agent('Chat')
+    .ask()
+    .send()
+    .callTool()
+    .send(0, withStatus('well'))
+    .ask()
+    .send(0, withStatus('well'))
+    .ask()
+    .send(ALL, withStatus('ill'));
   expect((await check(agent.log)).output).toContain('At `messages[2].tool_calls[0].function.arguments`.');
 });

@@ -34,7 +34,8 @@ export function shortfallOf(pair: Pair): Shortfall | undefined {
   const byCounts = counts && cached && Math.min(cached.tokens - counts.cacheRead, counts.cacheWrite + counts.input);
 
   const { step, slack } = pair.request.rules;
-  const readLess = measured && cached && measured.cacheRead < Math.max(1, leastCachedBy(pair.previous) / SCALING_ERROR - slack);
+  const readLess =
+    measured && cached && measured.cacheRead < Math.max(1, leastCachedBy(pair.previous) / SCALING_ERROR - slack);
   const basis = measured && cached?.measured ? 'counted' : readLess ? 'read-less' : undefined;
   if (!basis || byCounts === undefined) return predictedShortfall(pair, byCounts);
   const isLoss = byCounts > slack || (byCounts > step && stoppedAtAChange(pair, counts?.cacheRead ?? 0));
