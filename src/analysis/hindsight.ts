@@ -5,7 +5,7 @@ import type { Cached, Request } from './model';
 
 /** What a model's usage shows anywhere in the log. */
 export interface ModelUsage {
-  /** Requests with a count of what they read. */
+  /** Requests with a count of what they read. It matters only while none has read. */
   counted: number;
   reads: boolean;
   writes: boolean;
@@ -30,8 +30,9 @@ export function usageByModelIn(requests: readonly OutlinedRequest[]): Hindsight[
   } of requests) {
     if (!usage) continue;
     const seen = remembered(byModel, model, () => ({ counted: 0, reads: false, writes: false, logsZeroReads: false }));
-    seen.counted = Math.min(TELLING_COUNT, seen.counted + 1);
     seen.reads ||= usage.cacheRead > 0;
+    // A change here has the whole log judged again, so counting stops as soon as it no longer matters.
+    seen.counted = seen.reads ? TELLING_COUNT : Math.min(TELLING_COUNT, seen.counted + 1);
     seen.writes ||= usage.cacheWrite > 0;
     seen.logsZeroReads ||= usage.cacheRead === 0;
   }
