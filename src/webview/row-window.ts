@@ -47,6 +47,12 @@ export class RowWindow {
     return page?.rows[index - page.start];
   }
 
+  /** Asked afresh, since the log may have grown after the rows on screen were fetched. */
+  async fetchLast(): Promise<Row | undefined> {
+    const page = await this.ask({ first: Number.MAX_SAFE_INTEGER, count: 1 }, '', false);
+    return page?.rows.at(-1);
+  }
+
   refresh(move: Move = 'stay'): void {
     if (move !== 'stay' || !this.wish) this.wish = move;
     if (!this.isLoading) void this.load();

@@ -59,7 +59,7 @@ export class TreeActions {
       PageDown: () => moveTo(index + screen),
       PageUp: () => moveTo(index - screen),
       Home: () => moveTo(0),
-      End: () => moveTo(total - 1),
+      End: () => void rows.fetchLast().then((last) => last && this.store.goTo(last.id)),
       ArrowRight: () =>
         isGroup(row) && !row.open ? this.activate(row) : rows.at(index + 1)?.parent === row?.id && moveTo(index + 1),
       ArrowLeft: () => (isGroup(row) && row.open ? this.activate(row) : row?.parent && this.store.goTo(row.parent)),

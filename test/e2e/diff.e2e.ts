@@ -128,7 +128,7 @@ test('commands in a comparison act on its divergence, and on the side with the c
   await code.page.setViewportSize(WIDE);
   await code.openSample();
   await code.request(4).click();
-  await code.command('Prefixbreak: Compare with');
+  await code.command('Prefixbreak: Compare with…');
   await code.pick('#1 ·');
   await expectSelected('d', 's');
   await code.command('Prefixbreak: Copy Divergence Path');

@@ -116,8 +116,10 @@ test('of 100,000 requests, only the rows on screen are in the page', async () =>
   await expect.poll(headlines, { timeout: 90_000 }).toMatch(/^100,000 requests(?!.*so far)/);
   await code.view.getByRole('treegrid').focus();
   await code.page.keyboard.press('End');
-  const total = await code.view.getByRole('treegrid').getAttribute('aria-rowcount');
-  await expect.poll(() => code.selectedRow.getAttribute('aria-rowindex')).toBe(total);
+  const rowsBelowSelected = async () =>
+    (await code.view.getByRole('treegrid').getAttribute('aria-rowcount')) -
+    (await code.selectedRow.getAttribute('aria-rowindex'));
+  await expect.poll(rowsBelowSelected).toBe(0);
   expect(await code.rows.count()).toBeLessThan(80);
   expect(await code.view.locator('.bar').count()).toBeLessThan(250);
 });

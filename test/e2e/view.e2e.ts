@@ -150,7 +150,7 @@ test('the tree has the focus at first and on return, with a menu and a cost card
   const hasFocus = () => code.view.getByRole('treegrid').evaluate((tree) => tree.matches(':focus'));
   await code.openSample();
   await expect.poll(hasFocus).toBe(true);
-  await code.view.locator('.findings .tool').nth(1).click();
+  await code.view.locator('.findings').getByRole('button', { name: 'Open the diff' }).nth(1).click();
   await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: 's' });
   await code.page.locator('.editor-group-container.locked').waitFor();
   await code.command('View: Focus First Editor Group');
