@@ -3,7 +3,7 @@ import type { Finding } from '../analysis/model';
 import { gate, type GateOptions, type GateResult } from '../present/gate';
 import { doubtAbout } from '../present/health';
 import type { Reading } from '../present/reading';
-import { tame } from '../present/visible-text';
+import { printable } from '../present/visible-text';
 import { CAUSES } from '../present/words/causes';
 import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
@@ -82,7 +82,7 @@ function parseShare(text: string): number {
 
 async function checkLog(path: string, options: Options): Promise<Checked> {
   try {
-    return await withLog(path, (log) => checked(tame(path), log.reading(new PriceList(), false), options));
+    return await withLog(path, (log) => checked(printable(path), log.reading(new PriceList(), false), options));
   } catch (error) {
     return { status: 2, lines: [`CANNOT JUDGE ${fileFailure(path, error).message}`] };
   }

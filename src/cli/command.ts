@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { fileFaultOf } from '../log/faults';
 import { tryParse } from '../log/json';
 import type { Style } from '../present/reports/terminal';
-import { tame } from '../present/visible-text';
+import { printable } from '../present/visible-text';
 import { FILE_FAULTS } from '../present/words/faults';
 import { type CustomPrices, readCustomPrices } from '../providers/custom-prices';
 
@@ -27,7 +27,7 @@ export interface Command<Options> {
 /** The result for an error that came up while reading or writing `path`. */
 export function fileFailure(path: string, error: unknown): Result {
   const fault = fileFaultOf(error);
-  return { status: 2, message: `${tame(path)}: ${fault ? FILE_FAULTS[fault]() : tame(String(error))}` };
+  return { status: 2, message: `${printable(path)}: ${fault ? FILE_FAULTS[fault]() : printable(String(error))}` };
 }
 
 /** The value of `--prices`. */

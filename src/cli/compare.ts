@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { compareRuns, type Run, runOf } from '../present/comparison';
 import { jsonComparison, markdownComparison, terminalComparison } from '../present/reports/comparison';
-import { tame } from '../present/visible-text';
+import { printable } from '../present/visible-text';
 import { whyNoRequests } from '../present/words/faults';
 import type { CustomPrices } from '../providers/custom-prices';
 import { PriceList } from '../providers/rates';
@@ -46,7 +46,7 @@ export const compare: Command<Options> = {
       try {
         const reading = await withLog(path, (log) => log.reading(new PriceList(prices), false));
         const reason = whyNoRequests(reading);
-        if (reason) return { status: 2, message: `${tame(path)}: ${reason}` };
+        if (reason) return { status: 2, message: `${printable(path)}: ${reason}` };
         runs.push(runOf(reading));
       } catch (error) {
         return fileFailure(path, error);

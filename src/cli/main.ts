@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { tame } from '../present/visible-text';
+import { printable } from '../present/visible-text';
 import { print } from './print';
 import { run } from './run';
 
@@ -22,6 +22,6 @@ async function main(): Promise<void> {
 
 main().catch((error: unknown) => {
   // Left to Node, an error would exit with 1, which a CI gate takes for a break.
-  console.error(`prefixbreak: ${tame(String(error))}`);
+  console.error(`prefixbreak: ${printable(String(error))}`);
   process.exitCode = 2;
 });

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import { normalizeSpawnCommand } from 'tinyexec';
-import { tame } from '../present/visible-text';
+import { printable } from '../present/visible-text';
 import type { Result } from './command';
 
 const STOP_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -45,8 +45,8 @@ export async function runChild(program: string, args: string[], variables: Recor
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     return code === 'ENOENT'
-      ? { status: 127, message: `${tame(program)}: The command was not found.` }
-      : { status: 126, message: `${tame(program)}: The command could not be run: ${tame(message)}` };
+      ? { status: 127, message: `${printable(program)}: The command was not found.` }
+      : { status: 126, message: `${printable(program)}: The command could not be run: ${printable(message)}` };
   } finally {
     stopListening();
   }

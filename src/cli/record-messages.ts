@@ -1,12 +1,13 @@
 import { isAbsolute, relative } from 'node:path';
-import { tame } from '../present/visible-text';
+import { printable } from '../present/visible-text';
 import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
 import { findingWords } from '../present/words/findings';
 import { healthSentence } from '../present/words/health';
-import { headlinesOf, noticesOf } from '../present/words/overview';
+import { headlinesOf } from '../present/words/headlines';
+import { noticesOf } from '../present/words/notices';
 import { PriceList } from '../providers/rates';
-import type { Recorder, Tally } from '../recorder/types';
+import type { Recorder, RequestCounts } from '../recorder/types';
 import { readLog } from '../session/log';
 import { fileFailure } from './command';
 
@@ -14,7 +15,7 @@ const TOP_FINDINGS = 3;
 
 function shownPath(path: string): string {
   const near = relative(process.cwd(), path);
-  return tame(near.startsWith('..') || isAbsolute(near) ? path : near);
+  return printable(near.startsWith('..') || isAbsolute(near) ? path : near);
 }
 
 /** The clients that take their address from a file of their own. */
@@ -49,7 +50,7 @@ export function clientSettings({ address, routes, logPath }: Recorder): string {
   ].join('\n');
 }
 
-export function nothingRecorded({ address, routes }: Recorder, { received }: Tally): string {
+export function nothingRecorded({ address, routes }: Recorder, { received }: RequestCounts): string {
   const variables = Object.values(routes).map(({ variable }) => variable);
   const { port } = new URL(address);
   return [
@@ -62,7 +63,7 @@ export function nothingRecorded({ address, routes }: Recorder, { received }: Tal
   ].join('\n');
 }
 
-export function recordingSummary(logPath: string, { recorded, missed }: Tally): string {
+export function recordingSummary(logPath: string, { recorded, missed }: RequestCounts): string {
   const path = shownPath(logPath);
   const gap = missed > 0 ? [`The recording is incomplete: it lacks ${counted.requests(missed)}.`] : [];
   if (recorded === 0) return ['Nothing was recorded.', ...gap].join(' ');

@@ -2,9 +2,16 @@ import { recorderFaultText, recorderWarningText } from '../present/words/recordi
 import { startRecorder } from '../recorder';
 import type { Recorder } from '../recorder/types';
 import type { Result } from './command';
-import type { RecordOptions } from './record';
 import { runChild, untilStopped } from './record-child';
 import { clientSettings, nothingRecorded, recordingSummary } from './record-messages';
+
+export interface RecordOptions {
+  out: string | undefined;
+  upstream: string | undefined;
+  port: number | undefined;
+  /** The program and its arguments, or nothing. */
+  command: string[];
+}
 
 export async function runRecording({ command, ...options }: RecordOptions): Promise<Result> {
   const start = await startRecorder({
@@ -18,12 +25,12 @@ export async function runRecording({ command, ...options }: RecordOptions): Prom
   const { recorder } = start;
   const [program, ...args] = command;
   const ending = await (program === undefined ? serve(recorder) : runChild(program, args, recorder.environment));
-  const tally = await recorder.stop();
+  const counts = await recorder.stop();
   if (ending.message !== undefined) return ending;
-  const hasPrompts = tally.recorded + tally.missed > 0;
+  const hasPrompts = counts.recorded + counts.missed > 0;
   return {
     ...ending,
-    message: hasPrompts ? recordingSummary(recorder.logPath, tally) : nothingRecorded(recorder, tally),
+    message: hasPrompts ? recordingSummary(recorder.logPath, counts) : nothingRecorded(recorder, counts),
   };
 }
 

@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import type { Command } from './command';
+import type { RecordOptions } from './record-run';
 
 const USAGE = `Usage: prefixbreak record [options] [-- COMMAND...]
 
@@ -13,14 +14,6 @@ set in a client, and records until stopped.
   -h, --help       Print this help
 
 Exit status: the command's own; 127 if it was not found; 2 if the recorder could not start.`;
-
-export interface RecordOptions {
-  out: string | undefined;
-  upstream: string | undefined;
-  port: number | undefined;
-  /** The program and its arguments, or nothing. */
-  command: string[];
-}
 
 export const record: Command<RecordOptions> = {
   summary: "Run an agent and log its requests to the model's API",

@@ -4,7 +4,7 @@ import type { Reading } from '../present/reading';
 import { jsonReport } from '../present/reports/json';
 import { markdownReport } from '../present/reports/markdown';
 import { type Style, terminalReport } from '../present/reports/terminal';
-import { tame } from '../present/visible-text';
+import { printable } from '../present/visible-text';
 import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
 import type { CustomPrices } from '../providers/custom-prices';
@@ -82,7 +82,7 @@ function parseOptions(args: string[]): Options | 'help' | 'version' {
 
 export function reportOn(reading: Reading, options: Options, style: Style): Result {
   const reason = whyNoRequests(reading);
-  if (reason) return { status: 2, message: `${tame(options.log)}: ${reason}` };
+  if (reason) return { status: 2, message: `${printable(options.log)}: ${reason}` };
 
   const forms = {
     terminal: () => terminalReport(reading, style),

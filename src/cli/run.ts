@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
 import type { Style } from '../present/reports/terminal';
-import { tame } from '../present/visible-text';
+import { printable } from '../present/visible-text';
 import { check } from './check';
 import type { Command, Result } from './command';
 import { compare } from './compare';
@@ -29,7 +29,7 @@ export function run(args: string[], style: Style = (_, text) => text): Result | 
     options = command ? command.parse(rest) : parseWithoutCommand(args);
   } catch (error) {
     const help = command && command !== report ? `${name} --help` : '--help';
-    return { status: 2, message: `${tame((error as Error).message)}\nSee prefixbreak ${help}.` };
+    return { status: 2, message: `${printable((error as Error).message)}\nSee prefixbreak ${help}.` };
   }
   if (options === 'version') return { status: 0, output: version };
   if (!command) return { status: 0, output: generalHelp() };

@@ -6,7 +6,7 @@ import { LogEditor } from './log-editor';
 import { logTabs, openLog } from './open-log';
 import { pageFor } from './page';
 import type { SidePane } from './side-pane';
-import { type Target, targetIn } from './target';
+import { type CommandTarget, targetIn } from './target';
 
 /** VS Code hands the focus back to a webview 50 ms after the palette or a menu has closed. */
 const FOCUS_RETURN_MS = 60;
@@ -50,7 +50,7 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
   }
 
   /** The log that the command came from, else the one in front or behind the diff in front, else the last one used. */
-  async target(origin: Origin): Promise<Target | undefined> {
+  async target(origin: Origin): Promise<CommandTarget | undefined> {
     if (origin instanceof Object && 'log' in origin)
       return { editor: await this.editorFor(origin.log), row: origin.row };
     const uri = origin instanceof vscode.Uri ? origin : undefined;
@@ -96,7 +96,7 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
   }
 }
 
-async function selectionOf(editor: LogEditor): Promise<Target> {
+async function selectionOf(editor: LogEditor): Promise<CommandTarget> {
   await editor.worker.whenRead();
   return { editor, row: editor.selected };
 }

@@ -3,7 +3,7 @@ import { createBirpc, type BirpcReturn } from 'birpc';
 import * as vscode from 'vscode';
 import type { ViewActions, ViewEvents, ViewQueries } from '../present/view/protocol';
 import { rowId } from '../present/view/row-id';
-import type { Opening } from '../session/document-spec';
+import type { TabContent } from '../session/document-spec';
 import { LogWorker } from './log-worker';
 import { openLog } from './open-log';
 import type { SidePane } from './side-pane';
@@ -76,7 +76,7 @@ export class LogEditor {
   async goToBreak(id: string): Promise<void> {
     this.select(id);
     this.bringForward();
-    await this.show(this.worker.ask.breakOpening(id));
+    await this.show(this.worker.ask.tabForBreak(id));
   }
 
   /** Each step starts where the one before ended, even if that diff is not open yet. False if there are no breaks. */
@@ -89,12 +89,12 @@ export class LogEditor {
     this.steps = Promise.allSettled([step]);
     return this.whileOpening(async () => {
       const id = await step;
-      if (id) await this.show(this.worker.ask.breakOpening(id));
+      if (id) await this.show(this.worker.ask.tabForBreak(id));
       return id !== undefined;
     });
   }
 
-  show(opening: Promise<Opening | undefined>): Promise<void> {
+  show(opening: Promise<TabContent | undefined>): Promise<void> {
     return this.whileOpening(() => this.sidePane.show(opening, this.panel));
   }
 
@@ -144,13 +144,13 @@ export class LogEditor {
         this.selected = id;
         if (byUser) this.visited = id;
       },
-      openBreak: (id) => void this.show(worker.ask.breakOpening(id)),
-      openFinding: (id) => void this.show(worker.ask.findingOpening(id)),
+      openBreak: (id) => void this.show(worker.ask.tabForBreak(id)),
+      openFinding: (id) => void this.show(worker.ask.tabForFinding(id)),
       findInSource: (id) => void worker.ask.findingSourceWords(id).then((words) => searchSource(words, uri.fsPath)),
-      openBlock: (line, block) => void this.show(worker.ask.requestOpening(rowId(line), 'prompt', block)),
+      openBlock: (line, block) => void this.show(worker.ask.tabForRequest(rowId(line), 'prompt', block)),
       openLine: (line) => void this.sidePane.showLine(uri, line, this.panel),
-      openRelated: (index) =>
-        void worker.ask.relatedLog(index).then((path) => (path ? openLog(vscode.Uri.file(path)) : undefined)),
+      openSubAgent: (index) =>
+        void worker.ask.subAgentPath(index).then((path) => (path ? openLog(vscode.Uri.file(path)) : undefined)),
       run: (command) => {
         if (command === 'reload') worker.restart();
         else void vscode.commands.executeCommand(`prefixbreak.${command}`, uri);

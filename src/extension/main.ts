@@ -6,7 +6,7 @@ import { Documents } from './documents';
 import { Editors } from './editors';
 import { unlockWhenLeftEmpty } from './group-lock';
 import { LogWorker } from './log-worker';
-import { registerMarks } from './marks';
+import { registerDecorations } from './decorations';
 import { VIEW_TYPES } from './open-log';
 import { abandonRecording, registerRecording } from './recording/commands';
 import { registerOverview } from './overview/command';
@@ -32,7 +32,7 @@ export function activate({ subscriptions, extensionUri }: vscode.ExtensionContex
       (change) => change.affectsConfiguration(PRICES_SETTING) && LogWorker.applyPrices(),
     ),
     registerOverview(dist, editors),
-    registerMarks(documents),
+    registerDecorations(documents),
     unlockWhenLeftEmpty(),
     registerRecording(),
     registerCommands(editors, sampleIn(dist)),

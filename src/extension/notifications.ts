@@ -6,6 +6,6 @@ export function withoutLinks(message: string): string {
 }
 
 /** One of our sentences for a notification, which cannot set code in another font. */
-export function plain(sentence: string): string {
+export function forNotification(sentence: string): string {
   return withoutLinks(withoutBackticks(sentence));
 }

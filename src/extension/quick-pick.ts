@@ -9,7 +9,12 @@ export function withoutIcons(text: string): string {
   return text.replaceAll('$(', '$\u2060(');
 }
 
-export function itemOf({ value, label, description, detail }: PickItem): vscode.QuickPickItem & { value: string } {
+export function quickPickItemOf({
+  value,
+  label,
+  description,
+  detail,
+}: PickItem): vscode.QuickPickItem & { value: string } {
   return {
     value,
     label: withoutIcons(label),
@@ -35,18 +40,18 @@ export function pickBySearch(
   first: PickItem[],
   search: (text: string) => Promise<PickItem[]>,
 ): Promise<string | undefined> {
-  const quickPick = vscode.window.createQuickPick<ReturnType<typeof itemOf>>();
+  const quickPick = vscode.window.createQuickPick<ReturnType<typeof quickPickItemOf>>();
   Object.assign(quickPick, STAY_OPEN, {
     title: withoutIcons(title),
     placeholder,
     matchOnDescription: true,
     matchOnDetail: true,
-    items: first.map(itemOf),
+    items: first.map(quickPickItemOf),
   });
   const known = new Set(first.map(({ value }) => value));
   quickPick.onDidChangeValue(async (text) => {
     const more = (await search(text)).filter(({ value }) => !known.has(value));
-    if (text === quickPick.value && more.length > 0) quickPick.items = [...first, ...more].map(itemOf);
+    if (text === quickPick.value && more.length > 0) quickPick.items = [...first, ...more].map(quickPickItemOf);
   });
   return new Promise((resolve) => {
     quickPick.onDidAccept(() => {

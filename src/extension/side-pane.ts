@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Opening } from '../session/document-spec';
+import type { TabContent } from '../session/document-spec';
 import { documentIn, type Documents, uriOf } from './documents';
 import { LOCK_GROUP } from './group-lock';
 import { keepOnScreen } from './reveal';
@@ -17,11 +17,11 @@ export class SidePane {
   constructor(private readonly documents: Documents) {}
 
   /** Opens one thing at a time, and skips those that a later call has overtaken. */
-  show(pending: Promise<Opening | undefined>, log: vscode.WebviewPanel): Promise<void> {
+  show(pending: Promise<TabContent | undefined>, log: vscode.WebviewPanel): Promise<void> {
     const turn = ++this.latest;
-    const shown = Promise.all([pending, this.queue]).then(async ([opening]) => {
+    const shown = Promise.all([pending, this.queue]).then(async ([content]) => {
       if (turn !== this.latest) return;
-      if (opening) await this.open(opening, log);
+      if (content) await this.open(content, log);
       else void vscode.window.showInformationMessage(t('The log does not hold the text of this request.'));
     });
     this.queue = Promise.allSettled([this.queue, shown]).then(() => undefined);
@@ -34,16 +34,17 @@ export class SidePane {
     await vscode.commands.executeCommand('vscode.openWith', file, 'default', options);
   }
 
-  private async open({ left, right, title }: Opening, log: vscode.WebviewPanel): Promise<void> {
-    const uris = [left, right].filter((side) => side !== undefined).map(uriOf);
+  private async open(content: TabContent, log: vscode.WebviewPanel): Promise<void> {
+    const { kind, title } = content;
+    const uris = (kind === 'diff' ? [content.left, content.right] : [content.document]).map(uriOf);
     const documents = await Promise.all(uris.map(async (uri) => vscode.workspace.openTextDocument(uri)));
     const marked = documents.map((document) => ({ document, mark: this.documents.markIn(document) }));
     const options = { viewColumn: columnBeside(log), preview: true, selection: marked.at(-1)?.mark };
     const group = groupAt(options.viewColumn);
-    const isNewDiffEditor = left && !(group?.activeTab?.input instanceof vscode.TabInputTextDiff);
+    const isNewDiffEditor = kind === 'diff' && !(group?.activeTab?.input instanceof vscode.TabInputTextDiff);
 
     this.revealing?.dispose();
-    if (left) await vscode.commands.executeCommand('vscode.diff', ...uris, title, options);
+    if (kind === 'diff') await vscode.commands.executeCommand('vscode.diff', ...uris, title, options);
     else await vscode.commands.executeCommand('vscode.open', ...uris, options, title);
     // These commands act on whatever is in front. They are sent together, so that nothing is drawn between them.
     if (groupAt(options.viewColumn)?.isActive) {

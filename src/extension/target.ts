@@ -3,7 +3,7 @@ import type { DocumentSpec } from '../session/document-spec';
 import type { LogEditor } from './log-editor';
 
 /** What a command acts on. */
-export interface Target {
+export interface CommandTarget {
   editor: LogEditor;
   /** The selected row, or the request of the document in front. In a diff, that of the side with the cursor. */
   row: string;
@@ -11,7 +11,7 @@ export interface Target {
   diff?: { row: string; before: string };
 }
 
-export function targetIn({ request, diff }: DocumentSpec, editor: LogEditor): Target {
+export function targetIn({ request, diff }: DocumentSpec, editor: LogEditor): CommandTarget {
   const row = rowId(request.line);
   if (!diff) return { editor, row };
   const [before, after] = diff.side === 'before' ? [request, diff.other] : [diff.other, request];

@@ -3,7 +3,7 @@ import { MINUTE } from '../log/durations';
 import { fileFaultOf } from '../log/faults';
 import type { SharingParser } from '../log/sharing-parser';
 import { doubtAbout } from '../present/health';
-import { type CountedRequest, countedRequestsIn } from '../present/across-logs/tally';
+import { type CountedRequest, countedRequestsIn } from '../present/overview/tally';
 import type { Reading } from '../present/reading';
 import { breakClause, sentence } from '../present/words/breaks';
 import { FILE_FAULTS, whyNoRequests } from '../present/words/faults';

@@ -4,7 +4,7 @@ import { subagentFolderOf, subagentLogsIn } from '../formats/claude-code/transcr
 import { FileFault, fileFaultOf } from '../log/faults';
 import { parentIdOf } from '../places/describe-log';
 import { findLogs, type FoundLog, type Surroundings } from '../places/usual-places';
-import type { Skipped } from '../present/across-logs/model';
+import type { Skipped } from '../present/overview/model';
 import { FILE_FAULTS } from '../present/words/faults';
 
 export type LogFile = Omit<FoundLog, 'producer'>;

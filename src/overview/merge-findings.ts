@@ -1,29 +1,29 @@
 import { blameFor, MINOR_TOKENS } from '../analysis/blame';
 import { remembered } from '../log/maps';
-import type { MergedFinding, Place, Session } from '../present/across-logs/model';
-import { addShare, byLoss, emptyLoss, type Share } from '../present/across-logs/tally';
+import type { MergedFinding, RequestLocation, SessionTally } from '../present/overview/model';
+import { addShare, byLoss, emptyLoss, type FindingShare } from '../present/overview/tally';
 import type { Digest, DigestFinding } from './digest';
 
 interface Merging {
   finding: MergedFinding;
-  sessions: Set<Session>;
-  costliest: Share;
+  sessions: Set<SessionTally>;
+  costliest: FindingShare;
 }
 
-const hasOwnLoss = ({ kind }: Pick<Share, 'kind'>): boolean => kind === 'breaks' || kind === 'habit';
+const hasOwnLoss = ({ kind }: Pick<FindingShare, 'kind'>): boolean => kind === 'breaks' || kind === 'habit';
 
 /** Gathers the findings of many logs by their keys, one request's share at a time. */
 export class FindingMerger {
   private readonly groups = new Map<string, Merging>();
 
-  add(share: Share, place: Place, digest: Digest, session: Session): void {
+  add(share: FindingShare, place: RequestLocation, digest: Digest, session: SessionTally): void {
     const { key, kind, cause, isMinor, summary, advice } = digest.findings[share.finding] as DigestFinding;
     const broke = kind === 'breaks' ? digest.breaks[place.line] : undefined;
     const example = { ...place, summary: broke?.summary ?? summary, advice, isFromKnownAgent: digest.isFromKnownAgent };
     // As in one log, small misses with no fault behind them are kept apart from the real ones.
     const group = remembered(this.groups, `${key} ${kind} ${isMinor && blameFor(cause) !== 'prompts'}`, () => ({
       finding: { key, kind, cause, isMinor, loss: emptyLoss(), sessions: 0, example, pauses: undefined },
-      sessions: new Set<Session>(),
+      sessions: new Set<SessionTally>(),
       costliest: share,
     }));
 

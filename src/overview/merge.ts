@@ -1,16 +1,16 @@
 import { MINUTE } from '../log/durations';
 import { remembered } from '../log/maps';
 import { date } from '../present/figures';
-import type { Group, Overview, Session } from '../present/across-logs/model';
+import type { Subtotal, Overview, SessionTally } from '../present/overview/model';
 import {
   addRequest,
   byLoss,
   type CountedRequest,
   emptyTally,
-  type Share,
+  type FindingShare,
   type Tally,
   wholeLossOf,
-} from '../present/across-logs/tally';
+} from '../present/overview/tally';
 import type { Digest } from './digest';
 import { FindingMerger } from './merge-findings';
 
@@ -24,7 +24,7 @@ export interface ReadLog {
   digest: Digest;
 }
 
-type Groups = Map<string | undefined, Group>;
+type Subtotals = Map<string | undefined, Subtotal>;
 
 /** Adds up the requests from `since` on, each in the one log that counts it. */
 export function merge(logs: readonly ReadLog[], since: number | undefined): Omit<Overview, 'skipped' | 'progress'> {
@@ -32,12 +32,12 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
   const ordered = originalsFirst(logs);
   const spare = spareCopies(ordered);
   const sums = { totals: emptyTally(), subAgents: emptyTally(), badLines: 0, repeated: 0, undated: 0 };
-  const days: Groups = new Map();
-  const projects: Groups = new Map();
-  const models: Groups = new Map();
+  const days: Subtotals = new Map();
+  const projects: Subtotals = new Map();
+  const models: Subtotals = new Map();
   const dayNames = new Map<number, string>();
-  const sessions = new Map<ReadLog, Session>();
-  const costliest = new Map<Session, Share>();
+  const sessions = new Map<ReadLog, SessionTally>();
+  const costliest = new Map<SessionTally, FindingShare>();
   const findings = new FindingMerger();
 
   for (const log of ordered) {
@@ -54,7 +54,7 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
     const session = remembered(sessions, root, () => emptySession(root));
     session.isInDoubt ||= digest.isInDoubt;
     if (root !== log) session.subAgents.paths.push(path);
-    const tallyIn = (groups: Groups, name: string | undefined): Tally => {
+    const tallyIn = (groups: Subtotals, name: string | undefined): Tally => {
       const group = remembered(groups, name, () => ({ name, tally: emptyTally(), isInDoubt: false }));
       group.isInDoubt ||= digest.isInDoubt;
       return group.tally;
@@ -125,7 +125,7 @@ function rootOf(log: ReadLog, byPath: ReadonlyMap<string, ReadLog>): ReadLog {
   return chain.at(-1) ?? log;
 }
 
-function emptySession({ path, digest: { title, agent, project } }: ReadLog): Session {
+function emptySession({ path, digest: { title, agent, project } }: ReadLog): SessionTally {
   return {
     path,
     title,

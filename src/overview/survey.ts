@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Overview, Progress, Skipped } from '../present/across-logs/model';
+import type { Overview, Progress, Skipped } from '../present/overview/model';
 import type { DigestCache } from './cache';
 import type { Digested } from './digest';
 import type { Found, LogFile } from './find-logs';

@@ -3,7 +3,7 @@ import type { Request } from '../analysis/model';
 import { promptTokensOf } from '../apis/outcome';
 import { groupBy } from '../log/maps';
 import { SIDE_CALLS } from './view/state';
-import { nameFromLog, tame } from './visible-text';
+import { nameFromLog, printable } from './visible-text';
 
 export interface Group {
   id: string;
@@ -17,7 +17,7 @@ export const conversationIdOf = (request: Request): string => `c${request.conver
 export const turnIdOf = (request: Request): string => `t${request.turnLine}`;
 
 function askOf({ outline, exchange }: Request): string {
-  return tame(outline?.ask ?? exchange.history?.ask ?? '');
+  return printable(outline?.ask ?? exchange.history?.ask ?? '');
 }
 
 type Members = [Request, ...Request[]];

@@ -5,7 +5,7 @@ import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } fr
 import { canonicalOf, type Prompt, type PromptBlock, toolNameOf } from '../prompt/prompt';
 import { jsonWithoutSecrets } from '../secrets/secrets';
 import { characterAt, type MarkedText, type PromptText, type TextRange } from './marked-text';
-import { nameFromLog, revealed, tame } from './visible-text';
+import { nameFromLog, withInvisiblesShown, printable } from './visible-text';
 
 /** Prompts are full of Markdown, so a heading must not look like one of its. */
 const RULE = '━━ ';
@@ -123,7 +123,7 @@ class Writer {
 
   private key(key: string, path: JsonPath | undefined, index: number): void {
     const start = this.text.length;
-    this.text += tame(revealed(key));
+    this.text += printable(withInvisiblesShown(key));
     if (path?.length === 0) this.markedKey = { start, end: this.text.length };
     if (path?.length === 0 && index === AT_KEY) this.mark('key', start);
     this.text += ':';
@@ -134,9 +134,9 @@ class Writer {
     if (typeof value === 'string') {
       const quote = inQuotes ? '"' : '';
       const split = path ? Math.max(0, index) : 0;
-      this.text += quote + revealed(value.slice(0, split));
+      this.text += quote + withInvisiblesShown(value.slice(0, split));
       if (path) this.mark('value');
-      this.text += revealed(value.slice(split)) + quote;
+      this.text += withInvisiblesShown(value.slice(split)) + quote;
       return;
     }
     if (path?.length === 0) this.mark('value');

@@ -4,7 +4,7 @@ import type { Description } from '../formats/description';
 import type { Problem } from '../log/faults';
 import type { UnreadableKind } from '../log/file-kind';
 import type { Numbering } from '../log/log-source';
-import type { SubAgentTotals } from './across-logs/tally';
+import type { SubAgentTotals } from './overview/tally';
 
 /** The analysis of a log, with what reading it turned up. */
 export interface Reading extends Analysis {
@@ -19,7 +19,7 @@ export interface Reading extends Analysis {
   /** The last line is still being written. */
   isHalfWritten: boolean;
   /** The paths of its sub-agents' logs. */
-  related: string[];
+  subAgentPaths: string[];
   /** What those add, once they have been read. It is not part of `totals`. */
   subAgents?: SubAgentTotals;
   /** Undefined for a log that is not one agent's session. */
@@ -40,6 +40,6 @@ export const EMPTY_READING: Reading = {
   wrongKind: undefined,
   numbering: 'lines',
   isHalfWritten: false,
-  related: [],
+  subAgentPaths: [],
   description: undefined,
 };

@@ -60,7 +60,7 @@ function besideChange({ context = '', beside, before, after }: Divergence): Sour
   const label = labelAtEnd(line);
   if (label) return [label];
 
-  const nearest = runsIn(line).findLast(isTelling) ?? '';
+  const nearest = runsIn(line).findLast(isDistinctive) ?? '';
   const following = beside ? [opening(beside[1])] : [];
   // A run may hold a value that looks like any word, so both its ends are tried.
   const onItsLine = phrases([lastWords(nearest), firstWords(nearest), ...following]);
@@ -92,7 +92,7 @@ function runsIn(line: string): string[] {
 
 /** The first telling words of an excerpt, without the word that its end may have cut. */
 function opening(excerpt: string): string {
-  const runs = runsIn(withoutValues(excerpt.replace(/\w*…$/, ''))).filter(isTelling);
+  const runs = runsIn(withoutValues(excerpt.replace(/\w*…$/, ''))).filter(isDistinctive);
   return firstWords(runs.find((run) => run.includes(' ')) ?? runs[0] ?? '');
 }
 
@@ -104,10 +104,10 @@ function lastWords(run: string, count = PHRASE_WORDS): string {
   return run.split(' ').slice(-count).join(' ');
 }
 
-function isTelling(text: string): boolean {
+function isDistinctive(text: string): boolean {
   return text.replace(UNSPACED_LETTER, 'xxx').length >= MIN_PHRASE_LENGTH;
 }
 
 function phrases(texts: string[]): SourceWords[] {
-  return [...new Set(texts.filter(isTelling))].map((text) => ({ kind: 'phrase', text }));
+  return [...new Set(texts.filter(isDistinctive))].map((text) => ({ kind: 'phrase', text }));
 }

@@ -16,22 +16,22 @@ function escape(character: string): string {
 }
 
 /** For text in which any character may be the one that differs. */
-export function revealed(text: string): string {
+export function withInvisiblesShown(text: string): string {
   return text.replace(UNSEEN, escape);
 }
 
 /** For names and titles: one line, safe to print. */
-export function tame(text: string): string {
+export function printable(text: string): string {
   return text.replace(HARMFUL, escape);
 }
 
 /** For a model, tool or conversation, whose name a log may spell any way it likes. */
 export function nameFromLog(name: string): string {
-  return tame(shorten(withoutSecrets(name), MAX_NAME_LENGTH));
+  return printable(shorten(withoutSecrets(name), MAX_NAME_LENGTH));
 }
 
-export function revealedLine(text: string): string {
-  return tame(revealed(text));
+export function lineWithInvisiblesShown(text: string): string {
+  return printable(withInvisiblesShown(text));
 }
 
 /** For a place that cannot set code in another font. */
@@ -41,5 +41,5 @@ export function withoutBackticks(sentence: string): string {
 
 /** Log text within a sentence. Views set what is between backticks as code, so the text must hold none. */
 export function quoted(text: string): string {
-  return `\`${revealedLine(nameFromLog(text)).replaceAll('`', "'") || ' '}\``;
+  return `\`${lineWithInvisiblesShown(nameFromLog(text)).replaceAll('`', "'") || ' '}\``;
 }

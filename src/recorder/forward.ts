@@ -2,9 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PassThrough } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { messageHeaders, upstreamHeaders, valuesOf } from './headers';
-import type { Target } from './upstreams';
+import type { Destination } from './upstreams';
 
-export interface Outcome {
+export interface ResponseHead {
   /** What the client was told, or null if it hung up first. */
   status: number | null;
   contentEncoding: string;
@@ -14,11 +14,11 @@ export interface Outcome {
 export interface Watcher {
   responseChunk(chunk: Buffer): void;
   /** Not called if the client broke off its request: no model saw that. */
-  ended(outcome: Outcome): void;
+  ended(head: ResponseHead): void;
 }
 
 interface Forwarding {
-  target: Target;
+  destination: Destination;
   dispatcher: Dispatcher;
   watcher: Watcher | undefined;
   onUnreachable(reason: string): void;
@@ -26,8 +26,8 @@ interface Forwarding {
 
 /** Passes one call on. It uses undici's lowest level, which neither decompresses, follows redirects nor buffers. */
 export function forward(request: IncomingMessage, response: ServerResponse, forwarding: Forwarding): Promise<void> {
-  const { target, dispatcher, watcher } = forwarding;
-  const outcome: Outcome = { status: null, contentEncoding: '' };
+  const { destination, dispatcher, watcher } = forwarding;
+  const head: ResponseHead = { status: null, contentEncoding: '' };
   const body = bodyOf(request);
   let hasEnded = false;
   let abortUpstream: (() => void) | undefined;
@@ -38,7 +38,7 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
       // An upstream can fail or answer before the client has sent everything.
       request.unpipe().resume();
       afterRequest(request, () => {
-        if (request.readableEnded) watcher?.ended(outcome);
+        if (request.readableEnded) watcher?.ended(head);
         resolve();
       });
     };
@@ -49,10 +49,10 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
     });
 
     const options = {
-      origin: target.upstream.origin,
-      path: target.query ? `${target.path}?${target.query}` : target.path,
+      origin: destination.upstream.origin,
+      path: destination.query ? `${destination.path}?${destination.query}` : destination.path,
       method: request.method as Dispatcher.HttpMethod,
-      headers: upstreamHeaders(request.rawHeaders, target.upstream).flat(),
+      headers: upstreamHeaders(request.rawHeaders, destination.upstream).flat(),
       body,
     };
     dispatcher.dispatch(options, {
@@ -69,8 +69,8 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
         // An empty write sends the headers. `flushHeaders` would re-encode those that are not ASCII.
         response.writeHead(status, headers.flat()).write(Buffer.alloc(0));
         response.on('drain', resume);
-        outcome.status = status;
-        outcome.contentEncoding = valuesOf(headers, 'content-encoding').join(',');
+        head.status = status;
+        head.contentEncoding = valuesOf(headers, 'content-encoding').join(',');
         return true;
       },
       onData(chunk) {
@@ -92,10 +92,10 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
           return;
         }
         const reason = reasonOf(error);
-        outcome.status = 502;
+        head.status = 502;
         end();
         forwarding.onUnreachable(reason);
-        refuse(response, 502, `Prefixbreak could not reach ${target.upstream.origin}: ${reason}`);
+        refuse(response, 502, `Prefixbreak could not reach ${destination.upstream.origin}: ${reason}`);
       },
     });
   });

@@ -1,9 +1,9 @@
-import type { RecorderOptions, Start } from './types';
+import type { RecorderOptions, StartResult } from './types';
 
-export type { Provider, Recorder, RecorderOptions, Start, Tally } from './types';
+export type { Provider, Recorder, RecorderOptions, StartResult, RequestCounts } from './types';
 
 /** The build makes `./recorder` a bundle of its own, so that only a recording pays for loading the HTTP client. */
-export async function startRecorder(options: RecorderOptions): Promise<Start> {
+export async function startRecorder(options: RecorderOptions): Promise<StartResult> {
   const { start } = await import('./recorder');
   return start(options);
 }

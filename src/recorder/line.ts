@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isObject, tryParse } from '../log/json';
 import { errorWithoutKeys, withoutKeys } from './credentials';
-import type { Target } from './upstreams';
+import type { Destination } from './upstreams';
 
 const LOGGED_HEADERS = ['anthropic-beta', 'session-id', 'thread-id', 'x-session-id', 'x-claude-code-session-id'];
 const LOGGED_PARAMETERS = ['alt', 'api-version', 'beta'];
@@ -10,7 +10,7 @@ const ERROR_FIELD = /"error": ?[{"]/;
 
 export interface Call {
   started: Date;
-  target: Target;
+  destination: Destination;
   headers: IncomingHttpHeaders;
   keys: readonly string[];
   account: number;
@@ -20,14 +20,14 @@ export interface Call {
 }
 
 /** A line of a recording, or undefined if the request is not a JSON object. Users keep these: see docs/recording.md. */
-export function lineOf({ started, target, headers, keys, account, ...call }: Call): string | undefined {
+export function lineOf({ started, destination, headers, keys, account, ...call }: Call): string | undefined {
   const request = asJsonObject(withoutKeys(call.request, keys));
   if (request === undefined) return undefined;
 
   const logged = LOGGED_HEADERS.flatMap((name) => (headers[name] ? [[name, headers[name]] as const] : []));
   const envelope = JSON.stringify({
     timestamp: started.toISOString(),
-    url: urlOf(target),
+    url: urlOf(destination),
     headers: logged.length > 0 ? Object.fromEntries(logged) : undefined,
     account,
   });
@@ -36,7 +36,7 @@ export function lineOf({ started, target, headers, keys, account, ...call }: Cal
   return `${withoutKeys(envelope, keys).slice(0, -1)},"request":${request},"status":${call.status},"response":${responseJson}}\n`;
 }
 
-function urlOf({ upstream, path, query }: Target): string {
+function urlOf({ upstream, path, query }: Destination): string {
   const kept = [...new URLSearchParams(query)].filter(([name]) => LOGGED_PARAMETERS.includes(name));
   return upstream.origin + path + (kept.length > 0 ? `?${new URLSearchParams(kept).toString()}` : '');
 }

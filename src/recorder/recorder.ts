@@ -9,13 +9,13 @@ import { LogFile } from './log-file';
 import { proxyExceptionFor, proxyFor } from './proxy';
 import { Recording } from './recording';
 import { StartError } from './start-error';
-import type { Environment, Recorder, RecorderOptions, Start, Tally } from './types';
-import { byProvider, chooseUpstreams, PROVIDERS, targetOf, type Upstreams } from './upstreams';
+import type { Environment, Recorder, RecorderOptions, StartResult, RequestCounts } from './types';
+import { byProvider, chooseUpstreams, PROVIDERS, destinationOf, type Upstreams } from './upstreams';
 
 const HOST = '127.0.0.1';
 const MAX_HEADER_BYTES = 256 * 1024;
 
-export async function start(options: RecorderOptions): Promise<Start> {
+export async function start(options: RecorderOptions): Promise<StartResult> {
   // How long to wait, and how long to keep a connection, is the client's choice.
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES });
   try {
@@ -83,7 +83,7 @@ class RunningRecorder implements Recorder {
   private readonly inFlight = new Set<Promise<void>>();
   private readonly warned = new Set<string>();
   private received = 0;
-  private stopping: Promise<Tally> | undefined;
+  private stopping: Promise<RequestCounts> | undefined;
 
   constructor(
     private readonly parts: Parts,
@@ -108,7 +108,7 @@ class RunningRecorder implements Recorder {
     parts.server.on('request', (request, response) => this.answer(request, response));
   }
 
-  stop(): Promise<Tally> {
+  stop(): Promise<RequestCounts> {
     return (this.stopping ??= this.shutDown());
   }
 
@@ -119,18 +119,18 @@ class RunningRecorder implements Recorder {
       response.setHeader('connection', 'close');
       return refuse(response, 426, 'Prefixbreak does not record WebSockets. Use HTTP.');
     }
-    const target = targetOf(request.url ?? '/', request.headers, this.parts.upstreams);
-    const dispatcher = target && this.parts.dispatchers.get(target.upstream);
+    const destination = destinationOf(request.url ?? '/', request.headers, this.parts.upstreams);
+    const dispatcher = destination && this.parts.dispatchers.get(destination.upstream);
     if (!dispatcher) {
       this.warn({ kind: 'unknown-provider' });
       const addresses = Object.values(this.routes).map(({ address }) => address);
       return refuse(response, 404, `Prefixbreak cannot tell the provider. Use one of: ${addresses.join(', ')}`);
     }
     const call = forward(request, response, {
-      target,
+      destination,
       dispatcher,
-      watcher: this.recording.watch(request, target),
-      onUnreachable: (reason) => this.warn({ kind: 'unreachable', origin: target.upstream.origin, reason }),
+      watcher: this.recording.watch(request, destination),
+      onUnreachable: (reason) => this.warn({ kind: 'unreachable', origin: destination.upstream.origin, reason }),
     }).finally(() => this.inFlight.delete(call));
     this.inFlight.add(call);
   }
@@ -142,7 +142,7 @@ class RunningRecorder implements Recorder {
     this.options.onWarning(warning);
   }
 
-  private async shutDown(): Promise<Tally> {
+  private async shutDown(): Promise<RequestCounts> {
     const { server, dispatchers, file } = this.parts;
     server.close().closeAllConnections();
     await Promise.all(this.inFlight);

@@ -4,10 +4,10 @@ import { remembered } from '../log/maps';
 import type { RecorderWarning, UnreadableBody } from '../log/recording-faults';
 import { BodyCopy } from './body-copy';
 import { keysOf } from './credentials';
-import type { Outcome, Watcher } from './forward';
+import type { ResponseHead, Watcher } from './forward';
 import { type Call, lineOf } from './line';
 import type { LogFile } from './log-file';
-import type { Target } from './upstreams';
+import type { Destination } from './upstreams';
 
 /** Calls that send a prompt to a model. Counting tokens, listing models and uploading files are not among them. */
 const PROMPT_PATH =
@@ -31,19 +31,19 @@ export class Recording {
   ) {}
 
   /** Undefined for a call that is not a prompt. */
-  watch(request: IncomingMessage, target: Target): Watcher | undefined {
-    if (request.method !== 'POST' || !PROMPT_PATH.test(target.path)) return undefined;
+  watch(request: IncomingMessage, destination: Destination): Watcher | undefined {
+    if (request.method !== 'POST' || !PROMPT_PATH.test(destination.path)) return undefined;
     const { headers } = request;
-    const keys = keysOf(headers, target.query);
+    const keys = keysOf(headers, destination.query);
     const identity = JSON.stringify([keys, headers['openai-organization']]);
     const account = remembered(this.accounts, identity, () => this.accounts.size + 1);
-    const start = { started: new Date(), target, headers, keys, account };
+    const start = { started: new Date(), destination, headers, keys, account };
 
     const [sent, received] = [new BodyCopy(), new BodyCopy()];
     request.on('data', (chunk: Buffer) => sent.add(chunk));
     return {
       responseChunk: (chunk) => received.add(chunk),
-      ended: (outcome) => this.write(start, sent, received, outcome),
+      ended: (head) => this.write(start, sent, received, head),
     };
   }
 
@@ -51,7 +51,7 @@ export class Recording {
     start: Omit<Call, 'request' | 'status' | 'response'>,
     sent: BodyCopy,
     received: BodyCopy,
-    outcome: Outcome,
+    head: ResponseHead,
   ): void {
     if (this.hasStopped) {
       this.missed++;
@@ -59,8 +59,8 @@ export class Recording {
     }
     const request = sent.text(start.headers['content-encoding']);
     if (request.kind === 'unreadable') return this.miss(request.why);
-    const response = this.responseText(received, outcome);
-    const line = lineOf({ ...start, request: request.text, status: outcome.status, response });
+    const response = this.responseText(received, head);
+    const line = lineOf({ ...start, request: request.text, status: head.status, response });
     if (line === undefined) return this.miss('not-json');
     if (Buffer.byteLength(line) > MAX_LINE_BYTES) return this.miss('too-large');
 
@@ -74,7 +74,7 @@ export class Recording {
     this.listeners.recorded(++this.recorded);
   }
 
-  private responseText(received: BodyCopy, { contentEncoding }: Outcome): string | null {
+  private responseText(received: BodyCopy, { contentEncoding }: ResponseHead): string | null {
     const response = received.text(contentEncoding);
     if (response.kind === 'text') return response.text || null;
     this.listeners.warn({ kind: 'response-not-logged', why: response.why });

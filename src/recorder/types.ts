@@ -31,10 +31,10 @@ export interface Recorder {
   /** Absolute. The file exists from the start. */
   logPath: string;
   /** Ends the calls in flight and logs what has arrived of them. A file in `.prefixbreak` that is empty is deleted. */
-  stop(): Promise<Tally>;
+  stop(): Promise<RequestCounts>;
 }
 
-export interface Tally {
+export interface RequestCounts {
   /** Every HTTP request that came in, prompt or not. */
   received: number;
   recorded: number;
@@ -42,4 +42,4 @@ export interface Tally {
   missed: number;
 }
 
-export type Start = { kind: 'started'; recorder: Recorder } | { kind: 'failed'; fault: RecorderFault };
+export type StartResult = { kind: 'started'; recorder: Recorder } | { kind: 'failed'; fault: RecorderFault };

@@ -52,7 +52,7 @@ export interface Upstream {
 export type Upstreams = Record<Provider, Upstream>;
 
 /** Where one request goes. */
-export interface Target {
+export interface Destination {
   upstream: URL;
   path: string;
   /** Without the `?`. */
@@ -78,7 +78,11 @@ export function chooseUpstreams(environment: Environment, forAll: string | undef
 }
 
 /** Only the path and query of `requestUrl` count, so no request can choose a host. */
-export function targetOf(requestUrl: string, headers: IncomingHttpHeaders, upstreams: Upstreams): Target | undefined {
+export function destinationOf(
+  requestUrl: string,
+  headers: IncomingHttpHeaders,
+  upstreams: Upstreams,
+): Destination | undefined {
   const [, rawPath = '', query = ''] = /^(?:https?:\/\/[^/?]*)?\/*([^?]*)\??(.*)$/is.exec(requestUrl) ?? [];
   // Resolving `..` here keeps a request under the upstream's own path.
   const { pathname } = new URL(`http://recorder/${rawPath}`);

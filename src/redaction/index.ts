@@ -11,14 +11,15 @@ import { withLog } from '../session/with-log';
 import { KEY_BYTES } from './cipher';
 import { redactedRecords } from './lines';
 import { differenceBetween } from './same-analysis';
-import { Scrambler, type Style } from './scrambler';
+import { Scrambler, type ScrambleOptions } from './scrambler';
 import { wordLeftIn } from './words-left';
 
 /**
- * No one style keeps every cause, so they are tried until a copy passes the check, starting with one that keeps no
- * words. Each gets a new key, since scrambled text can also mean something by chance, such as "PM".
+ * No single way of scrambling keeps every cause of a break, so these are tried in turn until a copy passes the check.
+ * The first keeps no words. Each attempt gets a new key, because scrambled text can mean something by chance, such as
+ * "PM". That is also why one attempt is listed twice.
  */
-const STYLES: Style[] = [
+const ATTEMPTS: ScrambleOptions[] = [
   { restartsAtLines: true, keepsCauseWords: false },
   { restartsAtLines: true, keepsCauseWords: true },
   { restartsAtLines: false, keepsCauseWords: false },
@@ -65,11 +66,11 @@ function writeCheckedCopy(log: Log, out: string, newKey: () => Buffer): Redactio
   if (reason) return { kind: 'no-requests', reason };
 
   const faults: CopyFault[] = [];
-  for (const style of STYLES) {
+  for (const options of ATTEMPTS) {
     // If the program is killed, what is left must not pass for a checked copy.
     const draft = join(dirname(out), `unchecked-${randomUUID()}.tmp`);
     try {
-      writeRecords(draft, redactedRecords(log, reading, new Scrambler(newKey(), style)));
+      writeRecords(draft, redactedRecords(log, reading, new Scrambler(newKey(), options)));
       const copy = readLog(draft);
       const copied = copy.reading(prices, false);
       const fault = differenceBetween(reading, copied) ?? wordLeftIn(copy, log);
@@ -78,13 +79,13 @@ function writeCheckedCopy(log: Log, out: string, newKey: () => Buffer): Redactio
         // Unlike a rename, this fails if the name has been taken meanwhile.
         writing(() => closeSync(openSync(out, 'wx')));
         writing(() => renameSync(draft, out));
-        return done(reading, copied, style, statSync(out).size);
+        return done(reading, copied, options, statSync(out).size);
       }
     } finally {
       rmSync(draft, { force: true });
     }
   }
-  // The style that got furthest shows what none could keep.
+  // The attempt that got furthest names a line that none of them could handle.
   return { kind: 'check-failed', ...faults.reduce((a, b) => (b.line > a.line ? b : a)) };
 }
 
@@ -97,7 +98,7 @@ function writeRecords(path: string, records: Iterable<object>): void {
   }
 }
 
-function done(original: Reading, copy: Reading, { keepsCauseWords }: Style, bytes: number): RedactionOutcome {
+function done(original: Reading, copy: Reading, { keepsCauseWords }: ScrambleOptions, bytes: number): RedactionOutcome {
   const exchanges = copy.requests.map(({ exchange }) => exchange);
   const models = exchanges.flatMap(({ model, responseModel, usage, partialUsage }) => [
     model,
@@ -115,6 +116,6 @@ function done(original: Reading, copy: Reading, { keepsCauseWords }: Style, byte
     hosts: distinct(exchanges.map(({ host }) => host)),
     keepsCauseWords,
     badLines: original.problemCount,
-    relatedLogs: original.related.length,
+    subAgentLogs: original.subAgentPaths.length,
   };
 }

@@ -4,7 +4,7 @@ import { isPlaceholder } from '../log/placeholders';
 import { Cipher } from './cipher';
 import { marksOfMedia, marksOfNumber, marksOfProse } from './marks';
 
-export interface Style {
+export interface ScrambleOptions {
   /** Equal lines stay equal wherever they stand. Without it, a text stays equal whatever its line breaks. */
   restartsAtLines: boolean;
   keepsCauseWords: boolean;
@@ -21,14 +21,14 @@ export class Scrambler {
   private readonly texts = new LRUCache<string, string>({
     maxSize: REMEMBERED_CHARACTERS,
     sizeCalculation: (text) => text.length + 64,
-    memoMethod: (text) => this.cipher.scramble(text, marksOfProse(text, this.style.keepsCauseWords)),
+    memoMethod: (text) => this.cipher.scramble(text, marksOfProse(text, this.options.keepsCauseWords)),
   });
 
   constructor(
     key: Buffer,
-    private readonly style: Style,
+    private readonly options: ScrambleOptions,
   ) {
-    this.cipher = new Cipher(key, style.restartsAtLines);
+    this.cipher = new Cipher(key, options.restartsAtLines);
   }
 
   text(text: string): string {

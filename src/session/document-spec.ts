@@ -25,12 +25,10 @@ export interface NamedSpec {
   spec: DocumentSpec;
 }
 
-/** One document, or with `left` a diff of two. */
-export interface Opening {
-  title: string;
-  left?: NamedSpec;
-  right: NamedSpec;
-}
+/** What a tab beside the log shows. */
+export type TabContent =
+  | { kind: 'document'; title: string; document: NamedSpec }
+  | { kind: 'diff'; title: string; left: NamedSpec; right: NamedSpec };
 
 /** Offsets are UTF-16 units into `text`. */
 export interface ShownDocument {

@@ -18,7 +18,7 @@ import { titleOf, verdictSentence } from '../present/words/requests';
 import { jsonWithoutSecrets } from '../secrets/secrets';
 import type { DocumentSpec, RequestRef, ShownDocument } from './document-spec';
 import type { Log } from './log';
-import { divergencesBetween } from './openings';
+import { divergencesBetween } from './tabs';
 
 /** Throws FileFault('changed') if the log no longer holds the requests that the spec names. */
 export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue): ShownDocument {

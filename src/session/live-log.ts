@@ -26,7 +26,7 @@ export interface LiveLogEvents {
 export class LiveLog {
   private log: Log;
   private fault: FileFaultReason | undefined;
-  private shown: { prices: PriceList; waiting: boolean; related: string[] } | undefined;
+  private shown: { prices: PriceList; waiting: boolean; subAgentPaths: string[] } | undefined;
   private readonly subAgents = new SubAgents();
 
   constructor(
@@ -44,7 +44,7 @@ export class LiveLog {
       this.fault = undefined;
       if (changed || this.shown?.prices !== this.prices || this.shown.waiting !== this.isWaiting()) this.publish(true);
       // They come second, so that the log itself is not kept waiting.
-      if (await this.subAgents.catchUp(this.shown?.related ?? [], this.prices)) this.publish(true);
+      if (await this.subAgents.catchUp(this.shown?.subAgentPaths ?? [], this.prices)) this.publish(true);
     } catch (error) {
       const fault = fileFaultOf(error);
       if (!fault) throw error;
@@ -90,7 +90,7 @@ export class LiveLog {
   private publish(isWhole: boolean): void {
     const waiting = this.isWaiting();
     const reading = this.log.reading(this.prices, waiting);
-    if (isWhole) this.shown = { prices: this.prices, waiting, related: reading.related };
+    if (isWhole) this.shown = { prices: this.prices, waiting, subAgentPaths: reading.subAgentPaths };
     this.events.read(this.log, this.subAgents.addTo(reading), isWhole);
   }
 }

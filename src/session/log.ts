@@ -91,7 +91,7 @@ export class Log {
       wrongKind: this.wrongKind,
       numbering: source.numbering,
       isHalfWritten: stillWritten && this.file.unfinished !== undefined,
-      related: [...this.readers.values()].flatMap((reader) => reader.related?.() ?? []),
+      subAgentPaths: [...this.readers.values()].flatMap((reader) => reader.related?.() ?? []),
       description: [...this.readers.values()].map((reader) => reader.describe?.()).find(Boolean),
     };
   }

@@ -22,11 +22,11 @@ import { quoted } from '../present/visible-text';
 import { FILE_FAULTS, whyNoRequests } from '../present/words/faults';
 import type { CustomPrices } from '../providers/custom-prices';
 import { PriceList } from '../providers/rates';
-import type { DocumentSpec, Opening, ShownDocument } from './document-spec';
+import type { DocumentSpec, TabContent, ShownDocument } from './document-spec';
 import { documentFor } from './documents';
 import { LiveLog } from './live-log';
 import { Log } from './log';
-import { divergencesBetween, Openings } from './openings';
+import { divergencesBetween, Tabs } from './tabs';
 
 export interface SessionEvents {
   statusChanged(status: Status): void;
@@ -42,10 +42,10 @@ export interface TimedRun {
 /** All that the extension can ask about a log. */
 export interface SessionQueries extends ViewQueries {
   setPrices(prices: CustomPrices): void;
-  breakOpening(id: string): Opening | undefined;
-  findingOpening(id: string): Opening | undefined;
-  requestOpening(id: string, form: 'prompt' | 'json', block?: number): Opening | undefined;
-  pairOpening(id: string, otherId: string): Opening | undefined;
+  tabForBreak(id: string): TabContent | undefined;
+  tabForFinding(id: string): TabContent | undefined;
+  tabForRequest(id: string, form: 'prompt' | 'json', block?: number): TabContent | undefined;
+  tabForPair(id: string, otherId: string): TabContent | undefined;
   /** Undefined if the log no longer holds it. */
   document(spec: DocumentSpec): ShownDocument | undefined;
   neighbourBreak(from: string, direction: 1 | -1): string | undefined;
@@ -58,7 +58,7 @@ export interface SessionQueries extends ViewQueries {
   sourceWords(id: string, beforeId?: string): SourceWords[];
   findingSourceWords(id: string): SourceWords[];
   run(): TimedRun;
-  relatedLog(index: number): string | undefined;
+  subAgentPath(index: number): string | undefined;
   /** The report, with the log's name after its title. */
   markdown(excerpts: boolean): string;
 }
@@ -120,8 +120,8 @@ export function openSession(
     },
   });
 
-  const open = (decide: (openings: Openings) => Opening | undefined): Opening | undefined =>
-    unlessStale(() => decide(new Openings(log, catalogue)));
+  const open = (decide: (tabs: Tabs) => TabContent | undefined): TabContent | undefined =>
+    unlessStale(() => decide(new Tabs(log, catalogue)));
   const divergencesOf = (id: string, beforeId = ''): Divergence[] => {
     const [request, before] = [catalogue.requestOf(id), catalogue.requestOf(beforeId)];
     const divergences =
@@ -140,10 +140,10 @@ export function openSession(
     setPrices(custom) {
       live.prices = new PriceList(custom);
     },
-    breakOpening: (id) => open((openings) => openings.ofBreak(id)),
-    findingOpening: (id) => open((openings) => openings.ofFinding(id)),
-    requestOpening: (id, form, block) => open((openings) => openings.ofRequest(id, form, block)),
-    pairOpening: (id, otherId) => open((openings) => openings.ofPair(id, otherId)),
+    tabForBreak: (id) => open((tabs) => tabs.ofBreak(id)),
+    tabForFinding: (id) => open((tabs) => tabs.ofFinding(id)),
+    tabForRequest: (id, form, block) => open((tabs) => tabs.ofRequest(id, form, block)),
+    tabForPair: (id, otherId) => open((tabs) => tabs.ofPair(id, otherId)),
     document: (spec) => unlessStale(() => documentFor(spec, log, catalogue)),
     neighbourBreak: (from, direction) => picks.neighbourBreak(catalogue, from, direction),
     divergencePicks: (text) => picks.divergencePicks(catalogue, text),
@@ -163,7 +163,7 @@ export function openSession(
       return finding ? sourceWordsOfFinding(finding) : [];
     },
     run: () => ({ run: runOf(catalogue.reading), started: catalogue.reading.requests[0]?.exchange.time }),
-    relatedLog: (index) => catalogue.reading.related[index],
+    subAgentPath: (index) => catalogue.reading.subAgentPaths[index],
     markdown: (excerpts) =>
       markdownReport(catalogue.reading, excerpts).replace('\n', () => `: ${quoted(basename(path))}\n`),
   };

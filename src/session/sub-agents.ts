@@ -2,13 +2,7 @@ import { statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { fileFaultOf } from '../log/faults';
 import { SharingParser } from '../log/sharing-parser';
-import {
-  addRequest,
-  type CountedRequest,
-  countedRequestsIn,
-  emptyTally,
-  identityOf,
-} from '../present/across-logs/tally';
+import { addRequest, type CountedRequest, countedRequestsIn, emptyTally, identityOf } from '../present/overview/tally';
 import type { Reading } from '../present/reading';
 import type { PriceList } from '../providers/rates';
 import { withLog } from './with-log';
@@ -55,7 +49,7 @@ export class SubAgents {
 /** For a log that is read once. */
 export async function withSubAgents(reading: Reading, prices: PriceList): Promise<Reading> {
   const subAgents = new SubAgents();
-  await subAgents.catchUp(reading.related, prices);
+  await subAgents.catchUp(reading.subAgentPaths, prices);
   return subAgents.addTo(reading);
 }
 

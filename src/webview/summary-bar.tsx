@@ -7,7 +7,7 @@ import { Headlines, Verdict } from './totals';
 
 /** The totals, with all that it takes to trust them. This part of the view never gives up any of its room. */
 export function SummaryBar({ store: { host, progress }, summary }: SummaryProps): JSX.Element {
-  const { headlines, verdict, notices, problems, related } = summary;
+  const { headlines, verdict, notices, problems, subAgents } = summary;
   const remark = progress < 1 ? t('so far: {0}% read', Math.round(progress * 100)) : undefined;
   return (
     <div class="summary">
@@ -20,7 +20,7 @@ export function SummaryBar({ store: { host, progress }, summary }: SummaryProps)
       {notices.map((notice, index) => (
         <Warning key={index} text={notice} />
       ))}
-      {related.length > 0 && <SubAgents names={related} onOpen={host.openRelated} />}
+      {subAgents.length > 0 && <SubAgents names={subAgents} onOpen={host.openSubAgent} />}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { LogVerdict } from '../present/view/summary';
-import type { Headline } from '../present/words/overview';
+import type { Headline } from '../present/words/headlines';
 import { Icon, Words } from './parts';
 
 const VERDICT_ICONS: Record<LogVerdict['tone'], string> = { healthy: 'pass', losing: 'warning', unproven: 'question' };

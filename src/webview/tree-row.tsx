@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { UNKNOWN } from '../present/figures';
-import type { BreakRow, Figures, GroupRow, RequestRow, Row } from '../present/view/rows';
+import type { BreakRow, UsageFigures, GroupRow, RequestRow, Row } from '../present/view/rows';
 import type { ShownChange } from '../present/words/excerpts';
 import { COST_POPUP_ID } from './cost-popup';
 import { Icon, WholeNumbers, Words } from './parts';
@@ -57,7 +57,7 @@ export function TreeRow({ log, row, index, isSelected, hasCard, actions }: Props
   );
 }
 
-function FigureCells({ row }: { row: Figures }): JSX.Element {
+function FigureCells({ row }: { row: UsageFigures }): JSX.Element {
   return (
     <>
       <span role="gridcell" class="figure write-column">
@@ -86,8 +86,8 @@ function GroupCells({ row }: { row: GroupRow }): JSX.Element {
             <WholeNumbers text={row.text} />
           </span>
         </span>
-        {row.share && <span class="tally dim">{row.share}</span>}
-        {row.breaks > 0 && !row.open && <span class="tally loss">{row.breaksInWords}</span>}
+        {row.share && <span class="row-note dim">{row.share}</span>}
+        {row.breaks > 0 && !row.open && <span class="row-note loss">{row.breaksInWords}</span>}
       </span>
       <FigureCells row={row} />
     </>
@@ -139,7 +139,7 @@ function BreakCell({ row: { text, change, loss } }: { row: BreakRow }): JSX.Elem
           <Change change={change} />
         </>
       )}
-      {loss && <span class="tally loss">{t('{0} lost', loss)}</span>}
+      {loss && <span class="row-note loss">{t('{0} lost', loss)}</span>}
     </span>
   );
 }

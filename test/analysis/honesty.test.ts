@@ -201,7 +201,7 @@ test('two changes in one block are two findings, and each opens the change that 
     .summary()
     .findings.slice(0, 2)
     .map(({ id, summary }) => {
-      const { text, mark } = session.document(session.findingOpening(id).right.spec);
+      const { text, mark } = session.document(session.tabForFinding(id).right.spec);
       return [summary, text.slice(mark.start, mark.start + 4)];
     });
   expect(opened).toEqual([

@@ -111,7 +111,7 @@ test('our part of a click', async () => {
   for (const { value } of largest) {
     durations.push(
       await timed(() => {
-        const { left, right } = session.breakOpening(value);
+        const { left, right } = session.tabForBreak(value);
         expect([left, right].map(({ spec }) => session.document(spec).text.length > 500_000)).toEqual([true, true]);
       }),
     );

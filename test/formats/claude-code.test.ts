@@ -64,8 +64,8 @@ test('an older transcript shows expiry and a model switch from usage alone', () 
 
 test('a sub-agent’s log is listed with its parent', async () => {
   const session = await sessionAt(SESSION);
-  expect(session.summary().related).toEqual(['agent-tides.jsonl']);
-  expect(reportAt(session.relatedLog(0)).totals.requests).toBeGreaterThan(0);
+  expect(session.summary().subAgents).toEqual(['agent-tides.jsonl']);
+  expect(reportAt(session.subAgentPath(0)).totals.requests).toBeGreaterThan(0);
 });
 
 test('a message that is stored again later still belongs to the requests before it', async () => {
@@ -79,13 +79,13 @@ test('a message that is stored again later still belongs to the requests before 
 test('a sub-agent that starts while the log is open is listed', async () => {
   const path = saved(linesOf(rows), 'main.jsonl');
   const session = await sessionAt(path);
-  expect(session.summary().related).toEqual([]);
+  expect(session.summary().subAgents).toEqual([]);
   cpSync(fixture('claude-code/ferry-session'), join(dirname(path), 'main'), { recursive: true });
   await session.poll();
   await session.poll();
   // The log, then the sub-agent's name, then its figure.
   expect(session.told.statuses.filter(({ isWhole }) => isWhole)).toHaveLength(3);
-  expect(session.summary().related).toEqual(['agent-tides.jsonl']);
+  expect(session.summary().subAgents).toEqual(['agent-tides.jsonl']);
 });
 
 test('requests that a resume appends again are paid for once', () => {

@@ -15,7 +15,7 @@ import { digestLog } from '../../src/overview/digest';
 import { logsAt } from '../../src/overview/find-logs';
 import { parseSince } from '../../src/overview/period';
 import { Survey } from '../../src/overview/survey';
-import { overviewPage } from '../../src/present/across-logs/page';
+import { overviewPage } from '../../src/present/overview/page';
 import { overviewJson } from '../../src/present/reports/overview-json';
 import { overviewTerminal } from '../../src/present/reports/overview-terminal';
 import { PriceList } from '../../src/providers/rates';

@@ -4,13 +4,13 @@ import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { dotenvWarnings } from '../../src/recorder/dotenv';
 import { proxyExceptionFor, proxyFor } from '../../src/recorder/proxy';
-import { chooseUpstreams, targetOf } from '../../src/recorder/upstreams';
+import { chooseUpstreams, destinationOf } from '../../src/recorder/upstreams';
 import { saved } from '../support/logs';
 import { mockProvider, recording, send, serverWith } from '../support/recorder';
 
 describe('the chosen address, with no connection made', () => {
   function addressFor(path, environment = {}, upstream = undefined, headers = {}) {
-    const target = targetOf(path, headers, chooseUpstreams(environment, upstream));
+    const target = destinationOf(path, headers, chooseUpstreams(environment, upstream));
     return target && `${target.upstream.origin}${target.path}${target.query && '?'}${target.query}`;
   }
   const GEMINI = 'https://generativelanguage.googleapis.com/v1beta/models/m:generateContent';

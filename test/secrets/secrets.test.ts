@@ -11,16 +11,16 @@ const TAIL = PLANTED_KEY.slice(-12);
 async function allThatIsShown(path) {
   const session = await sessionAt(path);
   const { rows } = session.page({ shape: restoreViewState({}), first: 0, count: 99, anchor: '', selected: '' });
-  const openings = rows.flatMap(({ id }) => [
-    session.breakOpening(id),
-    session.requestOpening(id, 'prompt'),
-    session.requestOpening(id, 'json'),
+  const tabs = rows.flatMap(({ id }) => [
+    session.tabForBreak(id),
+    session.tabForRequest(id, 'prompt'),
+    session.tabForRequest(id, 'json'),
   ]);
   return JSON.stringify([
     [[], ['--json'], ['--markdown', '--excerpts']].map((flags) => runReport(path, ...flags)),
     [session.status(), session.divergencePicks(''), session.requestPicks('')],
     rows.map((row) => [row, session.details(row.id), session.costCard(row.id)]),
-    openings.flatMap((opening) => [opening?.left, opening?.right]).map((side) => side && session.document(side.spec)),
+    tabs.flatMap((tab) => [tab?.left, tab?.right, tab?.document]).map((side) => side && session.document(side.spec)),
   ]);
 }
 

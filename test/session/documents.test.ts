@@ -20,17 +20,17 @@ test('a diff tab stored as version 1 opens', async () => {
 
 test('any two requests can be compared, with the earlier on the left', async () => {
   const session = await sessionAt(LOG);
-  const { title, left, right } = session.pairOpening('r4', 'r1');
+  const { title, left, right } = session.tabForPair('r4', 'r1');
   expect([title, left.name, right.name]).toEqual(['#1 ↔ #4 system[1] · plain.jsonl', 'Request #1', 'Request #4']);
   expect(session.document(right.spec).note.heading).toBe('First difference');
 });
 
 test('a request without a body has only its explanation', async () => {
   const session = await sessionAt(fixture('claude-code-old.jsonl'));
-  expect(session.requestOpening('r6', 'prompt')).toBeUndefined();
-  const { left, right } = session.breakOpening('r6');
-  expect(left).toBeUndefined();
-  expect(session.document(right.spec).text).toContain('holds no prompts to compare');
+  expect(session.tabForRequest('r6', 'prompt')).toBeUndefined();
+  const { kind, document } = session.tabForBreak('r6');
+  expect(kind).toBe('document');
+  expect(session.document(document.spec).text).toContain('holds no prompts to compare');
 });
 
 test('a comparison has a path to copy, though its later request has no break', async () => {
@@ -41,6 +41,6 @@ test('a comparison has a path to copy, though its later request has no break', a
 
 test('tabs and the report name their log', async () => {
   const session = await sessionAt(LOG);
-  expect(session.requestOpening('r1', 'json').title).toBe('Request #1 · plain.jsonl');
+  expect(session.tabForRequest('r1', 'json').title).toBe('Request #1 · plain.jsonl');
   expect(session.markdown(false)).toMatch(/^# Prompt cache report: `plain.jsonl`\n/);
 });

@@ -113,7 +113,7 @@ test.each(Object.entries(LAYOUTS))('%s is followed in the editor, with diffs', a
   expect(session.status().newBreak).toMatchObject({ value: 'r2.0' });
   expect(diffOf(session, 'r2').map(({ marked }) => marked)).toEqual(['1', '2']);
 
-  const { spec } = session.breakOpening('r2').right;
+  const { spec } = session.tabForBreak('r2').right;
   expect((await sessionAt(spec.log)).document(spec)).toEqual(session.document(spec));
 
   writeFileSync(path, write(records));
@@ -185,5 +185,5 @@ test('a linked or compressed transcript finds its sub-agents', async () => {
   const packed = `${join(copyOfFolder('.'), CLAUDE_CODE)}.gz`;
   writeFileSync(packed, gzipSync(readFileSync(fixture(CLAUDE_CODE))));
   for (const path of [packed, linkTo(fixture(CLAUDE_CODE))])
-    expect((await readingAt(path)).related.map((log) => basename(log))).toEqual(['agent-tides.jsonl']);
+    expect((await readingAt(path)).subAgentPaths.map((log) => basename(log))).toEqual(['agent-tides.jsonl']);
 });

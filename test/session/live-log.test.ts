@@ -86,7 +86,7 @@ test.each([
 ])('a log that is %s is read afresh, and gives no diff from old offsets', async (_, replace, requests) => {
   const path = saved(logWithChange('id: 1', 'id: 2'));
   const session = await sessionAt(path);
-  const { spec } = session.breakOpening('r2').right;
+  const { spec } = session.tabForBreak('r2').right;
   replace(path);
   expect(session.document(spec)).toBeUndefined();
   await session.poll();
@@ -151,7 +151,7 @@ test('a rewritten setting gives no diff from old offsets', async () => {
     new Chat().change(thinking(1024)).ask().send('miss').change(thinking(tokens)).ask().send('miss').log;
   const path = saved(logWith(2048));
   const session = await sessionAt(path);
-  const { spec } = session.breakOpening('r2').right;
+  const { spec } = session.tabForBreak('r2').right;
   expect(session.document(spec).text).toContain('2048');
   writeFileSync(path, logWith(4096));
   expect(session.document(spec)).toBeUndefined();

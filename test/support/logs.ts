@@ -68,7 +68,7 @@ export const sessionOn = (content, prices = {}) => sessionAt(saved(content), pri
 
 /** Both sides of a break's diff, each split at its mark. */
 export function diffOf(session, id) {
-  const { left, right } = session.breakOpening(id);
+  const { left, right } = session.tabForBreak(id);
   return [left, right].map(({ spec }) => {
     const { text, mark, ...rest } = session.document(spec);
     return {

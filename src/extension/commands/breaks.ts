@@ -1,13 +1,13 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Target } from '../target';
+import type { CommandTarget } from '../target';
 import { pickBySearch } from '../quick-pick';
 
 function sayNoBreaks(): void {
   void vscode.window.showInformationMessage(t('This log has no breaks.'));
 }
 
-export async function goToDivergence({ editor }: Target): Promise<void> {
+export async function goToDivergence({ editor }: CommandTarget): Promise<void> {
   const { ask } = editor.worker;
   const picks = await ask.divergencePicks('');
   if (picks.length === 0) return sayNoBreaks();
@@ -16,6 +16,6 @@ export async function goToDivergence({ editor }: Target): Promise<void> {
   if (id) await editor.goToBreak(id);
 }
 
-export async function stepToBreak({ editor }: Target, direction: 1 | -1): Promise<void> {
+export async function stepToBreak({ editor }: CommandTarget, direction: 1 | -1): Promise<void> {
   if (!(await editor.step(direction))) sayNoBreaks();
 }

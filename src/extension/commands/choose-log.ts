@@ -6,7 +6,7 @@ import * as vscode from 'vscode';
 import { describeLog } from '../../places/describe-log';
 import { findLogs, type FoundLog } from '../../places/usual-places';
 import { duration, fileSize } from '../../present/figures';
-import { nameFromLog, tame } from '../../present/visible-text';
+import { nameFromLog, printable } from '../../present/visible-text';
 import { logTabs, openLog } from '../open-log';
 import { pickOne, withoutIcons } from '../quick-pick';
 
@@ -40,7 +40,7 @@ async function logItems(logs: FoundLog[]): Promise<Item[]> {
     items.push({
       label: withoutIcons(nameFromLog(session?.title ?? basename(path))),
       description: facts.filter(Boolean).join(' · '),
-      detail: withoutIcons(tame(where)),
+      detail: withoutIcons(printable(where)),
       choose: () => vscode.Uri.file(path),
     });
   }
@@ -75,8 +75,8 @@ export async function chooseOtherLog({ fsPath }: vscode.Uri): Promise<vscode.Uri
   const found = usualLogs().filter(({ path }) => !open.has(path));
   open.delete(fsPath);
   const openItems = [...open].map((path) => ({
-    label: withoutIcons(tame(basename(path))),
-    detail: withoutIcons(tame(dirname(path))),
+    label: withoutIcons(printable(basename(path))),
+    detail: withoutIcons(printable(dirname(path))),
     choose: () => vscode.Uri.file(path),
   }));
   return offer([...openItems, ...(await logItems(found)), browseItem()], {

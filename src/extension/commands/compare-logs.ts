@@ -6,12 +6,12 @@ import { markdownComparison } from '../../present/reports/comparison';
 import { quoted } from '../../present/visible-text';
 import type { TimedRun } from '../../session/session';
 import { LogWorker } from '../log-worker';
-import { plain } from '../notifications';
-import type { Target } from '../target';
+import { forNotification } from '../notifications';
+import type { CommandTarget } from '../target';
 import { chooseOtherLog } from './choose-log';
 import { askForExcerpts, showMarkdown } from './export-report';
 
-export async function compareLogs({ editor }: Target): Promise<void> {
+export async function compareLogs({ editor }: CommandTarget): Promise<void> {
   const other = await chooseOtherLog(editor.uri);
   const excerpts = other && (await askForExcerpts(editor.name));
   if (!other || excerpts === undefined) return;
@@ -34,7 +34,8 @@ async function readRun(path: string): Promise<(TimedRun & { name: string }) | un
   try {
     await worker.whenRead();
     const { status } = worker;
-    if (status.kind === 'fault') return void vscode.window.showWarningMessage(plain(`${name}: ${status.message}`));
+    if (status.kind === 'fault')
+      return void vscode.window.showWarningMessage(forNotification(`${name}: ${status.message}`));
     return { name, ...(await worker.ask.run()) };
   } finally {
     worker.release();

@@ -6,12 +6,12 @@ import { Worker } from 'node:worker_threads';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { type RedactionOutcome, redactionSentences } from '../../present/words/redaction';
-import { plain } from '../notifications';
+import { forNotification } from '../notifications';
 import { openLog } from '../open-log';
 import type { RedactionJob } from '../redaction-worker';
-import type { Target } from '../target';
+import type { CommandTarget } from '../target';
 
-export async function exportRedacted({ editor }: Target): Promise<void> {
+export async function exportRedacted({ editor }: CommandTarget): Promise<void> {
   const { window } = vscode;
   const out = await window.showSaveDialog({ defaultUri: freeName(), title: t('Save the redacted copy') });
   if (!out) return;
@@ -21,7 +21,7 @@ export async function exportRedacted({ editor }: Target): Promise<void> {
   const job = { log: editor.uri.fsPath, out: out.fsPath, translations: vscode.l10n.bundle ?? {} };
   const progress = { location: vscode.ProgressLocation.Notification, title: t('Redacting, and checking the copy…') };
   const outcome = await window.withProgress(progress, () => redactInWorker(job));
-  const [first = '', ...rest] = redactionSentences(outcome, job.log, job.out).map(plain);
+  const [first = '', ...rest] = redactionSentences(outcome, job.log, job.out).map(forNotification);
   if (outcome.kind !== 'done') return void window.showWarningMessage([first, ...rest].join(' '));
   // A dialog, since what the copy still reveals has to be read before it is shared.
   if (await window.showInformationMessage(first, { modal: true, detail: rest.join('\n\n') }, t('Open the Copy')))

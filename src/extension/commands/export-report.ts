@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Target } from '../target';
+import type { CommandTarget } from '../target';
 import { pickOne } from '../quick-pick';
 
-export async function exportReport({ editor }: Target): Promise<void> {
+export async function exportReport({ editor }: CommandTarget): Promise<void> {
   const excerpts = await askForExcerpts(editor.name);
   if (excerpts !== undefined) await showMarkdown(await editor.worker.ask.markdown(excerpts));
 }

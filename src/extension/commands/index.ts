@@ -4,7 +4,7 @@ import type { Editors, Origin } from '../editors';
 import { logTabs, openLog } from '../open-log';
 import { SEARCH_SOURCE, searchSource } from '../source-search';
 import { OPEN_NEW_BREAK } from '../status-bar';
-import type { Target } from '../target';
+import type { CommandTarget } from '../target';
 import { goToDivergence, stepToBreak } from './breaks';
 import { chooseLog } from './choose-log';
 import { compareLogs } from './compare-logs';
@@ -13,7 +13,7 @@ import { exportReport } from './export-report';
 import { compareWith, copyHash, copyPath, findInSource, showRequest } from './requests';
 
 /** Commands on the log in front. */
-const ON_A_LOG: Record<string, (target: Target) => Promise<void>> = {
+const ON_A_LOG: Record<string, (target: CommandTarget) => Promise<void>> = {
   goToDivergence,
   nextBreak: (target) => stepToBreak(target, 1),
   previousBreak: (target) => stepToBreak(target, -1),

@@ -2,11 +2,15 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { PickItem } from '../../present/view/picks';
 import { parseRowId } from '../../present/view/row-id';
-import type { Target } from '../target';
-import { itemOf, pickBySearch, pickOne } from '../quick-pick';
+import type { CommandTarget } from '../target';
+import { quickPickItemOf, pickBySearch, pickOne } from '../quick-pick';
 import { searchSource } from '../source-search';
 
-async function pickRequest({ editor }: Target, placeholder: string, besideId?: string): Promise<string | undefined> {
+async function pickRequest(
+  { editor }: CommandTarget,
+  placeholder: string,
+  besideId?: string,
+): Promise<string | undefined> {
   const search = (text: string): ReturnType<typeof editor.worker.ask.requestPicks> =>
     editor.worker.ask.requestPicks(text, besideId);
   const picks = await search('');
@@ -16,44 +20,44 @@ async function pickRequest({ editor }: Target, placeholder: string, besideId?: s
 }
 
 /** The request in front, or one that the user picks. */
-async function requestOf(target: Target): Promise<string | undefined> {
+async function requestOf(target: CommandTarget): Promise<string | undefined> {
   return parseRowId(target.row) ? target.row : pickRequest(target, t('Choose a request'));
 }
 
-export async function showRequest(target: Target, form: 'prompt' | 'json'): Promise<void> {
+export async function showRequest(target: CommandTarget, form: 'prompt' | 'json'): Promise<void> {
   const id = await requestOf(target);
-  if (id) await target.editor.show(target.editor.worker.ask.requestOpening(id, form));
+  if (id) await target.editor.show(target.editor.worker.ask.tabForRequest(id, form));
 }
 
-export async function compareWith(target: Target): Promise<void> {
+export async function compareWith(target: CommandTarget): Promise<void> {
   const id = await requestOf(target);
   const other = id && (await pickRequest(target, t('Choose the request to compare with'), id));
-  if (id && other) await target.editor.show(target.editor.worker.ask.pairOpening(id, other));
+  if (id && other) await target.editor.show(target.editor.worker.ask.tabForPair(id, other));
 }
 
-export async function copyHash(target: Target): Promise<void> {
+export async function copyHash(target: CommandTarget): Promise<void> {
   const id = await requestOf(target);
   if (!id) return;
   const picks = await target.editor.worker.ask.hashPicks(id);
   await copyOne(target, picks, t('The log holds too little of this request for a hash.'));
 }
 
-export async function copyPath(target: Target): Promise<void> {
+export async function copyPath(target: CommandTarget): Promise<void> {
   const id = target.diff?.row ?? (await requestOf(target));
   if (!id) return;
   const picks = await target.editor.worker.ask.pathPicks(id, target.diff?.before);
   await copyOne(target, picks, t('This request has no divergence, so there is no path to copy.'));
 }
 
-export async function findInSource(target: Target): Promise<void> {
+export async function findInSource(target: CommandTarget): Promise<void> {
   const { worker, uri } = target.editor;
   const id = target.diff?.row ?? (await requestOf(target));
   if (id) await searchSource(await worker.ask.sourceWords(id, target.diff?.before), uri.fsPath);
 }
 
-async function copyOne({ editor }: Target, picks: PickItem[], ifNone: string): Promise<void> {
+async function copyOne({ editor }: CommandTarget, picks: PickItem[], ifNone: string): Promise<void> {
   if (picks.length === 0) return void vscode.window.showInformationMessage(ifNone);
   const options = { title: editor.name, placeHolder: t('Choose what to copy') };
-  const chosen = picks.length === 1 ? picks[0] : await pickOne(picks.map(itemOf), options);
+  const chosen = picks.length === 1 ? picks[0] : await pickOne(picks.map(quickPickItemOf), options);
   if (chosen) await vscode.env.clipboard.writeText(chosen.value);
 }

@@ -3,8 +3,8 @@ import { Worker } from 'node:worker_threads';
 import { t } from '@vscode/l10n';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import * as vscode from 'vscode';
-import type { Place } from '../../present/across-logs/model';
-import type { OverviewActions, OverviewEvents, OverviewStatus, Scope } from '../../present/across-logs/protocol';
+import type { RequestLocation } from '../../present/overview/model';
+import type { OverviewActions, OverviewEvents, OverviewStatus, Scope } from '../../present/overview/protocol';
 import { rowId } from '../../present/view/row-id';
 import type { Editors } from '../editors';
 import { openLog } from '../open-log';
@@ -92,7 +92,7 @@ export class OverviewPanel {
       readAgain: () => this.read(),
       cancel: () => order({ kind: 'cancel' }),
       openLog: (path) => void openLog(vscode.Uri.file(path)),
-      openPlace: (place) => void this.openPlace(place),
+      openRequest: (place) => void this.openRequest(place),
     };
   }
 
@@ -106,7 +106,7 @@ export class OverviewPanel {
     if (chosen && !this.view.$closed) this.read(chosen.map((uri) => uri.fsPath));
   }
 
-  private async openPlace({ path, line }: Place): Promise<void> {
+  private async openRequest({ path, line }: RequestLocation): Promise<void> {
     const uri = vscode.Uri.file(path);
     await openLog(uri);
     const target = await this.editors.target(uri);

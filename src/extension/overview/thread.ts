@@ -5,8 +5,8 @@ import { logsAt, logsInUsualPlaces } from '../../overview/find-logs';
 import { startOfLastDays } from '../../overview/period';
 import { Survey } from '../../overview/survey';
 import { type ReadingSettings, threadedTools } from '../../overview/threads';
-import { overviewPage } from '../../present/across-logs/page';
-import type { OverviewStatus, Scope } from '../../present/across-logs/protocol';
+import { overviewPage } from '../../present/overview/page';
+import type { OverviewStatus, Scope } from '../../present/overview/protocol';
 
 export interface ThreadData {
   scope: Scope;

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import * as counted from '../../present/words/counts';
-import type { Recorder, Tally } from '../../recorder';
+import type { Recorder, RequestCounts } from '../../recorder';
 
 /** The lines with which the terminal starts. `before` holds the variables as they were. */
-export function greeting({ routes }: Recorder, before: Record<string, string | undefined>): string {
+export function startMessage({ routes }: Recorder, before: Record<string, string | undefined>): string {
   const all = Object.values(routes);
   return [
     t('Prefixbreak records what you run here. Requests, with their keys, go on to:'),
@@ -15,7 +15,7 @@ export function greeting({ routes }: Recorder, before: Record<string, string | u
   ].join('\r\n');
 }
 
-export function farewell({ routes }: Recorder, { recorded, missed }: Tally): string {
+export function endMessage({ routes }: Recorder, { recorded, missed }: RequestCounts): string {
   if (missed > 0) return t('Recording has stopped. The log is incomplete: it lacks {0}.', counted.requests(missed));
   if (recorded > 0) return t('Recording has stopped. The log holds {0}.', counted.requests(recorded));
   const variables = Object.values(routes).map(({ variable }) => variable);

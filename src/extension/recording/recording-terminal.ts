@@ -3,10 +3,10 @@ import * as vscode from 'vscode';
 import * as counted from '../../present/words/counts';
 import { recorderFaultText, recorderWarningText } from '../../present/words/recording';
 import { type Recorder, startRecorder } from '../../recorder';
-import { plain } from '../notifications';
+import { forNotification } from '../notifications';
 import { logTabs, openLog } from '../open-log';
 import { TERMINAL_SETTING, usersEnvironment, workspaceVariables } from './environment';
-import { farewell, greeting } from './messages';
+import { endMessage, startMessage } from './messages';
 
 /** A terminal whose programs send their requests through a recorder. The two end together. */
 export class RecordingTerminal {
@@ -41,13 +41,13 @@ export class RecordingTerminal {
       environment,
       onWarning: (warning) => {
         if (warning.kind === 'log-stopped') status.text = `$(error) ${t('Recording failed')}`;
-        void vscode.window.showWarningMessage(plain(recorderWarningText(warning)));
+        void vscode.window.showWarningMessage(forNotification(recorderWarningText(warning)));
       },
       onRecorded: (count) => (status.text = statusText(count)),
     });
     if (start.kind === 'failed') {
       status.dispose();
-      return void vscode.window.showErrorMessage(plain(recorderFaultText(start.fault)));
+      return void vscode.window.showErrorMessage(forNotification(recorderFaultText(start.fault)));
     }
 
     const { recorder } = start;
@@ -57,7 +57,7 @@ export class RecordingTerminal {
       iconPath: new vscode.ThemeIcon('record'),
       cwd: folder,
       env: recorder.environment,
-      message: greeting(recorder, environment),
+      message: startMessage(recorder, environment),
       location: vscode.TerminalLocation.Panel,
       // After a reload, its variables would point at a recorder that is gone.
       isTransient: true,
@@ -87,12 +87,12 @@ export class RecordingTerminal {
 
   private async finish(): Promise<void> {
     const { recorder } = this;
-    const tally = await recorder.stop();
-    const isWhole = tally.recorded > 0 && tally.missed === 0;
-    const message = farewell(recorder, tally);
+    const counts = await recorder.stop();
+    const isWhole = counts.recorded > 0 && counts.missed === 0;
+    const message = endMessage(recorder, counts);
     void (isWhole ? vscode.window.showInformationMessage(message) : vscode.window.showWarningMessage(message));
     // The recorder deletes an empty log.
-    const emptied = logTabs().filter(({ input }) => tally.recorded === 0 && input.uri.fsPath === recorder.logPath);
+    const emptied = logTabs().filter(({ input }) => counts.recorded === 0 && input.uri.fsPath === recorder.logPath);
     await vscode.window.tabGroups.close(emptied.map(({ tab }) => tab));
   }
 }
@@ -119,6 +119,6 @@ function warnOfWorkspaceUpstreams({ routes }: Recorder, folder: vscode.Uri): voi
       upstream,
       TERMINAL_SETTING,
     );
-    void vscode.window.showWarningMessage(plain(message));
+    void vscode.window.showWarningMessage(forNotification(message));
   }
 }

@@ -6,7 +6,7 @@ import { costOfAll, count, duration, loss, money, percentRead, UNKNOWN, withPlus
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { safeJson } from './json';
-import { plain } from './markdown';
+import { escapeMarkdown } from './markdown';
 import type { Style } from './terminal';
 
 const STATUSES: Record<ComparedFinding['status'], () => string> = {
@@ -42,7 +42,7 @@ function whyUntested({ because, before: { needs } }: ComparedFinding & { status:
   }
 }
 
-function tallyOf({ findings }: Comparison): string {
+function statusCounts({ findings }: Comparison): string {
   const counts = [...groupBy(findings, ({ status }) => status)].map(
     ([status, group]) => `${STATUSES[status]()}: ${group.length}`,
   );
@@ -96,7 +96,7 @@ export function terminalComparison(comparison: Comparison, style: Style): string
     const title = `${style(finding.status === 'fixed' ? 'bold' : 'yellow', STATUSES[finding.status]())}  ${CAUSES[latestOf(finding).cause].label()} (${amountOf(finding)})`;
     return [title, ...sentencesOn(finding, true).map((sentence) => `  ${sentence}`)].join('\n');
   });
-  return [style('bold', tallyOf(comparison)), table.join('\n'), ...findings].join('\n\n');
+  return [style('bold', statusCounts(comparison)), table.join('\n'), ...findings].join('\n\n');
 }
 
 /** So many findings keep the report short enough for a pull request. */
@@ -104,15 +104,15 @@ const MAX_LISTED = 20;
 
 /** Without `excerpts` it holds no prompt text. */
 export function markdownComparison(comparison: Comparison, excerpts = false): string {
-  const [titles = [], ...rows] = figureRows(comparison).map((row) => row.map(plain));
+  const [titles = [], ...rows] = figureRows(comparison).map((row) => row.map(escapeMarkdown));
   const table = [titles, ['---', '--:', '--:'], ...rows].map((row) => `| ${row.join(' | ')} |`);
   const { findings } = comparison;
   const list = findings.slice(0, MAX_LISTED).map((finding) => {
     const title = `${STATUSES[finding.status]()}: ${CAUSES[latestOf(finding).cause].label()}`;
-    return `- **${title}** (${plain(amountOf(finding))}). ${plain(sentencesOn(finding, excerpts).join(' '))}`;
+    return `- **${title}** (${escapeMarkdown(amountOf(finding))}). ${escapeMarkdown(sentencesOn(finding, excerpts).join(' '))}`;
   });
   if (findings.length > MAX_LISTED) list.push(`- ${t('…and {0} more.', findings.length - MAX_LISTED)}`);
-  return [`### ${t('Prompt cache, before and after')}`, tallyOf(comparison), table.join('\n'), list.join('\n')]
+  return [`### ${t('Prompt cache, before and after')}`, statusCounts(comparison), table.join('\n'), list.join('\n')]
     .join('\n\n')
     .trimEnd();
 }

@@ -10,7 +10,7 @@ import { breakClause, sentence } from '../words/breaks';
 import { LINE_FAULTS } from '../words/faults';
 import { findingWords } from '../words/findings';
 import { healthSentence } from '../words/health';
-import { noticesOf } from '../words/overview';
+import { noticesOf } from '../words/notices';
 import { tallyFields } from './tally-json';
 
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. What is unknown is null. */

@@ -10,11 +10,12 @@ import { shownChange, sidesOf } from '../words/excerpts';
 import { LINE_FAULTS } from '../words/faults';
 import { findingWords, minorFindingsSentence } from '../words/findings';
 import { healthSentence } from '../words/health';
-import { headlinesOf, noticesOf, originSentence } from '../words/overview';
+import { headlinesOf } from '../words/headlines';
+import { noticesOf, originSentence } from '../words/notices';
 import { cellsOf, columnTitles, isRightAligned } from './cells';
 
 /** Keeps code spans, and makes all else plain text. */
-export function plain(text: string): string {
+export function escapeMarkdown(text: string): string {
   const escaped = (prose: string): string => prose.replace(/[\\*_[\]<>&|~$#!@]|:(?=\/)|(?<=www)\./g, '\\$&');
   return text
     .split('`')
@@ -24,14 +25,14 @@ export function plain(text: string): string {
 
 /** Without `excerpts` the report holds places and figures, and no text of any prompt. */
 export function markdownReport(reading: Reading, excerpts: boolean): string {
-  const headline = headlinesOf(reading).map(({ figure, label }) => `**${plain(figure)}** ${label}`);
+  const headline = headlinesOf(reading).map(({ figure, label }) => `**${escapeMarkdown(figure)}** ${label}`);
   const { broken } = reading;
   const sections = [
     `# ${t('Prompt cache report')}`,
     headline.join(' · '),
-    plain(originSentence(reading)),
-    ...noticesOf(reading).map((notice) => `> ${plain(notice)}`),
-    plain(healthSentence(reading)),
+    escapeMarkdown(originSentence(reading)),
+    ...noticesOf(reading).map((notice) => `> ${escapeMarkdown(notice)}`),
+    escapeMarkdown(healthSentence(reading)),
     ...findingSections(reading, excerpts),
     ...(broken.length > 0
       ? [`## ${t('Divergences')}`, broken.map((request) => breakText(request, reading, excerpts)).join('\n')]
@@ -52,14 +53,14 @@ function findingSections(reading: Reading, excerpts: boolean): string[] {
   const listed = reading.findings.filter((finding) => !finding.isMinor);
   const list = listed.map((finding, index) => `${index + 1}. ${findingText(finding, reading, excerpts)}`).join('\n');
   const minor = minorFindingsSentence(reading);
-  return [...(list ? [`## ${t('What to fix')}`, list] : []), ...(minor ? [plain(minor)] : [])];
+  return [...(list ? [`## ${t('What to fix')}`, list] : []), ...(minor ? [escapeMarkdown(minor)] : [])];
 }
 
 function findingText(finding: Finding, reading: Reading, excerpts: boolean): string {
   const { loss, summary, bareSummary, remarks, advice } = findingWords(finding, reading);
   const what = excerpts ? summary : bareSummary;
-  const title = `${CAUSES[finding.cause].label()}: ${plain(loss)}, ${counted.requests(finding.requests.length)}`;
-  return `**${title}.** ${plain([what, ...remarks, advice].join(' '))}`;
+  const title = `${CAUSES[finding.cause].label()}: ${escapeMarkdown(loss)}, ${counted.requests(finding.requests.length)}`;
+  return `**${title}.** ${escapeMarkdown([what, ...remarks, advice].join(' '))}`;
 }
 
 function breakText(request: Broken, reading: Reading, excerpts: boolean): string {
@@ -72,20 +73,22 @@ function breakText(request: Broken, reading: Reading, excerpts: boolean): string
     const change = excerpts && shownChange(divergence);
     return `\n  - ${placeText(divergence, excerpts)}${change ? `: ${sidesOf(change).map(quoted).join(' → ')}` : ''}`;
   });
-  return `- **${sentence(title)}** ${plain(story.join(' '))}${places.join('')}`;
+  return `- **${sentence(title)}** ${escapeMarkdown(story.join(' '))}${places.join('')}`;
 }
 
 function table({ requests }: Reading): string {
   const titles = columnTitles();
   const rows = requests.map((request) =>
     cellsOf(request, (hash, changed) => (changed ? `**\`${hash}\`**` : `\`${hash}\``)).map((cell) =>
-      cell.includes('`') ? cell : plain(cell),
+      cell.includes('`') ? cell : escapeMarkdown(cell),
     ),
   );
   const rule = titles.map((_, column) => (isRightAligned(column) ? '--:' : '---'));
-  return [titles.map(plain), rule, ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+  return [titles.map(escapeMarkdown), rule, ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
 }
 
 function problemList({ problems }: Reading): string {
-  return problems.map(({ line, reason }) => `- ${plain(t('Line {0}: {1}', line, LINE_FAULTS[reason]()))}`).join('\n');
+  return problems
+    .map(({ line, reason }) => `- ${escapeMarkdown(t('Line {0}: {1}', line, LINE_FAULTS[reason]()))}`)
+    .join('\n');
 }

@@ -1,8 +1,8 @@
 import { blameFor } from '../../analysis/blame';
 import { withoutSecrets } from '../../secrets/secrets';
-import { mergedFindingWords } from '../across-logs/finding-words';
-import type { Group, MergedFinding, Overview, Session } from '../across-logs/model';
-import { isWhole, overviewNotices, overviewVerdict } from '../across-logs/words';
+import { mergedFindingWords } from '../overview/finding-words';
+import type { Subtotal, MergedFinding, Overview, SessionTally } from '../overview/model';
+import { isWhole, overviewNotices, overviewVerdict } from '../overview/words';
 import { safeJson } from './json';
 import { tallyFields } from './tally-json';
 
@@ -15,7 +15,7 @@ const nameField = (name: string | undefined): string | null => (name === undefin
 /** Fields may be added here, but none removed or changed: see docs/overview.md. What is unknown is null. */
 export function overviewJson(overview: Overview): string {
   const { tone, text } = overviewVerdict(overview);
-  const groups = (field: string, list: readonly Group[]): object[] =>
+  const groups = (field: string, list: readonly Subtotal[]): object[] =>
     list.map(({ name, tally }) => ({ [field]: nameField(name), ...tallyFields(tally) }));
   return safeJson({
     version: 1,
@@ -41,7 +41,17 @@ export function overviewJson(overview: Overview): string {
   });
 }
 
-function sessionFields({ path, title, agent, project, time, tally, subAgents, isInDoubt, costliest }: Session): object {
+function sessionFields({
+  path,
+  title,
+  agent,
+  project,
+  time,
+  tally,
+  subAgents,
+  isInDoubt,
+  costliest,
+}: SessionTally): object {
   return {
     path,
     title: title ?? null,

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { count } from '../figures';
-import type { Figures, GroupRow, Listed, OverviewPage } from '../across-logs/page';
-import { tame } from '../visible-text';
+import type { LostAndSpent, SubtotalRow, Listed, OverviewPage } from '../overview/page';
+import { printable } from '../visible-text';
 import type { Style } from './terminal';
 
 const BAR_WIDTH = 30;
@@ -13,13 +13,14 @@ export function overviewTerminal(page: OverviewPage, style: Style): string {
   const figures = headlines.map(
     ({ figure, label, tone }) => `${style(tone === 'loss' ? 'yellow' : 'bold', figure)} ${label}`,
   );
-  const groups = (title: string, list: Listed<GroupRow>): string[] => table(title, list, style, ({ hint }) => [hint]);
+  const groups = (title: string, list: Listed<SubtotalRow>): string[] =>
+    table(title, list, style, ({ hint }) => [hint]);
   const sections = [
     [figures.join('   '), verdict.text, ...[...notices, note].map((line) => line && style('dim', line))],
     findingLines(page, style),
     table(t('Sessions'), sessions, style, ({ title, facts, path, costliest }) => [
       `${title}  ${style('dim', facts.join(' · '))}`,
-      style('dim', tame(costliest ? `${costliest.path}:${costliest.line}` : path)),
+      style('dim', printable(costliest ? `${costliest.path}:${costliest.line}` : path)),
     ]),
     table(t('By day'), page.days, style, ({ name }) => [`${name}  ${barOf(page, name, style)}`.trimEnd()]),
     groups(t('By project'), page.projects),
@@ -51,7 +52,7 @@ function findingLines({ findings, minorFindings }: OverviewPage, style: Style): 
     ...rows.flatMap(({ loss, times, summary, remarks, advice, costliest }) => [
       `  ${style('yellow', loss.padStart(lossWidth))}  ${times.padStart(timesWidth)}  ${[summary, ...remarks].join(' ')}`,
       indent + advice,
-      indent + style('dim', tame(`${costliest.path}:${costliest.line}`)),
+      indent + style('dim', printable(`${costliest.path}:${costliest.line}`)),
     ]),
     moreLine(findings),
     minorFindings ? style('dim', minorFindings) : '',
@@ -59,7 +60,7 @@ function findingLines({ findings, minorFindings }: OverviewPage, style: Style): 
 }
 
 /** The figures come first, so that names of any length and script leave them in line. */
-function table<Row extends Figures>(
+function table<Row extends LostAndSpent>(
   title: string,
   list: Listed<Row>,
   style: Style,

@@ -1,4 +1,4 @@
-import type { Loss, Tally } from '../across-logs/tally';
+import type { Loss, Tally } from '../overview/tally';
 
 /** With no loss it is 0, and with a loss of unknown size null. */
 const known = ({ count }: Loss, value: number | undefined): number | null => (count === 0 ? 0 : (value ?? null));

@@ -5,7 +5,7 @@ import { costOfAll } from '../figures';
 import { type Group, groupRequests } from '../grouping';
 import type { Reading } from '../reading';
 import { searchAdvice, sourceWordsOfFinding } from '../source-words';
-import { tame } from '../visible-text';
+import { printable } from '../visible-text';
 import { explanationOf, sentence } from '../words/breaks';
 import * as counted from '../words/counts';
 import { placeOf } from '../words/divergences';
@@ -13,7 +13,8 @@ import { shownChange, sidesOf } from '../words/excerpts';
 import { LINE_FAULTS } from '../words/faults';
 import { findingWords, minorFindingsSentence } from '../words/findings';
 import { healthSentence } from '../words/health';
-import { headlinesOf, noticesOf } from '../words/overview';
+import { headlinesOf } from '../words/headlines';
+import { noticesOf } from '../words/notices';
 import { cellsOf, columnTitles, isRightAligned } from './cells';
 
 export type Style = (format: 'bold' | 'dim' | 'yellow', text: string) => string;
@@ -29,7 +30,7 @@ export function terminalReport(reading: Reading, style: Style): string {
     findingLines(reading, style),
     tableLines(reading, style),
     problemLines(reading, style),
-    reading.related.map((path) => t('Sub-agent log: {0}', tame(path))),
+    reading.subAgentPaths.map((path) => t('Sub-agent log: {0}', printable(path))),
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n');
 }

@@ -8,7 +8,7 @@ import { withoutBackticks } from '../visible-text';
 import { breakClause, labelOf, lossOf } from '../words/breaks';
 import { CAUSES } from '../words/causes';
 import { divergenceClause, placeOf } from '../words/divergences';
-import { standingOf, titleOf } from '../words/requests';
+import { caveatOf, titleOf } from '../words/requests';
 import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
 import { partsOf, rowId } from './row-id';
@@ -68,7 +68,7 @@ export function requestPicks(catalogue: Catalogue, text: string, other?: Request
       description: [
         catalogue.timeOf(request),
         costOfRequest(request),
-        request.break ? labelOf(request.break) : standingOf(request),
+        request.break ? labelOf(request.break) : caveatOf(request),
         request === other?.previous ? t('predecessor') : '',
       ]
         .filter(Boolean)

@@ -2,13 +2,13 @@ import type { CostCard } from './cost-card';
 import type { Details } from './details';
 import type { PickItem } from './picks';
 import type { Row } from './rows';
-import type { Filter, Shape } from './state';
+import type { Filter, TreeShape } from './state';
 import type { Summary } from './summary';
 import type { Timeline } from './timeline';
-import type { Location } from './tree';
+import type { RowLocation } from './tree';
 
 export interface PageQuery {
-  shape: Shape;
+  shape: TreeShape;
   /** The rows on screen. */
   first: number;
   count: number;
@@ -33,7 +33,7 @@ export interface Page {
 /** What the view pulls from the worker. It gets what is on screen, and never a prompt. */
 export interface ViewQueries {
   page(query: PageQuery): Page;
-  locate(filter: Filter, id: string): Location;
+  locate(filter: Filter, id: string): RowLocation;
   timeline(filter: Filter, maxBars: number): Timeline;
   costCard(id: string, filter?: Filter): CostCard | undefined;
   details(id: string): Details | undefined;
@@ -59,7 +59,7 @@ export interface ViewActions {
   findInSource(findingId: string): void;
   openBlock(line: number, block: number): void;
   openLine(line: number): void;
-  openRelated(index: number): void;
+  openSubAgent(index: number): void;
   run(command: 'reopenAsText' | 'exportReport' | 'openLog' | 'reload'): void;
 }
 

@@ -9,14 +9,14 @@ import { breakClause, labelOf, lossOf } from '../words/breaks';
 import * as counted from '../words/counts';
 import { divergenceClause, itemOf, placeOf } from '../words/divergences';
 import { shownChange, type ShownChange } from '../words/excerpts';
-import { standingOf } from '../words/requests';
+import { caveatOf } from '../words/requests';
 import type { Catalogue } from './catalogue';
 import { partsOf } from './row-id';
 
 /** More digits would not fit a column at half width. */
 const MAX_EXACT_SUM = 1e6;
 
-export interface Place {
+export interface TreePosition {
   id: string;
   parent: string;
   level: number;
@@ -25,13 +25,13 @@ export interface Place {
   siblings: number;
 }
 
-export interface Figures {
+export interface UsageFigures {
   cacheWrite: string;
   cacheRead: string;
   cost: string;
 }
 
-export interface GroupRow extends Figures {
+export interface GroupRow extends UsageFigures {
   kind: 'conversation' | 'turn';
   title: string;
   text: string;
@@ -42,7 +42,7 @@ export interface GroupRow extends Figures {
   share: string | undefined;
 }
 
-export interface RequestRow extends Figures {
+export interface RequestRow extends UsageFigures {
   kind: 'request';
   number: number;
   time: string;
@@ -62,7 +62,7 @@ export interface BreakRow {
   loss: string | undefined;
 }
 
-export type Row = Place & (GroupRow | (RequestRow & { isMatch: boolean }) | BreakRow);
+export type Row = TreePosition & (GroupRow | (RequestRow & { isMatch: boolean }) | BreakRow);
 
 export function groupRow({ title, text, requests }: Group, matching: Request[]): Omit<GroupRow, 'kind' | 'open'> {
   const totals = totalsOf(matching);
@@ -91,7 +91,7 @@ export function requestRow(request: Request, catalogue: Catalogue): RequestRow {
     number,
     time: catalogue.timeOf(request),
     verdict,
-    label: request.break ? labelOf(request.break) : standingOf(request),
+    label: request.break ? labelOf(request.break) : caveatOf(request),
     hashes: SEGMENTS.map((segment) => ({
       text: hashOf(request, segment) ?? UNKNOWN,
       changed: hasChanged(request, segment),

@@ -42,7 +42,7 @@ export const NO_FILTER = { breaksOnly: false, text: '', model: '', conversation:
 export type Filter = typeof NO_FILTER;
 
 /** All that decides which rows the tree has. */
-export type Shape = Filter & Pick<ViewState, 'byCost' | 'folded' | 'foldExceptions' | 'alsoShown'>;
+export type TreeShape = Filter & Pick<ViewState, 'byCost' | 'folded' | 'foldExceptions' | 'alsoShown'>;
 
 export function restoreViewState(stored: unknown): ViewState {
   return ViewState.parse(stored ?? {});
@@ -52,7 +52,7 @@ export function filterOf({ breaksOnly, text, model, conversation, cause, finding
   return { breaksOnly, text, model, conversation, cause, finding };
 }
 
-export function shapeOf(view: Shape): Shape {
+export function shapeOf(view: TreeShape): TreeShape {
   const { byCost, folded, foldExceptions, alsoShown } = view;
   return { ...filterOf(view), byCost, folded, foldExceptions, alsoShown };
 }
@@ -69,11 +69,11 @@ export function withFilter(view: ViewState, change: Partial<Filter>): ViewState 
     : { ...changed, ...unfilteredFolds, unfilteredFolds: undefined };
 }
 
-export function isOpen({ folded, foldExceptions }: Shape, id: string): boolean {
+export function isOpen({ folded, foldExceptions }: TreeShape, id: string): boolean {
   return folded === foldExceptions.includes(id);
 }
 
-export function withFold<S extends Shape>(shape: S, id: string, open: boolean): S {
+export function withFold<S extends TreeShape>(shape: S, id: string, open: boolean): S {
   const others = shape.foldExceptions.filter((other) => other !== id);
   return { ...shape, foldExceptions: open === shape.folded ? [...others, id] : others };
 }

@@ -3,13 +3,14 @@ import { shorten } from '../../log/text';
 import { count } from '../figures';
 import { healthOf } from '../health';
 import { sourceWordsOfFinding } from '../source-words';
-import { tame } from '../visible-text';
+import { printable } from '../visible-text';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { LINE_FAULTS } from '../words/faults';
 import { costliestOf, findingWords, type FindingWords, minorFindingsSentence } from '../words/findings';
 import { healthSentence } from '../words/health';
-import { type Headline, headlinesOf, noticesOf } from '../words/overview';
+import { type Headline, headlinesOf } from '../words/headlines';
+import { noticesOf } from '../words/notices';
 import { type Catalogue, findingIdOf } from './catalogue';
 import { rowId } from './row-id';
 
@@ -48,7 +49,7 @@ export interface Summary {
   findings: FindingItem[];
   unlistedFindings: number;
   problems: { title: string; listed: { line: number; message: string }[]; unlisted: number; canOpen: boolean };
-  related: string[];
+  subAgents: string[];
   choices: Record<'model' | 'conversation' | 'cause', Choice[]>;
   costliestBreak: string | undefined;
 }
@@ -87,9 +88,9 @@ export function summaryOf(catalogue: Catalogue): Summary {
       canOpen: !reading.numbering.startsWith('unpacked'),
       unlisted: reading.problemCount - reading.problems.length,
     },
-    related: reading.related.map((path) => tame(basename(path))),
+    subAgents: reading.subAgentPaths.map((path) => printable(basename(path))),
     choices: {
-      model: models.slice(0, MAX_CHOICES).map((model) => ({ value: model, label: tame(model) })),
+      model: models.slice(0, MAX_CHOICES).map((model) => ({ value: model, label: printable(model) })),
       conversation: catalogue.conversations
         .slice(0, MAX_CHOICES)
         .map(({ id, title, text }) => ({ value: id, label: shorten(`${title}  ${text}`.trim(), 60) })),

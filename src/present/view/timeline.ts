@@ -36,7 +36,7 @@ export function timelineOf(catalogue: Catalogue, filter: Filter, maxBars: number
   const bars = Array.from({ length: Math.ceil(requests.length / requestsPerBar) }, (_, index): Bar => {
     const members = requests.slice(index * requestsPerBar, (index + 1) * requestsPerBar);
     const matching = members.filter(matches);
-    const { line, usage, break: broke } = mostTelling(matching.length > 0 ? matching : members);
+    const { line, usage, break: broke } = representativeOf(matching.length > 0 ? matching : members);
     const gap = members.reduce((longest, request) => Math.max(longest, gapBefore(request)), 0);
     return {
       row: rowId(line),
@@ -49,7 +49,7 @@ export function timelineOf(catalogue: Catalogue, filter: Filter, maxBars: number
   return { bars, requestsPerBar };
 }
 
-function mostTelling(requests: Request[]): Request {
+function representativeOf(requests: Request[]): Request {
   return (
     costliestOf(requests.filter((request) => request.break)) ??
     requests.reduce((best, request) => ((request.cost ?? 0) > (best.cost ?? 0) ? request : best))

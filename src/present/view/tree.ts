@@ -3,15 +3,15 @@ import type { Conversation, Group } from '../grouping';
 import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
 import { parseRowId, partsOf, rowId } from './row-id';
-import type { Place } from './rows';
-import { type Filter, isOpen, type Shape } from './state';
+import type { TreePosition } from './rows';
+import { type Filter, isOpen, type TreeShape } from './state';
 
 type Content =
   | { kind: 'conversation' | 'turn'; group: Group | Conversation; open: boolean }
   | { kind: 'request'; request: Request }
   | { kind: 'break'; request: Broken; part: number | 'why' };
 
-export interface TreeNode extends Omit<Place, 'id' | 'parent'> {
+export interface TreeNode extends Omit<TreePosition, 'id' | 'parent'> {
   content: Content;
   parent: Content | undefined;
 }
@@ -40,7 +40,7 @@ export interface Layout {
   isMatch: (request: Request) => boolean;
 }
 
-export function layOutTree(catalogue: Catalogue, shape: Shape): Layout {
+export function layOutTree(catalogue: Catalogue, shape: TreeShape): Layout {
   const { conversations, sideCalls, reading } = catalogue;
   const matched = reading.requests.map(matcherFor(shape, catalogue));
   const isMatch = (request: Request): boolean => matched[request.number - 1] === true;
@@ -88,12 +88,12 @@ function byCost(a: Request, b: Request): number {
 }
 
 /** What could hide a row: the groups that it is in, and whether the filter leaves it out. */
-export interface Location {
+export interface RowLocation {
   groups: string[];
   isFilteredOut: boolean;
 }
 
-export function locate(catalogue: Catalogue, filter: Filter, id: string): Location {
+export function locate(catalogue: Catalogue, filter: Filter, id: string): RowLocation {
   const request = catalogue.requestOf(id);
   return {
     groups: request ? catalogue.groupsOf(request).map((group) => group.id) : [],

@@ -4,13 +4,13 @@ import { VERBATIM_FIELDS } from '../../apis';
 import { isDescriptionField } from '../../apis/field-roles';
 import { PUBLIC_KEYS } from '../../apis/public-names';
 import { count } from '../figures';
-import { quoted, tame } from '../visible-text';
+import { quoted, printable } from '../visible-text';
 import * as counted from './counts';
 
 const MAX_NAMES = 4;
 
 export function pathOf({ path }: Divergence): string {
-  return tame(path).replaceAll('`', "'");
+  return printable(path).replaceAll('`', "'");
 }
 
 export function placeOf(divergence: Divergence): string {
@@ -46,7 +46,7 @@ function whereOf(divergence: Divergence): string {
 
 /** The tool, system block or message, such as `system[1]`. */
 export function itemOf({ item }: Divergence): string {
-  return tame(item).replaceAll('`', "'");
+  return printable(item).replaceAll('`', "'");
 }
 
 function names(all: string[]): string {
@@ -100,7 +100,7 @@ function historyDropped({ removedMessages = 0, addedMessages = 0 }: Divergence):
 
 function volatileValue(divergence: Divergence): string {
   const [before, after] = (divergence.values ?? [divergence.before, divergence.after]).map((value) =>
-    tame(value).replaceAll('`', "'"),
+    printable(value).replaceAll('`', "'"),
   );
   if (divergence.name !== undefined) {
     return t('{0} in {1} went {2} → {3}', quoted(divergence.name), whereOf(divergence), before ?? '', after ?? '');

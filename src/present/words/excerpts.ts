@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Divergence } from '../../analysis/model';
-import { revealedLine } from '../visible-text';
+import { lineWithInvisiblesShown } from '../visible-text';
 
 /** Both sides read `lead`, then the start of the word in which they part, and then their own text. */
 export interface ShownChange {
@@ -14,7 +14,7 @@ export interface ShownChange {
 function restOfLine(text: string, isInString: boolean): string {
   if (text === '') return isInString ? t('(end)') : t('(none)');
   const line = /^\s*[^\n]*/.exec(text)?.[0] ?? '';
-  return revealedLine(line.replace(/^ +/, (spaces) => '·'.repeat(spaces.length)));
+  return lineWithInvisiblesShown(line.replace(/^ +/, (spaces) => '·'.repeat(spaces.length)));
 }
 
 /** Undefined where the log lacks the text. */
@@ -22,8 +22,8 @@ export function shownChange({ lead, before, after, offset, positions }: Divergen
   if (!positions && before === after) return undefined;
   const wordStart = /[\p{L}\p{N}]{0,12}$/u.exec(lead)?.[0] ?? '';
   return {
-    lead: revealedLine(lead.slice(0, lead.length - wordStart.length)),
-    wordStart: revealedLine(wordStart),
+    lead: lineWithInvisiblesShown(lead.slice(0, lead.length - wordStart.length)),
+    wordStart: lineWithInvisiblesShown(wordStart),
     before: restOfLine(before, offset !== undefined),
     after: restOfLine(after, offset !== undefined),
   };

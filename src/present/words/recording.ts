@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { MAX_LINE_BYTES } from '../../log/faults';
 import type { RecorderFault, RecorderWarning, UnreadableBody } from '../../log/recording-faults';
-import { tame } from '../visible-text';
+import { printable } from '../visible-text';
 
 const UNREADABLE: Record<UnreadableBody, () => string> = {
   'too-large': () => t('It is over {0} MiB.', MAX_LINE_BYTES / 2 ** 20),
@@ -16,18 +16,18 @@ export function recorderFaultText(fault: RecorderFault): string {
     case 'points-at-recorder':
       return t('{0} points at the recorder itself. Set it for the client only.', fault.setting);
     case 'cannot-listen':
-      return t('The recorder cannot listen on port {0}: {1}', fault.port, tame(fault.reason));
+      return t('The recorder cannot listen on port {0}: {1}', fault.port, printable(fault.reason));
     case 'cannot-create-log':
-      return t('The recording cannot be created: {0}', tame(fault.reason));
+      return t('The recording cannot be created: {0}', printable(fault.reason));
   }
 }
 
 export function recorderWarningText(warning: RecorderWarning): string {
   switch (warning.kind) {
     case 'log-stopped':
-      return t('Recording has stopped, and requests still go through. Writing failed: {0}', tame(warning.reason));
+      return t('Recording has stopped, and requests still go through. Writing failed: {0}', printable(warning.reason));
     case 'unreachable':
-      return t('{0} could not be reached: {1}', warning.origin, tame(warning.reason));
+      return t('{0} could not be reached: {1}', warning.origin, printable(warning.reason));
     case 'unknown-provider':
       return t('A request was not passed on, because its address does not say which provider it is for.');
     case 'dotenv-ignored':

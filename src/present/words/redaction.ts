@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { FileFaultReason } from '../../log/faults';
 import { count } from '../figures';
-import { quoted, tame } from '../visible-text';
+import { quoted, printable } from '../visible-text';
 import * as counted from './counts';
 import { FILE_FAULTS } from './faults';
 
@@ -23,7 +23,7 @@ interface Done {
   keepsCauseWords: boolean;
   badLines: number;
   /** Sub-agents' logs, which are not in the copy. */
-  relatedLogs: number;
+  subAgentLogs: number;
 }
 
 export type RedactionOutcome =
@@ -48,21 +48,21 @@ const COPY_FAULTS: Record<CopyFault['aspect'], (line: number) => string> = {
 export function redactionSentences(outcome: RedactionOutcome, log: string, out: string): string[] {
   switch (outcome.kind) {
     case 'done':
-      return doneSentences(outcome, tame(out));
+      return doneSentences(outcome, printable(out));
     case 'exists':
-      return [t('{0} already exists, and is never overwritten. Choose another name.', tame(out))];
+      return [t('{0} already exists, and is never overwritten. Choose another name.', printable(out))];
     case 'cannot-read':
-      return [`${tame(log)}: ${FILE_FAULTS[outcome.fault]()}`];
+      return [`${printable(log)}: ${FILE_FAULTS[outcome.fault]()}`];
     case 'cannot-write':
       return [
         t(
           '{0} could not be written ({1}). Check that its folder exists, is writable and has room.',
-          tame(out),
-          tame(outcome.code),
+          printable(out),
+          printable(outcome.code),
         ),
       ];
     case 'no-requests':
-      return [`${tame(log)}: ${outcome.reason}`];
+      return [`${printable(log)}: ${outcome.reason}`];
     case 'check-failed':
       return [
         `${t('No file was written.')} ${COPY_FAULTS[outcome.aspect](outcome.line)}`,
@@ -87,6 +87,6 @@ function doneSentences(done: Done, out: string): string[] {
     done.models.length > 0 && t('Models that it names: {0}', list(done.models)),
     done.hosts.length > 0 && t('Hosts that it names: {0}', list(done.hosts)),
     done.badLines > 0 && t('{0}. The copy says so, and holds none of that text.', counted.badLines(done.badLines)),
-    done.relatedLogs > 0 && t('The logs of its sub-agents are not in the copy. Redact each one that you need.'),
+    done.subAgentLogs > 0 && t('The logs of its sub-agents are not in the copy. Redact each one that you need.'),
   ].filter((sentence) => sentence !== false);
 }

@@ -7,7 +7,7 @@ export function titleOf({ number, exchange: { model } }: Request): string {
 }
 
 /** What sets a request with no break apart from a measured hit, if anything does. */
-export function standingOf({ verdict, usage }: Request): string {
+export function caveatOf({ verdict, usage }: Request): string {
   if (verdict === 'failed') return t('failed');
   if (!usage) return t('usage unknown');
   if (verdict === 'uncached') return t('uncached');

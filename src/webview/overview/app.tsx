@@ -1,12 +1,12 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { OverviewPage } from '../../present/across-logs/page';
-import type { OverviewStatus, Scope } from '../../present/across-logs/protocol';
+import type { OverviewPage } from '../../present/overview/page';
+import type { OverviewStatus, Scope } from '../../present/overview/protocol';
 import { Warning } from '../notices';
 import { Icon, percent, Words } from '../parts';
 import { Headlines, Verdict } from '../totals';
 import { DayChart } from './day-chart';
-import { Findings, Groups, Sessions } from './lists';
+import { Findings, Subtotals, Sessions } from './lists';
 import { type Host, ScopeBar } from './scope-bar';
 
 type Shown = OverviewStatus & { kind: 'shown' };
@@ -89,9 +89,9 @@ function Details({ host, page }: { host: Host; page: OverviewPage }): JSX.Elemen
       <Findings host={host} page={page} />
       <Sessions host={host} list={page.sessions} />
       <div class="splits">
-        <Groups title={t('By project')} list={page.projects} />
-        <Groups title={t('By model')} list={page.models} />
-        <Groups title={t('By day')} list={page.days} />
+        <Subtotals title={t('By project')} list={page.projects} />
+        <Subtotals title={t('By model')} list={page.models} />
+        <Subtotals title={t('By day')} list={page.days} />
       </div>
     </>
   );

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { DayBar } from '../../present/across-logs/page';
+import type { DayBar } from '../../present/overview/page';
 import { percent } from '../parts';
 
 /** The list by day has all that this shows, and takes the keyboard's part. */

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Figures, GroupRow, Listed, OverviewPage, SessionRow } from '../../present/across-logs/page';
+import type { LostAndSpent, SubtotalRow, Listed, OverviewPage, SessionRow } from '../../present/overview/page';
 import { FindingRow } from '../finding-row';
 import { SectionHeading, Words } from '../parts';
 import type { Host } from './scope-bar';
@@ -56,7 +56,7 @@ export function Findings({
               finding={finding}
               isChosen={undefined}
               title={t('Open the costliest case')}
-              onClick={() => host.openPlace(finding.costliest)}
+              onClick={() => host.openRequest(finding.costliest)}
               children={undefined}
             />
           ))}
@@ -78,7 +78,7 @@ export function Sessions({ host, list }: { host: Host; list: Listed<SessionRow> 
         <button
           class="session"
           title={path}
-          onClick={() => void (costliest ? host.openPlace(costliest) : host.openLog(path))}
+          onClick={() => void (costliest ? host.openRequest(costliest) : host.openLog(path))}
         >
           <span class="one-line">{title}</span>{' '}
           <span class="facts dim">
@@ -92,7 +92,7 @@ export function Sessions({ host, list }: { host: Host; list: Listed<SessionRow> 
   );
 }
 
-export function Groups({ title, list }: { title: string; list: Listed<GroupRow> }): JSX.Element {
+export function Subtotals({ title, list }: { title: string; list: Listed<SubtotalRow> }): JSX.Element {
   return (
     <Table title={title} list={list} rowsAtFirst={7}>
       {({ name, hint }) => (
@@ -106,7 +106,7 @@ export function Groups({ title, list }: { title: string; list: Listed<GroupRow> 
 
 type TableProps<Row> = Omit<SectionProps<Row>, 'children'> & { children: (row: Row) => ComponentChildren };
 
-function Table<Row extends Figures>({ children: nameOf, ...section }: TableProps<Row>): JSX.Element {
+function Table<Row extends LostAndSpent>({ children: nameOf, ...section }: TableProps<Row>): JSX.Element {
   return (
     <Section {...section}>
       {(rows) => (

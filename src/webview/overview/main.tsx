@@ -1,7 +1,7 @@
 import { config } from '@vscode/l10n';
 import { createBirpc } from 'birpc';
 import { render } from 'preact';
-import type { OverviewActions, OverviewEvents } from '../../present/across-logs/protocol';
+import type { OverviewActions, OverviewEvents } from '../../present/overview/protocol';
 import { vscode } from '../host';
 import { App } from './app';
 

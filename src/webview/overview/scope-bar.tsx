@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { BirpcReturn } from 'birpc';
 import type { JSX } from 'preact';
-import type { OverviewActions, OverviewEvents, Scope } from '../../present/across-logs/protocol';
+import type { OverviewActions, OverviewEvents, Scope } from '../../present/overview/protocol';
 import { Tool } from '../parts';
 
 export type Host = BirpcReturn<OverviewActions, OverviewEvents>;

@@ -6,7 +6,7 @@ import { linkToSearch } from './source-search';
 const HOVER_REACH = 30;
 
 /** Marks the divergence in our documents, explains it in a hover, and names each block beside its heading. */
-export function registerMarks(documents: Documents): vscode.Disposable {
+export function registerDecorations(documents: Documents): vscode.Disposable {
   const accent = new vscode.ThemeColor('editorWarning.foreground');
   const mark = vscode.window.createTextEditorDecorationType({
     outline: '2px solid',

@@ -14,7 +14,7 @@ export function lossFigure({ wasted, lostTokens, estimated, unpriced }: Loss): s
 }
 
 /** Where no loss was found, that is zero only if the logs could have shown one. */
-export function lostFigure(tally: Tally, isInDoubt = false): string {
+export function wholeLossFigure(tally: Tally, isInDoubt = false): string {
   const lost = wholeLossOf(tally);
   if (lost.count > 0) return lossFigure(lost);
   return isInDoubt || tally.unknown > 0 ? UNKNOWN : money(0);

@@ -4,7 +4,7 @@ import { count, date } from '../figures';
 import type { LogVerdict } from '../view/summary';
 import { quoted } from '../visible-text';
 import * as counted from '../words/counts';
-import type { Headline } from '../words/overview';
+import type { Headline } from '../words/headlines';
 import { lossFigure, spentFigure } from './figures';
 import type { Overview } from './model';
 import { sumOfLosses } from './tally';

@@ -5,7 +5,7 @@ import { stampOf } from '../present/hashes';
 import type { Catalogue } from '../present/view/catalogue';
 import { parseRowId } from '../present/view/row-id';
 import { itemOf } from '../present/words/divergences';
-import type { DocumentSpec, NamedSpec, Opening, RequestRef } from './document-spec';
+import type { DocumentSpec, NamedSpec, TabContent, RequestRef } from './document-spec';
 import type { Log } from './log';
 
 const refOf = (request: Request): RequestRef => ({ line: request.line, stamp: stampOf(request) });
@@ -17,13 +17,13 @@ export function divergencesBetween(log: Log, before: Request, after: Request): D
 }
 
 /** Decides what a click or a command opens. Undefined where the log has no text for it. */
-export class Openings {
+export class Tabs {
   constructor(
     private readonly log: Log,
     private readonly catalogue: Catalogue,
   ) {}
 
-  ofBreak(id: string): Opening | undefined {
+  ofBreak(id: string): TabContent | undefined {
     const request = this.catalogue.requestOf(id);
     if (!request || !isBroken(request)) return undefined;
     const { part = 0 } = parseRowId(id) ?? {};
@@ -31,7 +31,7 @@ export class Openings {
     return hasDiff ? this.diff(request.previous, request, part) : this.single(request, { form: 'explanation' });
   }
 
-  ofFinding(id: string): Opening | undefined {
+  ofFinding(id: string): TabContent | undefined {
     const example = this.catalogue.finding(id)?.example;
     if (!example) return undefined;
     const { earlier, request, divergence } = example;
@@ -41,27 +41,28 @@ export class Openings {
     return this.diff(earlier, request, Math.max(0, index));
   }
 
-  ofRequest(id: string, form: 'prompt' | 'json', block?: number): Opening | undefined {
+  ofRequest(id: string, form: 'prompt' | 'json', block?: number): TabContent | undefined {
     const request = this.catalogue.requestOf(id);
     return request?.outline && this.single(request, { form, block });
   }
 
   /** The earlier request goes on the left. */
-  ofPair(...ids: [string, string]): Opening | undefined {
+  ofPair(...ids: [string, string]): TabContent | undefined {
     const [a, b] = ids.map((id) => this.catalogue.requestOf(id));
     if (!a?.outline || !b?.outline) return undefined;
     return a.number < b.number ? this.diff(a, b, 0) : this.diff(b, a, 0);
   }
 
-  private single(request: Request, fields: Pick<DocumentSpec, 'form' | 'block'>): Opening {
-    const right = this.named(request, fields);
-    return { title: this.titled(right.name), right };
+  private single(request: Request, fields: Pick<DocumentSpec, 'form' | 'block'>): TabContent {
+    const document = this.named(request, fields);
+    return { kind: 'document', title: this.titled(document.name), document };
   }
 
-  private diff(before: Request, after: Request, divergence: number): Opening {
+  private diff(before: Request, after: Request, divergence: number): TabContent {
     const place = divergencesBetween(this.log, before, after)[divergence];
     const pair = `#${before.number} ↔ #${after.number}`;
     return {
+      kind: 'diff',
       title: this.titled(place ? `${pair} ${itemOf(place)}` : pair),
       left: this.named(before, { form: 'prompt', diff: { side: 'before', other: refOf(after), divergence } }),
       right: this.named(after, { form: 'prompt', diff: { side: 'after', other: refOf(before), divergence } }),

@@ -1,4 +1,4 @@
-import type { Place } from './model';
+import type { RequestLocation } from './model';
 import type { OverviewPage } from './page';
 
 export type OverviewStatus =
@@ -22,7 +22,7 @@ export interface OverviewActions {
   readAgain(): void;
   cancel(): void;
   openLog(path: string): void;
-  openPlace(place: Place): void;
+  openRequest(place: RequestLocation): void;
 }
 
 /** What the extension tells the view. */

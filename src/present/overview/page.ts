@@ -3,44 +3,44 @@ import { t } from '@vscode/l10n';
 import { plain } from '../../formats/plain';
 import { date } from '../figures';
 import type { LogVerdict } from '../view/summary';
-import { nameFromLog, tame } from '../visible-text';
-import type { Headline } from '../words/overview';
-import { lostFigure, spentFigure } from './figures';
+import { nameFromLog, printable } from '../visible-text';
+import type { Headline } from '../words/headlines';
+import { wholeLossFigure, spentFigure } from './figures';
 import { type MergedFindingWords, mergedFindingWords } from './finding-words';
-import type { Group, Overview, Place, Progress, Session, Skipped } from './model';
+import type { Subtotal, Overview, RequestLocation, Progress, SessionTally, Skipped } from './model';
 import { type Tally, wholeLossOf } from './tally';
 import * as words from './words';
 
 /** The chart ends with the latest day, and goes back no further than this. */
 const MAX_CHART_DAYS = 366;
 
-export interface Figures {
+export interface LostAndSpent {
   lost: string;
   spent: string;
   hasLoss: boolean;
 }
 
-export interface GroupRow extends Figures {
+export interface SubtotalRow extends LostAndSpent {
   name: string;
   /** The name in full. */
   hint: string;
 }
 
-export interface SessionRow extends Figures {
+export interface SessionRow extends LostAndSpent {
   path: string;
   title: string;
   /** Its agent, project and date, and what its sub-agents spent. */
   facts: string[];
-  costliest: Place | undefined;
+  costliest: RequestLocation | undefined;
 }
 
-export interface DayBar extends GroupRow {
+export interface DayBar extends SubtotalRow {
   /** As parts of the dearest day. Undefined if the day has requests, but none with a price. */
   heights: { spent: number; lost: number } | undefined;
 }
 
-export interface FindingItem extends MergedFindingWords {
-  costliest: Place;
+export interface MergedFindingItem extends MergedFindingWords {
+  costliest: RequestLocation;
 }
 
 /** The start of a list, and how many more it has. */
@@ -56,13 +56,13 @@ export interface OverviewPage {
   notices: string[];
   note: string | undefined;
   chart: DayBar[];
-  findings: Listed<FindingItem>;
+  findings: Listed<MergedFindingItem>;
   minorFindings: string | undefined;
   sessions: Listed<SessionRow>;
-  projects: Listed<GroupRow>;
-  models: Listed<GroupRow>;
+  projects: Listed<SubtotalRow>;
+  models: Listed<SubtotalRow>;
   /** The latest first. */
-  days: Listed<GroupRow>;
+  days: Listed<SubtotalRow>;
   skipped: Listed<Skipped> & { title: string };
   progress: Progress;
 }
@@ -88,11 +88,11 @@ export function overviewPage(overview: Overview, maxRows: number): OverviewPage 
     ),
     minorFindings: words.minorSentence(overview),
     sessions: listed(sessions, sessionRow),
-    projects: listed(projects, (group) => groupRow(group, t('No project'), projectName)),
-    models: listed(models, (group) => groupRow(group, t('No model'))),
+    projects: listed(projects, (group) => subtotalRow(group, t('No project'), projectName)),
+    models: listed(models, (group) => subtotalRow(group, t('No model'))),
     days: listed(days.toReversed(), dayRow),
     skipped: {
-      ...listed(skipped, ({ path, message }) => ({ path: tame(path), message })),
+      ...listed(skipped, ({ path, message }) => ({ path: printable(path), message })),
       title: words.skippedTitle(skipped.length),
     },
     progress,
@@ -102,17 +102,17 @@ export function overviewPage(overview: Overview, maxRows: number): OverviewPage 
 /** A log may come from another system, and Windows's rules take either kind of slash. */
 const projectName = (folder: string): string => nameFromLog(win32.basename(folder) || folder);
 
-function figuresOf(tally: Tally, isInDoubt = false): Figures {
-  return { lost: lostFigure(tally, isInDoubt), spent: spentFigure(tally), hasLoss: wholeLossOf(tally).count > 0 };
+function figuresOf(tally: Tally, isInDoubt = false): LostAndSpent {
+  return { lost: wholeLossFigure(tally, isInDoubt), spent: spentFigure(tally), hasLoss: wholeLossOf(tally).count > 0 };
 }
 
-function groupRow({ name, tally, isInDoubt }: Group, unnamed: string, shortName = nameFromLog): GroupRow {
+function subtotalRow({ name, tally, isInDoubt }: Subtotal, unnamed: string, shortName = nameFromLog): SubtotalRow {
   const names =
     name === undefined ? { name: unnamed, hint: unnamed } : { name: shortName(name), hint: nameFromLog(name) };
   return { ...names, ...figuresOf(tally, isInDoubt) };
 }
 
-const dayRow = (day: Group): GroupRow => groupRow(day, t('No date'));
+const dayRow = (day: Subtotal): SubtotalRow => subtotalRow(day, t('No date'));
 
 function sessionRow({
   path,
@@ -124,7 +124,7 @@ function sessionRow({
   subAgents,
   isInDoubt,
   costliest,
-}: Session): SessionRow {
+}: SessionTally): SessionRow {
   const facts = [
     agent === plain.name ? t('Request log') : agent,
     project !== undefined && projectName(project),
@@ -141,7 +141,7 @@ function sessionRow({
 }
 
 /** A day with no requests keeps its place, with no figures. */
-function chartOf(days: readonly Group[]): DayBar[] {
+function chartOf(days: readonly Subtotal[]): DayBar[] {
   const byName = new Map(days.map((day) => [day.name, day]));
   const [first, last] = [days.find((day) => day.name)?.name, days.findLast((day) => day.name)?.name];
   if (!first || !last) return [];

@@ -2,7 +2,7 @@ import type { Cause, Finding, Habit } from '../../analysis/model';
 import type { Loss, Tally } from './tally';
 
 /** A request in a log. */
-export interface Place {
+export interface RequestLocation {
   path: string;
   line: number;
 }
@@ -13,7 +13,7 @@ export interface Skipped {
 }
 
 /** The requests of one day, project or model. Those that have none are in a group with no name. */
-export interface Group {
+export interface Subtotal {
   name: string | undefined;
   tally: Tally;
   /** One of its logs cannot show that its cache works, so that no loss found is no proof of none. */
@@ -21,7 +21,7 @@ export interface Group {
 }
 
 /** A log, with the logs of its sub-agents. */
-export interface Session {
+export interface SessionTally {
   path: string;
   title: string | undefined;
   agent: string;
@@ -32,7 +32,7 @@ export interface Session {
   tally: Tally;
   subAgents: { paths: string[]; tally: Tally };
   isInDoubt: boolean;
-  costliest: Place | undefined;
+  costliest: RequestLocation | undefined;
 }
 
 /** The findings of all logs that have one key. */
@@ -44,7 +44,7 @@ export interface MergedFinding {
   loss: Loss;
   sessions: number;
   /** Its costliest request, with what that one's log says of it. */
-  example: Place & { summary: string; advice: string; isFromKnownAgent: boolean };
+  example: RequestLocation & { summary: string; advice: string; isFromKnownAgent: boolean };
   /** Of expiries: the shortest lifetime that ran out, and how many fell within a turn, where the agent was waiting. */
   pauses: { lifetime: number; withinTurn: number } | undefined;
 }
@@ -56,11 +56,11 @@ export interface Overview {
   totals: Tally;
   subAgents: Tally;
   /** In order of time. */
-  days: Group[];
+  days: Subtotal[];
   /** These four start with the greatest loss. */
-  projects: Group[];
-  models: Group[];
-  sessions: Session[];
+  projects: Subtotal[];
+  models: Subtotal[];
+  sessions: SessionTally[];
   findings: MergedFinding[];
   skipped: Skipped[];
   badLines: number;

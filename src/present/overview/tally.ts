@@ -1,16 +1,15 @@
-import type { Finding, Request } from '../../analysis/model';
+import type { Analysis, Finding, Request } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
 import { promptTokensOf } from '../../apis/outcome';
 import { remembered } from '../../log/maps';
 import { stampOf } from '../hashes';
-import type { Reading } from '../reading';
 
 /** Why a request's cost is not a whole measurement. They mean what they do in `Totals`. */
-const LACKS = ['estimated', 'unknown', 'unpriced', 'withoutOutput'] as const;
-type Lack = (typeof LACKS)[number];
+const COST_GAPS = ['estimated', 'unknown', 'unpriced', 'withoutOutput'] as const;
+type CostGap = (typeof COST_GAPS)[number];
 
 /** One request's part in a finding. */
-export interface Share {
+export interface FindingShare {
   /** An index into its log's findings. */
   finding: number;
   kind: Finding['kind'];
@@ -31,8 +30,8 @@ export interface CountedRequest {
   read: number;
   /** Of the copies of a request, the one with the most of this is counted. */
   detail: number;
-  lacks: Lack[] | undefined;
-  shares: Share[] | undefined;
+  lacks: CostGap[] | undefined;
+  shares: FindingShare[] | undefined;
 }
 
 /** A sum of shares. */
@@ -45,7 +44,7 @@ export interface Loss {
   unpriced: number;
 }
 
-export interface Tally extends Record<Lack, number> {
+export interface Tally extends Record<CostGap, number> {
   requests: number;
   cost: number | undefined;
   prompt: number;
@@ -63,9 +62,9 @@ export interface SubAgentTotals {
   tally: Tally;
 }
 
-/** In the order of `reading.requests`. */
-export function countedRequestsIn({ requests, findings }: Reading): CountedRequest[] {
-  const shares = new Map<Request, Share[]>();
+/** In the order of the analysis's requests. */
+export function countedRequestsIn({ requests, findings }: Analysis): CountedRequest[] {
+  const shares = new Map<Request, FindingShare[]>();
   for (const [index, finding] of findings.entries()) {
     for (const request of finding.requests)
       remembered(shares, request, () => []).push({ finding: index, kind: finding.kind, ...lossIn(finding, request) });
@@ -75,7 +74,7 @@ export function countedRequestsIn({ requests, findings }: Reading): CountedReque
   return requests.map((request) => {
     const { exchange, usage, measured, outline, previous } = request;
     const totals = totalsOf([request]);
-    const lacks = LACKS.filter((lack) => totals[lack] > 0);
+    const lacks = COST_GAPS.filter((lack) => totals[lack] > 0);
     // Its reader has already left out what one log repeats, so these are requests of their own.
     const identity = identityOf(request);
     const earlier = timesSeen.get(identity) ?? 0;
@@ -105,7 +104,7 @@ export function identityOf(request: Request): string | undefined {
 }
 
 /** Only a break has a loss of its own. The requests of another finding share its estimate equally. */
-function lossIn(finding: Finding, request: Request): Pick<Share, 'wasted' | 'lostTokens' | 'estimated'> {
+function lossIn(finding: Finding, request: Request): Pick<FindingShare, 'wasted' | 'lostTokens' | 'estimated'> {
   const own = finding.kind === 'breaks' ? request.break : undefined;
   const { wasted, lostTokens, estimated } = own ?? finding;
   const part = (whole: number | undefined): number | undefined => whole && whole / (own ? 1 : finding.requests.length);
@@ -137,7 +136,7 @@ export const emptyTally = (): Tally => ({
 const plus = (sum: number | undefined, term: number | undefined): number | undefined =>
   term === undefined ? sum : (sum ?? 0) + term;
 
-export function addShare(loss: Loss, { wasted, lostTokens, estimated }: Share): void {
+export function addShare(loss: Loss, { wasted, lostTokens, estimated }: FindingShare): void {
   loss.count++;
   loss.wasted = plus(loss.wasted, wasted);
   loss.lostTokens = plus(loss.lostTokens, lostTokens);
@@ -174,6 +173,6 @@ export function sumOfLosses(losses: readonly Loss[]): Loss {
 export const wholeLossOf = ({ broken, unread }: Tally): Loss => sumOfLosses([broken, unread]);
 
 /** For sorting: the greater loss first, by dollars and then by tokens. */
-export function byLoss(a: Share | Loss, b: Share | Loss): number {
+export function byLoss(a: FindingShare | Loss, b: FindingShare | Loss): number {
   return (b.wasted ?? 0) - (a.wasted ?? 0) || (b.lostTokens ?? 0) - (a.lostTokens ?? 0);
 }

@@ -13,7 +13,7 @@ export interface MergedFindingWords extends Omit<FindingWords, 'bareSummary'> {
 
 export function mergedFindingWords(finding: MergedFinding): MergedFindingWords {
   const { kind, loss, sessions, example } = finding;
-  const habit = example.isFromKnownAgent ? habitSummary(finding) : undefined;
+  const habit = example.isFromKnownAgent ? userActionSummary(finding) : undefined;
   const withinTurn = habit ? (finding.pauses?.withinTurn ?? 0) : 0;
   const remarks = [
     kind === 'hidden' && t('It lay behind another cause, and would still break the cache once that is fixed.'),
@@ -31,12 +31,12 @@ export function mergedFindingWords(finding: MergedFinding): MergedFindingWords {
     times: habit ? '' : `${count(loss.count)}×`,
     summary: habit ?? example.summary,
     remarks: remarks.filter((remark) => typeof remark === 'string'),
-    advice: example.isFromKnownAgent ? habitAdvice(finding) : ownAgentAdvice(finding),
+    advice: example.isFromKnownAgent ? knownAgentAdvice(finding) : ownAgentAdvice(finding),
   };
 }
 
 /** What the user did, where that is the cause. */
-function habitSummary({ kind, cause, loss, pauses }: MergedFinding): string | undefined {
+function userActionSummary({ kind, cause, loss, pauses }: MergedFinding): string | undefined {
   const times = loss.count === 1 ? t('One time') : t('{0} times', count(loss.count));
   if (pauses) {
     const lifetime = duration(pauses.lifetime);
@@ -54,7 +54,7 @@ function habitSummary({ kind, cause, loss, pauses }: MergedFinding): string | un
 }
 
 /** The user did not write this agent, and cannot change how it builds its prompts. */
-function habitAdvice({ cause, example, loss, pauses }: MergedFinding): string {
+function knownAgentAdvice({ cause, example, loss, pauses }: MergedFinding): string {
   switch (cause) {
     case 'expired':
       return pauses?.withinTurn === loss.count
