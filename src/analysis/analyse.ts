@@ -3,64 +3,68 @@ import type { OutlinedRequest } from '../providers/outlined-request';
 import type { PriceList } from '../providers/rates';
 import type { Comparer } from './divergences/comparer';
 import { findingsIn } from './findings';
-import { type Hindsight, survivedPausesIn, usageByModelIn } from './hindsight';
-import { Ledger } from './ledger';
+import { type WholeLogFacts, survivedPausesIn, usageByModelIn } from './whole-log-facts';
+import { IncrementalJudge } from './incremental-judge';
 import { type Analysis, isBroken, type Request } from './model';
 import { totalsOf } from './totals';
-import { followersOf, weighOneHourEntries } from './trade-offs';
+import { followersOf, oneHourComparisonOf } from './trade-offs';
 
-/** Analyses a log again and again as it grows. It works on hashes, and the comparer remembers what needed text. */
+/** Analyses a log, and does so again each time it grows. Only the comparer reads any prompt's text. */
 export class Analyser {
-  private ledger: Ledger | undefined;
+  private judge: IncrementalJudge | undefined;
 
-  /** `unsettled` is the number of newest requests that may change at little cost. It changes no result. */
+  /** `unsettled` is how many of the newest requests can change without a fresh start. It affects only the speed. */
   constructor(
     private readonly comparer: Comparer,
     private readonly unsettled: number,
   ) {}
 
-  /** The analysis of all that has been read so far. It replaces the one before, whose requests it takes over. */
-  analyse(logged: readonly OutlinedRequest[], prices: PriceList): Analysis {
-    const requests = this.judged(inOrderOfStart(logged), prices);
+  /** The analysis of all that has been read so far. It shares its settled requests with the analysis before it. */
+  analyse(outlined: readonly OutlinedRequest[], prices: PriceList): Analysis {
+    const requests = this.judged(inOrderOfStart(outlined), prices);
     const broken = requests.filter(isBroken);
-    const { hindsight } = this.ledger as Ledger;
+    const { facts } = this.judge as IncrementalJudge;
     return {
       requests,
       broken,
-      findings: findingsIn(requests, broken, hindsight, this.comparer),
+      findings: findingsIn(requests, broken, facts, this.comparer),
       totals: totalsOf(requests),
       followers: followersOf(requests),
-      oneHour: weighOneHourEntries(requests),
+      oneHour: oneHourComparisonOf(requests),
     };
   }
 
-  /** A late hit shows only once the log has been judged. The log is then judged again with that in mind. */
-  private judged(logged: readonly OutlinedRequest[], prices: PriceList): Request[] {
-    const usageByModel = usageByModelIn(logged);
-    const known = this.ledger?.hindsight.survivedPauses ?? new Map<string, number>();
-    const requests = this.judgedWith({ usageByModel, survivedPauses: known }, logged, prices);
+  /**
+   * Hits after long pauses are known only once the log is judged. They bear on other verdicts, so it may take two runs.
+   */
+  private judged(outlined: readonly OutlinedRequest[], prices: PriceList): Request[] {
+    const usageByModel = usageByModelIn(outlined);
+    const known = this.judge?.facts.survivedPauses ?? new Map<string, number>();
+    const requests = this.judgedWith({ usageByModel, survivedPauses: known }, outlined, prices);
     const survivedPauses = survivedPausesIn(requests);
     return isDeepStrictEqual(survivedPauses, known)
       ? requests
-      : this.judgedWith({ usageByModel, survivedPauses }, logged, prices);
+      : this.judgedWith({ usageByModel, survivedPauses }, outlined, prices);
   }
 
-  private judgedWith(hindsight: Hindsight, logged: readonly OutlinedRequest[], prices: PriceList): Request[] {
-    const { ledger } = this;
-    const resumed =
-      ledger?.prices === prices && isDeepStrictEqual(ledger.hindsight, hindsight) && ledger.update(logged);
+  /**
+   * Goes on from the last run if the prices, the facts and the settled requests are the same. Otherwise starts afresh.
+   */
+  private judgedWith(facts: WholeLogFacts, outlined: readonly OutlinedRequest[], prices: PriceList): Request[] {
+    const { judge } = this;
+    const resumed = judge?.prices === prices && isDeepStrictEqual(judge.facts, facts) && judge.update(outlined);
     if (resumed) return resumed;
-    this.ledger = new Ledger(prices, hindsight, this.comparer, this.unsettled);
-    return this.ledger.update(logged) as Request[];
+    this.judge = new IncrementalJudge(prices, facts, this.comparer, this.unsettled);
+    return this.judge.update(outlined) as Request[];
   }
 }
 
-/** A request with no time stays behind the line before it. */
-function inOrderOfStart(logged: readonly OutlinedRequest[]): OutlinedRequest[] {
+/** A request with no time is given that of the line before it. */
+function inOrderOfStart(outlined: readonly OutlinedRequest[]): OutlinedRequest[] {
   let time = -Infinity;
-  const times = logged.map(({ exchange }) => (time = exchange.time ?? time));
-  return logged
+  const times = outlined.map(({ exchange }) => (time = exchange.time ?? time));
+  return outlined
     .map((_, index) => index)
     .sort((a, b) => (times[a] as number) - (times[b] as number) || 0)
-    .map((index) => logged[index] as OutlinedRequest);
+    .map((index) => outlined[index] as OutlinedRequest);
 }

@@ -1,6 +1,6 @@
 import type { Break, Cause, Habit } from './model';
 
-/** Who could have prevented a loss. A `setup` is the user's to fix, but no fault of the prompts. */
+/** What is to blame for a loss. `setup` means something that the user can fix outside the prompts, such as routing. */
 export type Blame = 'prompts' | 'setup' | 'provider' | 'not-visible';
 
 const BLAMES: Partial<Record<Cause | Habit, Blame>> = {

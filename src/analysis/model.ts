@@ -7,10 +7,12 @@ import type { PricedPass } from '../providers/cost';
 import type { OutlinedRequest } from '../providers/outlined-request';
 import type { Rates } from '../providers/rates';
 
-export type PromptSource = (logged: OutlinedRequest) => Prompt;
+/** Reads a request's prompt back from disk. */
+export type PromptSource = (request: OutlinedRequest) => Prompt;
 
 export type Verdict = 'failed' | 'break' | 'uncached' | 'first' | 'hit' | 'unknown';
 
+/** Why a request did not read what its predecessor cached. See docs/causes.md. */
 export type Cause =
   | 'model-changed'
   | 'params-changed'
@@ -29,6 +31,7 @@ export type Cause =
   | 'not-visible'
   | 'unexplained';
 
+/** A way of sending requests that loses money although no single request is a break. */
 export type Habit = 'no-breakpoints' | 'stalled-breakpoint' | 'never-read' | 'never-cached';
 
 /** A character in a prompt: the block within its segment, the path within the block, and a UTF-16 index. */
@@ -39,14 +42,16 @@ export interface Position {
   index: number;
 }
 
-/** As an index: the key that `inner` ends in, not a character of its value. */
+/** A `Position` with this index points at the last key of its `inner` path, and not into that key's value. */
 export const AT_KEY = -1;
 
-/** The particulars that a sentence about a divergence needs. */
-export interface Particulars {
+/** What changed at a divergence, as far as a sentence about it needs to know. */
+export interface ChangeDetails {
+  /** `digest`: the log lacks the segment, and only the producer's digest of it has changed. */
   change: 'edited' | 'removed' | 'added' | 'reordered' | 'digest';
   /** The tool that changed, or the name in front of a volatile value. */
   name?: string;
+  /** A volatile value in each of the two requests. */
   values?: [before: string, after: string];
   /** The words on the value's line, just before it and just after it. */
   beside?: [before: string, after: string];
@@ -58,7 +63,8 @@ export interface Particulars {
   movedToEnd?: boolean;
 }
 
-export interface Divergence extends Particulars {
+/** A place where a prompt differs from its predecessor's. */
+export interface Divergence extends ChangeDetails {
   segment: Segment | 'model' | 'settings';
   cause: Cause;
   path: string;
@@ -74,9 +80,9 @@ export interface Divergence extends Particulars {
   context?: string;
   /** Undefined where the log shows that a segment changed, but not where. */
   positions: { before: Position; after: Position } | undefined;
-  /** The predecessor's blocks, through all segments, that come before it. */
+  /** How many of the predecessor's blocks come before it, counted from the first tool. */
   blocksBefore: number;
-  /** What changed, in words that stay the same from one request, and one log, to the next. */
+  /** Identifies what changed. It is the same for the same change in any request and any log. */
   subject: string;
   /** It lies within a credential, so both sides are shown as dots. */
   isMasked?: boolean;
@@ -98,6 +104,7 @@ export type Circumstance =
   | { kind: 'server-says'; changed: NonNullable<MissReason['changed']> }
   | { kind: 'cut' | 'masked' | 'no-bodies' };
 
+/** When a compaction has paid for itself. */
 export interface Payback {
   freedTokens: number;
   /** Requests after this one until the smaller prompt has made up for the rewrite. */
@@ -116,17 +123,20 @@ export interface MissingBreakpoint {
 
 export interface Break {
   cause: Cause;
+  /** Undefined if the first divergence is the cause, or if the miss is unexplained. */
   circumstance: Circumstance | undefined;
+  /** Whether logged usage shows the break, or only the cache rules do. */
   evidence: 'confirmed' | 'predicted';
   /** Whether `lostTokens` rests on an estimate for this request or its predecessor. */
   estimated: boolean;
   lostTokens: number | undefined;
+  /** In dollars: what those tokens cost above a read. */
   wasted: number | undefined;
   /** Whether no breakpoint would reach the predecessor's entry even with the cause fixed. */
   alsoOutOfReach: boolean;
   /** For a miss with no cause: whether the times show that the entry should still have been there. */
   hadTimeLeft: boolean;
-  /** The part of the loss that fixing the cause alone would win back. */
+  /** The part of the loss that fixing the cause alone would win back, in tokens and in dollars. */
   recoverableTokens: number | undefined;
   saving: number | undefined;
   divergences: Divergence[];
@@ -142,7 +152,7 @@ export interface NumberedRequest extends OutlinedRequest {
   /** From 1, in order of start time. */
   readonly number: number;
   readonly line: number;
-  /** Of its exchange, when it was numbered. */
+  /** The revision that its exchange had when it was numbered, to tell whether that has been amended since. */
   readonly revision: number | undefined;
   readonly failed: boolean;
 }
@@ -160,12 +170,13 @@ export interface LinkedRequest extends NumberedRequest {
   readonly measuredScale: number | undefined;
 }
 
-/** What a request used and at which rates, by the log or by the rules. */
+/** The tokens that a request used, and their rates. */
 export interface Metering {
   /** Turns its block sizes into tokens. */
   readonly tokensPerByte: number;
-  /** As far as the log has it, and that with estimates for what it lacks. */
+  /** Its usage by the log. Undefined if the log does not say what it read. */
   readonly measured: Usage | undefined;
+  /** The usage to report: `measured`, with estimates for whatever the log lacks. */
   readonly usage: Usage | undefined;
   /** The number of blocks that it read from the cache, where that can be told. */
   readonly blocksRead: number | undefined;
@@ -174,21 +185,25 @@ export interface Metering {
 }
 
 /** What a request left in the cache for its successor. */
-export interface Cached {
+export interface CachedPrefix {
   readonly tokens: number;
+  /** Whether `tokens` is a logged count, and not an estimate. */
   readonly measured: boolean;
+  /** The key of its last entry in the model of the cache. */
   readonly key: number | undefined;
+  /** In milliseconds. */
   readonly lifetime: number;
 }
 
 /** A request with its verdict. */
 export interface Request extends LinkedRequest, Metering {
   readonly previous: Request | undefined;
-  /** Since its predecessor's entry was last written or read. */
+  /** Milliseconds since its predecessor's entry was last written or read. */
   readonly idle: number | undefined;
-  readonly cached: Cached | undefined;
-  /** Of its turn so far: the tokens of the first prompt, and whether a reply before this one held reasoning. */
+  readonly cached: CachedPrefix | undefined;
+  /** The size of the first prompt of its turn. */
   readonly turnOpeningTokens: number | undefined;
+  /** Whether an earlier reply in its turn held reasoning. */
   readonly followsReasoning: boolean;
   /** The number of the request whose last entry this one read. */
   readonly readFrom: number | undefined;
@@ -203,26 +218,27 @@ export function isBroken(request: Request): request is Broken {
   return request.break !== undefined;
 }
 
-/** The two requests that show a finding best, and where they part. */
+/** The two requests that show a finding best, and where they diverge. */
 export interface Example {
   earlier: Request;
   request: Request;
   divergence: Divergence | undefined;
 }
 
-/** Where a change lay behind another cause, and what it would still lose with that cause fixed. */
-export interface Hidden {
+/** How often a change was hidden by another cause that came first, and what it would lose with that cause fixed. */
+export interface HiddenLoss {
   count: number;
   lostTokens: number | undefined;
   wasted: number | undefined;
 }
 
 interface FindingBase {
-  /** Of its cause and of what changed. It is the same in every log, and holds no prompt text. */
+  /** A hash of its cause and of what changed. It is the same in every log, and holds no prompt text. */
   key: string;
   requests: [Request, ...Request[]];
   example: Example;
   lostTokens: number | undefined;
+  /** In dollars: what was lost, and the part of that which its fix alone would win back. */
   wasted: number | undefined;
   saving: number | undefined;
   estimated: boolean;
@@ -236,17 +252,17 @@ export interface BreakFinding extends FindingBase {
   cause: Cause;
   broken: [Broken, ...Broken[]];
   example: Example & { request: Broken };
-  /** The turns that they fell in, and the turns of those conversations that could have had one. */
+  /** How many turns have such a break, out of all turns of those conversations but their first. */
   turns: { broken: number; of: number };
-  hidden: Hidden | undefined;
+  hidden: HiddenLoss | undefined;
 }
 
-/** A change that was never the first cause of a break. Its own loss is 0. */
+/** A change that never caused a break, because another cause always came first. Its own loss is 0. */
 export interface HiddenFinding extends FindingBase {
   kind: 'hidden';
   cause: Cause;
   example: Example & { divergence: Divergence };
-  hidden: Hidden;
+  hidden: HiddenLoss;
 }
 
 /** A change that lost nothing only because nothing was cached. */

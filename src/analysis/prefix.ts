@@ -4,9 +4,13 @@ import type { HashedBlock } from '../prompt/block';
 import { blockAt, commonLength, keyUpTo, sizeUpTo } from '../prompt/block-list';
 import { keyOf } from '../prompt/fingerprint';
 import { fold } from '../prompt/fold';
+import type { CacheRules } from '../providers/cache-rules';
 import type { Outline } from '../providers/outlined-request';
 
-/** The number of blocks before the messages. */
+// In this file a prompt is one list of blocks: the tools, then the system prompt, then the messages. Lengths, indexes
+// and ends count blocks in that list, and sizes are in bytes.
+
+/** The length of a prompt's head, which is its tools and its system prompt. */
 export function headLength({ tools, system }: Outline): number {
   return tools.length + system.length;
 }
@@ -15,7 +19,6 @@ export function wholeLength(outline: Outline): number {
   return headLength(outline) + outline.messages.length;
 }
 
-/** A block by its index through all segments. */
 function blockOf({ tools, system, messages }: Outline, index: number): HashedBlock | undefined {
   return (
     blockAt(tools, index) ??
@@ -24,7 +27,7 @@ function blockOf({ tools, system, messages }: Outline, index: number): HashedBlo
   );
 }
 
-/** The size of the blocks from `from` up to `to`, counted through all segments. */
+/** The size of the blocks from index `from` up to, but not including, `to`. */
 export function sizeBetween(outline: Outline, from: number, to: number): number {
   return Math.max(0, sizeBefore(outline, to) - sizeBefore(outline, from));
 }
@@ -44,7 +47,17 @@ export function cachedLength(outline: Outline): number {
   return outline.entryEnds.at(-1)?.end ?? 0;
 }
 
-/** The number of blocks, through all segments, that two prompts have in common from the start. */
+/** The length of the longest entry of a prompt that lies within its first `limit` blocks, or 0. */
+export function entryEndWithin(outline: Outline, limit: number): number {
+  return outline.entryEnds.findLast(({ end }) => end <= limit)?.end ?? 0;
+}
+
+/** How much of a cached prompt can be read by a later one that shares its first `shared` blocks. */
+export function readableLength(outline: Outline, rules: CacheRules, shared: number): number {
+  return rules.readsAnyPrefix ? shared : entryEndWithin(outline, shared);
+}
+
+/** The number of blocks that two prompts have in common from the start. */
 export function sharedLength(a: Outline, b: Outline): number {
   let shared = 0;
   for (const segment of SEGMENTS) {
@@ -56,7 +69,7 @@ export function sharedLength(a: Outline, b: Outline): number {
   return shared;
 }
 
-/** Adjacent tool calls, or tool results, are one position. */
+/** A breakpoint looks back by positions. Each block is one, but a run of tool calls or of tool results is only one. */
 function startsPosition(outline: Outline, index: number): boolean {
   const kind = blockOf(outline, index)?.kind;
   return (kind !== 'tool-call' && kind !== 'tool-result') || blockOf(outline, index - 1)?.kind !== kind;
@@ -68,7 +81,9 @@ export function positionsBetween(outline: Outline, from: number, to: number): nu
   return positions;
 }
 
-/** The longest prefix that a breakpoint can reach and that `accept` takes, or 0. */
+/**
+ * Tries each prefix that the breakpoints look back to, from the last one on. Returns the first accepted length, or 0.
+ */
 export function longestInReach(outline: Outline, lookback: number, accept: (end: number) => boolean): number {
   for (const breakpoint of outline.entryEnds.toReversed()) {
     for (let end = breakpoint.end, positions = 0; end > 0 && positions < lookback; end--) {
@@ -81,7 +96,7 @@ export function longestInReach(outline: Outline, lookback: number, accept: (end:
 
 const modelKeys = new Map<string, number>();
 
-/** Gives the cache's key for a prompt's prefix of any length. */
+/** Returns a function that gives the cache's key for the prompt's first `end` blocks. */
 export function prefixKeys({ tools, system, messages, settingsKey = 0 }: Outline, model = ''): (end: number) => number {
   const beforeTools = remembered(modelKeys, model, () => keyOf(model));
   const beforeSystem = fold(beforeTools, keyUpTo(tools, tools.length));

@@ -10,7 +10,7 @@ function compareLosses(a: Loss | undefined, b: Loss | undefined): number {
   return (a?.wasted ?? 0) - (b?.wasted ?? 0) || (a?.lostTokens ?? 0) - (b?.lostTokens ?? 0);
 }
 
-/** Of equal ones, the first. */
+/** The item with the greatest loss. If several have it, the first of them. */
 export function costliest<T>(items: readonly [T, ...T[]], lossOf: (item: T) => Loss | undefined): T {
   return items.reduce((best, item) => (compareLosses(lossOf(item), lossOf(best)) > 0 ? item : best));
 }

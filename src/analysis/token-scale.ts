@@ -6,18 +6,20 @@ import type { LinkedRequest } from './model';
 /** Real prompts run from 2.7 to 3.9 characters a token. */
 const DEFAULT_TOKENS_PER_BYTE = 1 / 3.5;
 
-/** With no cache counts beside it, a smaller input is only the uncached end of its prompt. */
+/** If usage has no cache counts and fewer tokens per byte than this, it counts only the uncached end of the prompt. */
 const MIN_TOKENS_PER_BYTE = 1 / 8;
 
+/** The tokens of the whole prompt, if the log tells them. */
 function measuredTokens({ usage, partialUsage: partial }: Exchange, bytes: number): number | undefined {
   if (usage) {
-    const isBlurred = usage.passes === 'not-itemised' || usage.unloggedWrite === 'apart';
-    return isBlurred ? undefined : promptTokensOf(firstPassOf(usage));
+    const isNotPromptSize = usage.passes === 'not-itemised' || usage.unloggedWrite === 'apart';
+    return isNotPromptSize ? undefined : promptTokensOf(firstPassOf(usage));
   }
   const tokens = partial?.prompt ?? (partial?.cacheWrite ? undefined : partial?.input);
   return (tokens ?? 0) >= bytes * MIN_TOKENS_PER_BYTE ? tokens : undefined;
 }
 
+/** A request's scale is its tokens per byte. This gives it by the request's own usage. */
 export function measuredScaleOf({ exchange, outline }: OutlinedRequest): number | undefined {
   const tokens = measuredTokens(exchange, outline?.size ?? 0);
   return tokens && outline?.size && !outline.cut ? tokens / outline.size : undefined;
@@ -25,12 +27,12 @@ export function measuredScaleOf({ exchange, outline }: OutlinedRequest): number 
 
 /**
  * Each request's tokens per byte: by its own usage, else by the nearest in its conversation, else by its model's.
- * An earlier one comes before a later one, so that old estimates stand still while a log grows.
+ * An earlier request is preferred to a later one, so that old estimates do not change as a log grows.
  */
 export function scalesOf(requests: readonly LinkedRequest[]): number[] {
   const ofConversation = nearestScales(requests, (request) => request.conversationLine);
   if (!ofConversation.includes(undefined)) return ofConversation as number[];
-  // A call on its own, such as a title, says less about the model's usual prompts.
+  // A request with no predecessor, such as one for a title, is not typical of the model's prompts.
   const ofModel = nearestScales(
     requests,
     (request) => request.exchange.model,
@@ -39,11 +41,11 @@ export function scalesOf(requests: readonly LinkedRequest[]): number[] {
   return ofConversation.map((scale, index) => scale ?? ofModel[index] ?? DEFAULT_TOKENS_PER_BYTE);
 }
 
-/** For each request without a scale of its own: the latest telling one in its group so far, else the group's first. */
+/** Each request's own scale, else that of the latest typical request before it in its group, else the group's first. */
 function nearestScales(
   requests: readonly LinkedRequest[],
   groupOf: (request: LinkedRequest) => unknown,
-  isTelling: (request: LinkedRequest) => boolean = () => true,
+  isTypical: (request: LinkedRequest) => boolean = () => true,
 ): (number | undefined)[] {
   const scales = requests.map((request) => request.measuredScale);
   if (!scales.includes(undefined)) return scales;
@@ -55,7 +57,7 @@ function nearestScales(
     else if (!latest.has(group)) {
       first.set(group, scale);
       latest.set(group, scale);
-    } else if (isTelling(request)) latest.set(group, scale);
+    } else if (isTypical(request)) latest.set(group, scale);
   });
   return requests.map((request, index) => scales[index] ?? first.get(groupOf(request)));
 }

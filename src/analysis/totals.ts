@@ -5,6 +5,7 @@ import { type Broken, isBroken, type Request, type Totals } from './model';
 export function totalsOf(requests: readonly Request[]): Totals {
   const broken: Broken[] = [];
   const counts = { estimated: 0, unknown: 0, unpriced: 0, withoutOutput: 0, loggedWithoutOutput: 0 };
+  // A sum stays unknown until a request has a figure for it. With no requests, it is 0.
   let cost = requests.length === 0 ? 0 : undefined;
   let [input, cacheWrite, cacheRead] = [cost, cost, cost];
   for (const request of requests) {
@@ -41,7 +42,7 @@ export function hasUnpricedPass({ usage, extraPasses }: Request): boolean {
   return usage?.billed === undefined && extraPasses.some((extra) => !extra.rates);
 }
 
-/** Of the prompt tokens, from 0 to 1. */
+/** The share of the prompt tokens that was read from the cache, from 0 to 1. */
 export function shareRead({ input = 0, cacheWrite = 0, cacheRead = 0 }: Totals): number | undefined {
   const prompt = input + cacheWrite + cacheRead;
   return prompt > 0 ? cacheRead / prompt : undefined;

@@ -17,8 +17,8 @@ function isWithinTheHour({ break: broke }: Request): boolean {
   return broke?.circumstance?.kind === 'expired' && broke.circumstance.idle <= HOUR;
 }
 
-/** The log's cost had every entry lasted an hour: dearer writes, and reads where five minutes ran out. */
-export function weighOneHourEntries(requests: readonly Request[]): Analysis['oneHour'] {
+/** What the log would have cost with one-hour entries: writes cost more, but fewer entries expire. */
+export function oneHourComparisonOf(requests: readonly Request[]): Analysis['oneHour'] {
   const isPriced = ({ usage, rates }: Request): boolean => usage !== undefined && rates !== undefined;
   if (!requests.some((one) => one.break?.cause === 'expired' && isPriced(one) && one.rules.offersOneHourEntries))
     return undefined;
@@ -32,6 +32,7 @@ function costWithOneHourEntries(request: Request): number | undefined {
   if (!usage || !rates || cost === undefined || !request.rules.offersOneHourEntries) return cost;
   const regained = isWithinTheHour(request) ? (request.break?.recoverableTokens ?? 0) : 0;
   const cacheWrite = Math.max(0, usage.cacheWrite - regained);
+  // Tokens that would have been read come out of the write first, and then out of the plain input.
   const input = usage.input - Math.max(0, regained - usage.cacheWrite);
   const cacheRead = usage.cacheRead + regained;
   const [before, after] = [

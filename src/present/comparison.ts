@@ -1,6 +1,6 @@
 import { blameFor } from '../analysis/blame';
 import type { Cause, Habit, Totals } from '../analysis/model';
-import { type Reach, Reaches, shortOf } from '../analysis/reach';
+import { type Coverage, firstLackOf, RunCoverage } from '../analysis/coverage';
 import { lossBlamedOn } from './health';
 import type { Reading } from './reading';
 import { totalsFields } from './reports/json';
@@ -11,7 +11,7 @@ export interface RunFinding extends FindingWords {
   cause: Cause | Habit;
   count: number;
   wasted: number | undefined;
-  needs: Reach;
+  needs: Coverage;
 }
 
 /** All that a comparison needs of one log. It is plain data, so it can come from another thread. */
@@ -22,7 +22,7 @@ export interface Run {
   lossIsEstimated: boolean;
   lossIsPartial: boolean;
   findings: RunFinding[];
-  reach: Reach;
+  coverage: Coverage;
   /** It has unread lines, or breaks whose cause is not visible, and any finding could be among those. */
   hasBlindSpots: boolean;
 }
@@ -32,7 +32,7 @@ export type ComparedFinding =
   | { status: 'remaining'; before: RunFinding; after: RunFinding }
   | { status: 'fixed'; before: RunFinding }
   /** The second run lacks it, but could not have shown it. */
-  | { status: 'untested'; before: RunFinding; because: keyof Reach | 'blind-spots' };
+  | { status: 'untested'; before: RunFinding; because: keyof Coverage | 'blind-spots' };
 
 export interface Comparison {
   before: Run;
@@ -41,7 +41,7 @@ export interface Comparison {
 }
 
 export function runOf(reading: Reading): Run {
-  const reaches = new Reaches(reading.requests);
+  const coverage = new RunCoverage(reading.requests);
   const findings = reading.findings.filter(({ isMinor, cause }) => !isMinor || blameFor(cause) === 'prompts');
   const lost = lossBlamedOn(reading, 'prompts', 'setup', 'provider', 'not-visible');
   return {
@@ -55,9 +55,9 @@ export function runOf(reading: Reading): Run {
       cause: finding.cause,
       count: finding.requests.length,
       wasted: finding.wasted,
-      needs: reaches.neededFor(finding),
+      needs: coverage.neededFor(finding),
     })),
-    reach: reaches.ofRun(),
+    coverage: coverage.ofRun(),
     hasBlindSpots: reading.problemCount > 0 || findings.some(({ cause }) => cause === 'not-visible'),
   };
 }
@@ -72,7 +72,7 @@ export function compareRuns(before: Run, after: Run): Comparison {
     if (still) return { status: 'remaining', before: finding, after: still };
     // A cause that the first log did not show may be one that the second does.
     const isBlind = after.hasBlindSpots || (finding.cause === 'not-visible' && added.length > 0);
-    const because = shortOf(after.reach, finding.needs) ?? (isBlind ? 'blind-spots' : undefined);
+    const because = firstLackOf(after.coverage, finding.needs) ?? (isBlind ? 'blind-spots' : undefined);
     return because ? { status: 'untested', before: finding, because } : { status: 'fixed', before: finding };
   });
   const findings = [...added.map((finding) => ({ status: 'new', after: finding }) as const), ...earlier];

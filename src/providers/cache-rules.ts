@@ -3,7 +3,7 @@ import { HOUR, MINUTE } from '../log/durations';
 
 /** How a provider caches for a model. See docs/providers.md. */
 export interface CacheRules {
-  /** It stores the whole prompt unasked. */
+  /** It stores the whole prompt without being asked to by a breakpoint. */
   readonly storesUnasked: boolean;
   /** It stores an entry at each breakpoint that a request sets. */
   readonly honoursBreakpoints: boolean;
@@ -11,19 +11,21 @@ export interface CacheRules {
   readonly readsAnyPrefix: boolean;
   /** How many positions a breakpoint looks back for an entry, itself included. */
   readonly lookback: number;
+  /** Its usage counts the tokens written to the cache apart from plain input. */
   readonly reportsWrites: boolean;
   /** It is reliable enough that a hit can be predicted where the log has no usage. */
   readonly isPredictable: boolean;
+  /** A shorter prefix is not cached. */
   readonly minimumTokens: number;
   /** Reads come in multiples of this. Where the prompt changed, a shortfall up to it is no break. */
   readonly step: number;
   /** Healthy reads fall short by up to this. Where nothing changed, such a shortfall is no break. */
   readonly slack: number;
-  /** After this long unused, an entry may be gone, unless it asked for an hour. */
+  /** An entry that is unused for this many milliseconds may be gone, unless its breakpoint asked for an hour. */
   readonly lifetime: number;
   /** The provider states that lifetime. Otherwise it is a cautious choice. */
   readonly promisesLifetime: boolean;
-  /** An entry often lasts until this all the same, so its loss is predicted only afterwards. */
+  /** Entries often outlast `lifetime` up to this long, so a miss is predicted only after a longer pause. */
   readonly longestLifetime: number;
   readonly offersOneHourEntries: boolean;
   /** Multiplies the rate for writes, for a lifetime that costs more. */
@@ -36,7 +38,7 @@ export interface CacheRules {
   readonly keyedSettings: readonly Setting[];
   /** Settings that are blamed only for a measured miss that nothing else explains. */
   readonly suspectSettings: readonly Setting[];
-  /** Leaving a setting out means the same as these words. */
+  /** For each setting, the values that mean the same as leaving it out. */
   readonly defaultSettings: Partial<Record<Setting, readonly string[]>>;
 }
 
@@ -48,7 +50,7 @@ export interface CacheRequest extends Omit<CacheOptions, 'lastBreakpoint'> {
 }
 
 export interface Provider {
-  /** Its own hosts. Whatever they serve follows its rules, under any model's name. */
+  /** Its own hosts. A request to one of them follows its rules, whatever model it names. */
   readonly hosts?: RegExp;
   readonly models: RegExp;
   rulesFor(request: CacheRequest): CacheRules;
@@ -87,7 +89,7 @@ export const AUTOMATIC: CacheRules = {
   defaultSettings: DEFAULT_SETTINGS,
 };
 
-/** The usual rules of a cache that stores only at breakpoints, and reads to the token. */
+/** The usual rules of a cache that stores only at breakpoints, and reads back exactly what it stored. */
 export const AT_BREAKPOINTS: CacheRules = {
   ...AUTOMATIC,
   storesUnasked: false,

@@ -7,14 +7,14 @@ export function claudeVersion(model: string): { family: string; version: number 
   return { family, version: Number(`${major}.${minor}`) };
 }
 
-function claudeMinimum(family: string, version: number): number {
+function minimumTokensOf(family: string, version: number): number {
   if (family === 'haiku' && version < 5) return version < 4.5 ? 2048 : 4096;
   if (family === 'opus' && (version === 4.5 || version === 4.6)) return 4096;
   if (family === 'opus' && version === 4.7) return 2048;
   return version > 5 || (version === 5 && family !== 'sonnet') ? 512 : 1024;
 }
 
-/** Claude, wherever it is served. A Bedrock profile hides its model, and is most often Claude. */
+/** Claude, wherever it is served. The ARN of a Bedrock profile does not name its model, which is most often Claude. */
 export const claude: Provider = {
   hosts: /^api\.anthropic\.com$/,
   models: /claude|anthropic|\b(?:opus|sonnet|haiku)\b|arn:aws/,
@@ -22,7 +22,7 @@ export const claude: Provider = {
     const { family, version } = claudeVersion(model);
     return {
       ...AT_BREAKPOINTS,
-      minimumTokens: claudeMinimum(family, version),
+      minimumTokens: minimumTokensOf(family, version),
       offersOneHourEntries: true,
       dropsThinking: version <= (family === 'opus' ? 4.1 : 4.5),
       mediaKeysMessages: true,

@@ -17,7 +17,7 @@ export function dollars(tokens: number, ratePerMillion: number): number {
   return (tokens * ratePerMillion) / 1e6;
 }
 
-/** Undefined for an output count that the log lacks. */
+/** The tokens that are billed at one rate. Undefined for an output count that the log lacks. */
 export function tokensFor(charge: Charge, usage: Charged): number | undefined {
   const oneHour = Math.min(usage.cacheWrite1h ?? 0, usage.cacheWrite);
   if (charge === 'cacheWrite1h') return oneHour;
@@ -28,7 +28,7 @@ export function listCost(usage: Charged, rates: Rates): number {
   return CHARGES.reduce((sum, charge) => sum + dollars(tokensFor(charge, usage) ?? 0, rates[charge]), 0);
 }
 
-/** It leaves out an extra pass whose model has no price. */
+/** What a gateway says it charged, else the list price. An extra pass whose model has no price is left out. */
 export function costOf(
   usage: Usage | undefined,
   rates: Rates | undefined,
@@ -53,7 +53,10 @@ export function lossOn(
   return costAboveRead(tokens, usage, rates) * paidShare;
 }
 
-/** What `tokens` cost above a read. They come right after the read, where one-hour writes go first and plain input last. */
+/**
+ * What `tokens` cost above a read. They are the first tokens after the read, and a prompt is billed in this order:
+ * read, one-hour writes, five-minute writes, plain input.
+ */
 function costAboveRead(tokens: number, usage: Usage, rates: Rates): number {
   let rest = tokens;
   let cost = 0;

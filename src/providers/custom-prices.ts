@@ -15,7 +15,10 @@ const ModelRates = z.strictObject({
 export const CustomPrices = z.record(z.string(), ModelRates);
 export type CustomPrices = z.output<typeof CustomPrices>;
 
-/** The entries that are right, and a sentence for each fault in the others. A guess at those would give wrong costs. */
+/**
+ * The valid entries, and a sentence for each fault in the others. Those are left out, as a guess would give wrong
+ * costs.
+ */
 export function readCustomPrices(value: unknown): { prices: CustomPrices; faults: string[] } {
   const entries = z.record(z.string(), z.unknown()).safeParse(value).data;
   if (!entries) return { prices: {}, faults: [t('Prices must be a JSON object with an entry for each model.')] };

@@ -23,7 +23,7 @@ const deepSeek: Provider = {
 
 const qwen: Provider = {
   models: /qwen|qwq/,
-  // Only Alibaba's own models take breakpoints. Other hosts of the open ones pass over them.
+  // Only Alibaba's own models take breakpoints. Other hosts of the open models ignore them.
   rulesFor: ({ model, hasBreakpoints }) =>
     hasBreakpoints && /max|plus|flash|turbo/.test(model) ? AT_BREAKPOINTS : AUTOMATIC,
 };
@@ -61,7 +61,9 @@ const nova: Provider = {
   rulesFor: () => ({ ...AT_BREAKPOINTS, minimumTokens: 1000, keyedSettings: ['toolChoice'] }),
 };
 
-/** Nothing is predicted for it, and it gets the widest slack of the automatic caches but Gemini's. */
+/**
+ * For a provider that is not listed. No read is predicted, and the slack is OpenAI's, the widest apart from Gemini's.
+ */
 const UNKNOWN: CacheRules = { ...AUTOMATIC, slack: 2176 };
 
 const PROVIDERS: readonly Provider[] = [
@@ -79,7 +81,7 @@ const PROVIDERS: readonly Provider[] = [
   mistral,
 ];
 
-/** By the host, else by the model, and never by the shape of the body. */
+/** Picks the rules by the host, else by the model. The API says nothing: DeepSeek, for one, serves Anthropic's. */
 export function cacheRulesFor(host: string | undefined, request: CacheRequest): CacheRules {
   const provider =
     PROVIDERS.find(({ hosts }) => hosts?.test(host ?? '')) ??
@@ -89,7 +91,9 @@ export function cacheRulesFor(host: string | undefined, request: CacheRequest): 
   return request.model === '' && request.hasBreakpoints ? claude.rulesFor(request) : UNKNOWN;
 }
 
-/** A name that tells no provider may be an alias, such as an Azure deployment's, whose model the response names. */
+/**
+ * A model name that no provider matches may be an alias, as on Azure. Then the model in the response picks the rules.
+ */
 export function cacheRulesBehindAlias(
   host: string | undefined,
   request: CacheRequest,
@@ -97,7 +101,7 @@ export function cacheRulesBehindAlias(
 ): CacheRules {
   const rules = cacheRulesFor(host, request);
   if (!responseModel || PROVIDERS.some(({ models }) => models.test(request.model))) return rules;
-  // The settings of two requests must be sorted alike to be compared, also when a router changes its model.
+  // The rules on settings stay those of the alias, so that two requests compare alike when a router changes its model.
   const { keyedSettings, suspectSettings, defaultSettings } = rules;
   const ofResponse = cacheRulesFor(host, { ...request, model: responseModel });
   return { ...ofResponse, keyedSettings, suspectSettings, defaultSettings };

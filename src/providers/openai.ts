@@ -2,15 +2,15 @@ import { DAY, HOUR, MINUTE } from '../log/durations';
 import { AUTOMATIC, type CacheRules, type Provider } from './cache-rules';
 
 /** From this version on, entries end at messages and breakpoints, and writes are billed. */
-const BILLS_WRITES = 5.6;
+const FIRST_VERSION_BILLING_WRITES = 5.6;
 
 export const openAi: Provider = {
   hosts: /^(?:api\.openai\.com|chatgpt\.com)$/,
   models: /gpt-(?!oss)|chatgpt|codex|(?:^|\/)o\d/,
   rulesFor({ model, lifetime: asked, onlyAtBreakpoints, keepsThinking }) {
     const version = Number(/gpt-(\d(\.\d)?)/.exec(model)?.[1]);
-    const billsWrites = version >= BILLS_WRITES;
-    // A day's retention is a ceiling, and typically means half an hour.
+    const billsWrites = version >= FIRST_VERSION_BILLING_WRITES;
+    // A request for a day's retention sets only an upper limit. Such an entry typically lasts half an hour.
     const usual = version >= 5 || asked === DAY ? 30 * MINUTE : 5 * MINUTE;
     const lifetime = asked === undefined || asked === DAY ? usual : asked;
     const rules: CacheRules = {

@@ -18,8 +18,9 @@ import type { CacheRules } from './cache-rules';
 export interface Outline extends PromptOutline {
   /** Where the provider stores an entry: at the breakpoints that it honours, and at the end if it does so unasked. */
   readonly entryEnds: readonly Breakpoint[];
-  /** Of the settings that key the cache. Undefined where the log leaves one out. */
+  /** A hash of the settings that are part of the cache's key. Undefined where the log leaves one out. */
   readonly settingsKey: number | undefined;
+  /** A hash of the settings that are only suspected to be. */
   readonly suspectSettingsKey: number;
 }
 
@@ -35,7 +36,7 @@ function isSamePrompt(a: Outline, b: Outline): boolean {
   return sameSegments && a.settingsKey === b.settingsKey && a.billingKey === b.billingKey;
 }
 
-/** A default that is spelled out is no setting. */
+/** The settings that matter under these rules. One that is set to its default counts as left out. */
 function settingsUnder(rules: CacheRules, body: JsonObject, api: Api): PromptSettings {
   const settings: { keyed: JsonObject; suspect: JsonObject } = { keyed: {}, suspect: {} };
   for (const { name, path, value } of settingsOf(body, api)) {
@@ -60,7 +61,7 @@ export class RequestOutliner {
     this.history = new HeldHistory(source);
   }
 
-  /** Takes the calls in the order of the log. */
+  /** Takes the requests in the order of the log. */
   add(exchange: Exchange, body: JsonObject | undefined): OutlinedRequest {
     if (!body) return { exchange, rules: this.rulesFor(exchange, {}, false), outline: undefined };
     const request = this.outline(exchange, body, this.history.prefixOf(exchange, body));

@@ -12,7 +12,7 @@ export interface PriceQuery {
   terms?: PriceTerms;
 }
 
-/** A row of prices, and what to multiply it by. */
+/** A model's list prices, and what to multiply them by for a region or a tier. */
 export interface Listing {
   price: ModelPrice;
   factor: number;
@@ -44,9 +44,9 @@ export function lookUpPrice({ model, host, time, terms }: PriceQuery & { model: 
     const listed = (id: string, providerId?: string): ModelPrice | undefined =>
       calcPrice({}, id, { providerId, timestamp, priceContext: tier && { service_tier: tier } })?.model_price;
     const seller = sellerOf(model, host);
-    const own =
+    const sellersPrice =
       seller && (listed(model, seller) ?? (seller === 'openrouter' ? undefined : listed(withoutPrefix(model), seller)));
-    if (own) return { price: own, factor: 1 };
+    if (sellersPrice) return { price: sellersPrice, factor: 1 };
     const id = makersIdOf(model);
     const price = listed(id) ?? RECENT_PRICES.get(id.replace(/-\d{4}-?\d\d-?\d\d$|-(?:latest|default)$/, ''));
     return price && { price, factor: REGIONAL_CLAUDE.test(model) ? REGION_FACTOR : 1 };
@@ -54,20 +54,21 @@ export function lookUpPrice({ model, host, time, terms }: PriceQuery & { model: 
 
   const standard = listingIn(undefined);
   if (!standard || !terms) return standard;
+  // The library gives the standard prices for a tier that it does not list. Those are then multiplied by a factor.
   const ofTier = terms.tier && listingIn(terms.tier);
-  const hasOwnRow = ofTier && JSON.stringify(ofTier.price) !== JSON.stringify(standard.price);
-  const factor = factorOf(hasOwnRow ? { ...terms, tier: undefined } : terms, model);
+  const tierIsListed = ofTier && JSON.stringify(ofTier.price) !== JSON.stringify(standard.price);
+  const factor = factorOf(tierIsListed ? { ...terms, tier: undefined } : terms, model);
   return factor === undefined
     ? undefined
-    : { price: (hasOwnRow ? ofTier : standard).price, factor: standard.factor * factor };
+    : { price: (tierIsListed ? ofTier : standard).price, factor: standard.factor * factor };
 }
 
-/** The library's name for whoever sells the model here, if that may be another than its maker. */
+/** The price library's id for the seller, such as a cloud or a gateway, whose prices may differ from the maker's. */
 function sellerOf(model: string, host: string | undefined): string | undefined {
   const byHost = host && findProvider({ providerApiUrl: `https://${host}/` })?.id;
   if (byHost) return byHost;
   if (/(?:^|[./])(?:anthropic|amazon|meta)\./.test(model)) return 'aws';
-  // A slash is OpenRouter's own id, or LiteLLM's prefix to the maker's.
+  // An id with a slash is OpenRouter's. If it is LiteLLM's instead, the lookup falls back to the maker's price.
   return model.includes('/') ? 'openrouter' : undefined;
 }
 
@@ -75,9 +76,15 @@ function sellerOf(model: string, host: string | undefined): string | undefined {
 export function factorOf({ tier, isFast, isUsOnly }: PriceTerms, model: string): number | undefined {
   const id = model.toLowerCase();
   const { family, version } = claudeVersion(id);
+  const tierFactor = tierFactorOf(tier, family !== '', openAi.models.test(id));
+  const fastFactor = family === 'opus' && (version === 4.6 || version === 4.7) ? 6 : 2;
+  return tierFactor && tierFactor * (isFast ? fastFactor : 1) * (isUsOnly ? REGION_FACTOR : 1);
+}
+
+function tierFactorOf(tier: PriceTerms['tier'], isClaude: boolean, isOpenAi: boolean): number | undefined {
+  if (tier === undefined) return 1;
+  if (tier !== 'priority') return 0.5;
   // Claude's priority tier is paid for by a commitment, and bills the standard rates.
-  const priority = family ? 1 : openAi.models.test(id) ? 2 : undefined;
-  const ofTier = tier === undefined ? 1 : tier === 'priority' ? priority : 0.5;
-  const fast = family === 'opus' && (version === 4.6 || version === 4.7) ? 6 : 2;
-  return ofTier && ofTier * (isFast ? fast : 1) * (isUsOnly ? REGION_FACTOR : 1);
+  if (isClaude) return 1;
+  return isOpenAi ? 2 : undefined;
 }

@@ -24,7 +24,10 @@ function gptPrice(input: number, read: number, output: number): ModelPrice {
   };
 }
 
-/** Dollars a million tokens as of 26 December 2026, for models that the price library lacks. A test fails once it has one of them. */
+/**
+ * Dollars a million tokens as of 26 December 2026, for models that the price library lacks. A test fails once it has
+ * one of them.
+ */
 export const RECENT_PRICES: ReadonlyMap<string, ModelPrice> = new Map([
   ['claude-opus-5-6', claudePrice(4, 0.2, 20)],
   ['claude-sonnet-5-6', claudePrice(2, 0.1, 10)],

@@ -4,18 +4,20 @@ import { asString, sortedJson, tryParse } from '../../log/json';
 import { canonicalOf, type PromptBlock, toolNameOf } from '../../prompt/prompt';
 import { isSecretPath } from '../../secrets/secrets';
 import type { BlockDivergence, Side } from '../compare/block-divergence';
-import { COVERED } from '../compare/excerpt';
+import { MASK_DOTS } from '../compare/excerpt';
 import { differsOnlyInWhitespace, textDivergenceOf } from '../compare/text-divergence';
 import type { ValueDivergence } from '../compare/value-divergence';
 import { volatileValueIn } from '../compare/volatile-value';
-import type { Cause, Particulars } from '../model';
+import type { Cause, ChangeDetails } from '../model';
 
-type Match = Partial<Particulars> | boolean | undefined;
+/** False or undefined if a rule does not apply. Otherwise true, or the details that the rule has found. */
+type Match = Partial<ChangeDetails> | boolean | undefined;
 
+/** What agents put in place of an old tool result, such as "[cleared]". */
 const PLACEHOLDER =
   /^\s*[[<(].*(compact|remov|clear|truncat|omit|prun|elid|trimm|redact|省略|删除|压缩)|^.{0,40}(cleared|removed|omitted|truncated|pruned).{0,60}$/is;
 const MAX_PLACEHOLDER_LENGTH = 300;
-/** An agent may pin the task and its first answer, and drop what follows them. */
+/** An agent may keep the task and its first answer, and drop the messages after them. */
 const PINNED_MESSAGES = 2;
 
 /** The first rule that fits names the cause, so the particular ones come before the general. */
@@ -25,15 +27,15 @@ const RULES: [Cause, (change: BlockDivergence) => Match][] = [
     ({ segment, before, after }) => segment === 'tools' && sameBlocks(before, after) && { change: 'reordered' },
   ],
   ['history-dropped', droppedHistory],
-  ['key-order', ({ value }) => value && isKeyOrder(value)],
-  ['whitespace', ({ text }) => text && differsOnlyInWhitespace(text)],
+  ['key-order', (change) => change.kind === 'edited' && isKeyOrder(change.value)],
+  ['whitespace', (change) => change.kind === 'edited' && change.text && differsOnlyInWhitespace(change.text)],
   ['volatile-value', volatileValue],
   ['compaction', isCompaction],
   ['tools-changed', (change) => change.segment === 'tools' && changedTools(change)],
   ['system-changed', ({ segment }) => segment === 'system'],
 ];
 
-export function causeOf(change: BlockDivergence): Particulars & { cause: Cause } {
+export function causeOf(change: BlockDivergence): ChangeDetails & { cause: Cause } {
   const block = change.after.blocks[change.index];
   const name = change.segment === 'tools' && change.kind === 'edited' && block ? toolNameOf(block) : undefined;
   for (const [cause, matches] of RULES) {
@@ -46,10 +48,10 @@ export function causeOf(change: BlockDivergence): Particulars & { cause: Cause }
   return { cause: 'history-edited', change: kind, movedToEnd };
 }
 
-/** Some APIs spell a tool's input as a string of JSON. */
-export function isKeyOrder(difference: ValueDivergence): boolean {
-  const text = isJsonTextField(difference.inner.at(-1)) ? textDivergenceOf(difference) : undefined;
-  if (!text || differsOnlyInWhitespace(text)) return difference.keys !== undefined;
+/** Also for a tool's input that is spelled as a string of JSON, as some APIs do. */
+export function isKeyOrder(divergence: ValueDivergence): boolean {
+  const text = isJsonTextField(divergence.inner.at(-1)) ? textDivergenceOf(divergence) : undefined;
+  if (!text || differsOnlyInWhitespace(text)) return divergence.kind === 'key-order';
   const [before, after] = [tryParse(text.before), tryParse(text.after)];
   return before !== undefined && sortedJson(before) === sortedJson(after);
 }
@@ -65,7 +67,7 @@ function sameBlocks(...sides: [Side, Side]): boolean {
 }
 
 function changedTools({ before, after }: BlockDivergence): Match {
-  // Past a cut, a tool that seems gone may only be out of sight.
+  // If the log leaves out some of the other side's tools, one that seems to be missing may be among those.
   const namesOnlyIn = (side: Side, other: Side): string[] => {
     if (other.hashed.some((block) => block.kind === 'left-out')) return [];
     const others = new Set(other.blocks.map(toolNameOf));
@@ -74,22 +76,24 @@ function changedTools({ before, after }: BlockDivergence): Match {
   return { removedTools: namesOnlyIn(before, after), addedTools: namesOnlyIn(after, before) };
 }
 
-function volatileValue({ text, value: difference, after, index }: BlockDivergence): Match {
-  const inner = difference?.inner ?? [];
+function volatileValue(change: BlockDivergence): Match {
+  if (change.kind !== 'edited') return false;
+  const { text, after, index } = change;
+  const { inner } = change.value;
   const inToolCall =
     after.hashed[index]?.kind === 'tool-call' && inner.some((step) => VERBATIM_FIELDS.has(String(step)));
-  // A new id or new data is an edit, and not a clock in the prose.
+  // Only a value within prose counts. A change to a tool call's input, or to a field of ids or data, is an edit.
   if (!text || inToolCall || isDataField(String(inner.at(-1))) || isDataField(after.blocks[index]?.path ?? ''))
     return false;
   const found = volatileValueIn(text);
-  return found && isSecretPath(inner) ? { values: [COVERED, COVERED], beside: [`${inner.at(-1)}: `, ''] } : found;
+  return found && isSecretPath(inner) ? { values: [MASK_DOTS, MASK_DOTS], beside: [`${inner.at(-1)}: `, ''] } : found;
 }
 
 function droppedHistory({ segment, before, after, index, gap }: BlockDivergence): Match {
   if (segment !== 'messages' || (before.blocks[index]?.item ?? Infinity) > PINNED_MESSAGES) return false;
   const removedMessages = messagesBetween(before.blocks, index, index + gap.removed);
   const addedMessages = messagesBetween(after.blocks, index, index + gap.added);
-  // One message out of the middle is an edit.
+  // A single message that goes from anywhere but the start counts as an edit.
   const least = index === 0 ? 1 : 2;
   return (
     removedMessages >= least && removedMessages > addedMessages && { change: 'removed', removedMessages, addedMessages }
@@ -100,18 +104,20 @@ function droppedHistory({ segment, before, after, index, gap }: BlockDivergence)
 function messagesBetween(blocks: readonly PromptBlock[], from: number, to: number): number {
   const startsMessage = blocks[from]?.item !== blocks[from - 1]?.item;
   const ended = blocks.slice(from, to).filter((block, offset) => block.item !== blocks[from + offset + 1]?.item).length;
-  // The tail of one message is not a message.
+  // The last blocks of one message do not count as a whole message.
   return ended === 1 && !startsMessage ? 0 : ended;
 }
 
-function isCompaction({ segment, before, after, index, kind, value: difference, text }: BlockDivergence): Match {
-  const old = before.hashed[index]?.kind;
-  if (segment !== 'messages' || kind === 'added' || (old !== 'tool-result' && old !== 'media')) return false;
+/** An old tool result or image was replaced by a placeholder or by something shorter, or an image was removed. */
+function isCompaction(change: BlockDivergence): Match {
+  const { segment, before, after, index, kind } = change;
+  const oldKind = before.hashed[index]?.kind;
+  if (segment !== 'messages' || kind === 'added' || (oldKind !== 'tool-result' && oldKind !== 'media')) return false;
   const block = after.blocks[index];
-  if (kind === 'removed' || !block) return old === 'media';
-  if (isDataField(String(difference?.inner.at(-1))) || isDataField(block.path)) return false;
+  if (change.kind !== 'edited' || !block) return oldKind === 'media';
+  if (isDataField(String(change.value.inner.at(-1))) || isDataField(block.path)) return false;
 
-  const words = text?.after ?? asString(canonicalOf(block).text) ?? '';
+  const words = change.text?.after ?? asString(canonicalOf(block).text) ?? '';
   if (words.length <= MAX_PLACEHOLDER_LENGTH && PLACEHOLDER.test(words)) return true;
   return (after.hashed[index]?.size ?? 0) < (before.hashed[index]?.size ?? 0);
 }

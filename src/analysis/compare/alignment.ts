@@ -1,18 +1,19 @@
 import { groupBy } from '../../log/maps';
 import type { HashedBlock } from '../../prompt/block';
 
-/** How many blocks each side has from a difference until the two agree again. */
+/** How many blocks each side has from a divergence until the two agree again. */
 export interface Gap {
   removed: number;
   added: number;
 }
 
 /**
- * The shortest way back into step after `from`, or undefined if there is none. A block that occurs more
- * than once, such as "continue", counts as a meeting point only if the blocks after it agree too.
+ * The smallest gap from index `from` after which the two sides agree again, or undefined if they never do. A block
+ * that occurs more than once, such as "continue", counts as agreement only if the next block agrees too.
  */
 export function gapAt(before: readonly HashedBlock[], after: readonly HashedBlock[], from: number): Gap | undefined {
   const agree = (a: number, b: number): boolean => before[a] !== undefined && before[a].key === after[b]?.key;
+  // The usual case, which needs no search: one block was edited.
   if (agree(from + 1, from + 1) && agree(from + 2, from + 2)) return { removed: 1, added: 1 };
 
   const placesIn = (blocks: readonly HashedBlock[]): Map<number, number[]> =>

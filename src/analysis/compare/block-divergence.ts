@@ -5,23 +5,32 @@ import type { Gap } from './alignment';
 import type { TextDivergence } from './text-divergence';
 import type { ValueDivergence } from './value-divergence';
 
+/** One prompt's blocks in a segment: as hashes, and with their text, which is read from disk when it is first used. */
 export interface Side {
   hashed: readonly HashedBlock[];
   blocks: readonly PromptBlock[];
 }
 
-/** The first thing that differs in one segment, with all that a cause rule may ask about. */
-export interface BlockDivergence {
+interface DifferingBlocks {
   segment: Segment;
   before: Side;
   after: Side;
-  /** The block at which the sides part. */
+  /** The index of the first block that differs. */
   index: number;
-  /** Whether that block gave way to another, or blocks were taken out or put in there. */
-  kind: 'edited' | 'removed' | 'added';
   gap: Gap;
-  /** For an edited block. */
-  value: ValueDivergence | undefined;
-  /** For an edit within a string. */
+}
+
+/** The block was replaced by another. */
+export interface BlockEdit extends DifferingBlocks {
+  kind: 'edited';
+  value: ValueDivergence;
+  /** Undefined unless the edit is within a string. */
   text: TextDivergence | undefined;
+}
+
+/** The first thing that differs in one segment, with all that a cause rule may ask about. */
+export type BlockDivergence = BlockEdit | (DifferingBlocks & { kind: 'removed' | 'added' });
+
+export function editedTextOf(divergence: BlockDivergence): TextDivergence | undefined {
+  return divergence.kind === 'edited' ? divergence.text : undefined;
 }

@@ -5,12 +5,14 @@ import { jsonWithoutSecrets, sliceWithoutSecrets } from '../../secrets/secrets';
 import type { Divergence } from '../model';
 import type { TextDivergence } from './text-divergence';
 
+/** How many characters an excerpt shows before a divergence, and from it on. */
 const LEAD = 24;
 const LENGTH = 60;
-/** In UTF-16 units, more than either part of an excerpt takes. */
+/** How much text to take on each side, in UTF-16 units. It is enough even if every character takes two. */
 const MARGIN = 2 * LENGTH + 2;
 
-export const COVERED = '•••';
+/** Shown in place of a credential. */
+export const MASK_DOTS = '•••';
 
 export type Excerpt = Pick<Divergence, 'lead' | 'before' | 'after'>;
 
@@ -32,10 +34,10 @@ export function textExcerpt({ before, after, indexes }: TextDivergence): Excerpt
 }
 
 export function valueExcerpt(before: Json | undefined, after: Json | undefined): Excerpt {
-  return { lead: '', before: glimpse(before), after: glimpse(after) };
+  return { lead: '', before: shortTextOf(before), after: shortTextOf(after) };
 }
 
-export function glimpse(value: Json | undefined): string {
+function shortTextOf(value: Json | undefined): string {
   if (value === undefined) return '';
   const safe = jsonWithoutSecrets(withMediaDigests(value));
   return shorten(asString(safe) ?? asString(dig(safe, 'text')) ?? JSON.stringify(safe), LENGTH);

@@ -1,6 +1,9 @@
 import { commonEnd, type ValueDivergence } from './value-divergence';
 
-/** Two versions of a string, with where they part and what lies between their common start and end. */
+/**
+ * Two versions of a string, with the index in each at which they diverge, and what lies between their common start and
+ * end.
+ */
 export interface TextDivergence {
   before: string;
   after: string;
@@ -8,8 +11,9 @@ export interface TextDivergence {
   middles: [string, string];
 }
 
-export function textDivergenceOf({ before, after, indexes }: ValueDivergence): TextDivergence | undefined {
-  if (!indexes || typeof before !== 'string' || typeof after !== 'string') return undefined;
+export function textDivergenceOf(divergence: ValueDivergence): TextDivergence | undefined {
+  if (divergence.kind !== 'strings') return undefined;
+  const { before, after, indexes } = divergence;
   const end = commonEnd(before, after, Math.min(before.length - indexes[0], after.length - indexes[1]));
   const middles: TextDivergence['middles'] = [
     before.slice(indexes[0], before.length - end),
@@ -18,10 +22,10 @@ export function textDivergenceOf({ before, after, indexes }: ValueDivergence): T
   return { before, after, indexes, middles };
 }
 
-const UNSEEN = /[\s\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
+const INVISIBLE = /[\s\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
 
 export function differsOnlyInWhitespace({ middles: [before, after] }: TextDivergence): boolean {
-  return before.replace(UNSEEN, '') === after.replace(UNSEEN, '');
+  return before.replace(INVISIBLE, '') === after.replace(INVISIBLE, '');
 }
 
 export function codePointsBefore(text: string, index: number): number {

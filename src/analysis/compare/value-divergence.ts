@@ -3,16 +3,31 @@ import { dig, isObject, type Json, type JsonPath } from '../../log/json';
 import { isMaskedAt, isPlaceholder } from '../../log/placeholders';
 import { canonicalOf, type PromptBlock } from '../../prompt/prompt';
 
-/** The first place where two canonical blocks differ. */
-export interface ValueDivergence {
+interface DifferingValues {
+  /** The path to them within their blocks. */
   inner: JsonPath;
   before: Json | undefined;
   after: Json | undefined;
-  /** For two strings: the UTF-16 index in each. They part ways only after a masked value. */
-  indexes?: [before: number, after: number];
-  /** For the same object in another key order: the first key out of place on each side. */
-  keys?: [before: string, after: string];
 }
+
+/**
+ * Two strings, with the UTF-16 index in each at which they differ. The indexes are unequal only after a masked value.
+ */
+export interface DifferingStrings extends DifferingValues {
+  kind: 'strings';
+  before: string;
+  after: string;
+  indexes: [before: number, after: number];
+}
+
+/** The same object with its keys in another order, and the first key that is out of place on each side. */
+interface DifferingKeyOrder extends DifferingValues {
+  kind: 'key-order';
+  keys: [before: string, after: string];
+}
+
+/** The first place where two canonical blocks differ. */
+export type ValueDivergence = DifferingStrings | DifferingKeyOrder | (DifferingValues & { kind: 'values' });
 
 export function divergenceOfBlocks(
   before: PromptBlock,
@@ -22,7 +37,7 @@ export function divergenceOfBlocks(
   const [a, b] = [canonicalOf(before), canonicalOf(after)];
   return before.role === after.role
     ? divergenceOfValues(a, b, redacted, after.api.spelling.verbatimFields)
-    : { inner: [], before: a, after: b };
+    : { kind: 'values', inner: [], before: a, after: b };
 }
 
 /** In a `redacted` log, what is masked or left out is neither equal nor changed, so it is passed over. */
@@ -32,6 +47,7 @@ export function divergenceOfValues(
   redacted: boolean,
   verbatimFields: ReadonlySet<string> = new Set(),
 ): ValueDivergence | undefined {
+  // Another key order is reported only if nothing else differs.
   let reordered: ValueDivergence | undefined;
 
   const walk = (
@@ -41,10 +57,9 @@ export function divergenceOfValues(
     verbatim: boolean,
   ): ValueDivergence | undefined => {
     if (a === b || (redacted && (isLeftOut(a) || isLeftOut(b)))) return undefined;
-    const here = { inner, before: a, after: b };
     if (typeof a === 'string' && typeof b === 'string') {
       const indexes = firstDifferentIndexes(a, b, redacted);
-      return indexes && { ...here, indexes };
+      return indexes && { kind: 'strings', inner, before: a, after: b, indexes };
     }
 
     let steps: JsonPath;
@@ -55,8 +70,9 @@ export function divergenceOfValues(
       const all = [...new Set([...keysB, ...keysA])];
       steps = verbatim ? all : all.sort(byFieldOrder);
       const moved = keysA.findIndex((key, index) => key !== keysB[index]);
-      if (moved >= 0) reordered ??= { ...here, keys: [keysA[moved] ?? '', keysB[moved] ?? ''] };
-    } else return here;
+      if (moved >= 0)
+        reordered ??= { kind: 'key-order', inner, before: a, after: b, keys: [keysA[moved] ?? '', keysB[moved] ?? ''] };
+    } else return { kind: 'values', inner, before: a, after: b };
 
     for (const step of steps) {
       const found = walk(dig(a, step), dig(b, step), [...inner, step], verbatim || verbatimFields.has(String(step)));
@@ -94,17 +110,18 @@ export function firstDifferentIndexes(
   }
 }
 
-const STRIDE = 512;
+/** Long texts are compared in slices of this length, which is much faster than one character at a time. */
+const SLICE_LENGTH = 512;
 
 /** How many UTF-16 units two texts share from these indexes on. It never ends inside a surrogate pair. */
 export function commonStart(a: string, b: string, fromA = 0, fromB = 0): number {
   const limit = Math.min(a.length - fromA, b.length - fromB);
   let same = 0;
   while (
-    same + STRIDE <= limit &&
-    a.slice(fromA + same, fromA + same + STRIDE) === b.slice(fromB + same, fromB + same + STRIDE)
+    same + SLICE_LENGTH <= limit &&
+    a.slice(fromA + same, fromA + same + SLICE_LENGTH) === b.slice(fromB + same, fromB + same + SLICE_LENGTH)
   ) {
-    same += STRIDE;
+    same += SLICE_LENGTH;
   }
   while (same < limit && a.charCodeAt(fromA + same) === b.charCodeAt(fromB + same)) same++;
   const splitsPair =
@@ -115,8 +132,8 @@ export function commonStart(a: string, b: string, fromA = 0, fromB = 0): number 
 /** How many UTF-16 units two texts share at their ends, up to `limit`. */
 export function commonEnd(a: string, b: string, limit: number): number {
   let same = 0;
-  const strideOf = (text: string): string => text.slice(text.length - same - STRIDE, text.length - same);
-  while (same + STRIDE <= limit && strideOf(a) === strideOf(b)) same += STRIDE;
+  const nextSliceOf = (text: string): string => text.slice(text.length - same - SLICE_LENGTH, text.length - same);
+  while (same + SLICE_LENGTH <= limit && nextSliceOf(a) === nextSliceOf(b)) same += SLICE_LENGTH;
   while (same < limit && a.charCodeAt(a.length - 1 - same) === b.charCodeAt(b.length - 1 - same)) same++;
   return same;
 }

@@ -6,11 +6,12 @@ const DAYS = '(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?';
 const MONTHS =
   'Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?';
 
-/** An id, counter, hash, time or date. Each repetition of a group takes stack, so their number is limited. */
+/** An id, counter, hash, time or date. Repetitions are bounded, or a long input would overflow the stack. */
 const VALUE = new RegExp(
   [
     // Whatever follows a name that ends in "id" and the like.
     String.raw`(?<=(?:[\W_][iI][dD]|[a-z]I[dD]|uuid|hash|nonce|cch)["']?(?:: ?|=)["']?)[\w-]+(?:[:.][\w-]+){0,64}`,
+    // A word with a digit in it, and the words that are joined to it, as in a date.
     String.raw`(?<![\w-])(?=(?:[A-Za-z_]|-(?=\w)){0,128}\d)\w+(?:[-:./+,]\w+){0,64}`,
     String.raw`(?<=-)\d\w*`,
     String.raw`\b(?:[a-f]{7}[a-f]*|${DAYS}|(?:mon|tues|wednes|thurs|fri|satur|sun)day|${MONTHS}|[AP]M)\b`,
@@ -19,9 +20,10 @@ const VALUE = new RegExp(
   'g',
 );
 
+/** How far on each side of a divergence the value is looked for. */
 const CONTEXT = 160;
 /** So much of the text after a value must be unchanged, apart from other values. */
-const SETTLED = 24;
+const MIN_UNCHANGED_AFTER = 24;
 const MAX_SHOWN = 40;
 
 export interface VolatileValue {
@@ -35,11 +37,17 @@ export function withoutValues(text: string): string {
   return text.replace(VALUE, '#');
 }
 
-/** `shown`, `lead` and `tail` are safe to show. */
-function valueAt(
-  text: string,
-  index: number,
-): Record<'value' | 'shown' | 'lead' | 'tail' | 'rest', string> | undefined {
+interface FoundValue {
+  value: string;
+  /** The value, the text before it and the rest of its line, each with any credential masked. */
+  shown: string;
+  lead: string;
+  tail: string;
+  /** The start of the rest of its line without values, to compare with the other side's. */
+  wordsAfter: string;
+}
+
+function valueAt(text: string, index: number): FoundValue | undefined {
   const from = Math.max(0, index - CONTEXT);
   const window = text.slice(from, index + CONTEXT);
   const at = index - from;
@@ -53,8 +61,8 @@ function valueAt(
     shown: shorten(safe.slice(found.index, end), MAX_SHOWN),
     lead: safe.slice(0, found.index),
     tail: safe.slice(end),
-    // A counter takes its noun along: 1 task, 2 tasks.
-    rest: withoutValues(rest).replace(/s\b/g, '').slice(0, SETTLED),
+    // Plurals are dropped, since a noun changes with its counter: 1 task, 2 tasks.
+    wordsAfter: withoutValues(rest).replace(/s\b/g, '').slice(0, MIN_UNCHANGED_AFTER),
   };
 }
 
@@ -73,24 +81,24 @@ function lineAt(text: string, index: number): string {
   return text.slice(text.lastIndexOf('\n', index - 1) + 1, end < 0 ? text.length : end);
 }
 
-/** The value that changed, if the first difference is one value giving way to another in the same words. */
+/** The value that changed, if at the divergence one value replaces another and the words around it stay the same. */
 export function volatileValueIn({ before, after, indexes, middles }: TextDivergence): VolatileValue | undefined {
-  const [old, fresh] = [valueAt(before, indexes[0]), valueAt(after, indexes[1])];
-  if (!old || !fresh || old.value === fresh.value || old.rest !== fresh.rest) return undefined;
+  const [earlier, later] = [valueAt(before, indexes[0]), valueAt(after, indexes[1])];
+  if (!earlier || !later || earlier.value === later.value || earlier.wordsAfter !== later.wordsAfter) return undefined;
 
-  // In a list of like lines, one that is added or removed only looks like a changed number.
+  // In a list of similar lines, a line that is added or removed looks like a changed number, but is none.
   const lineCount = (text: string): number => text.split('\n').length;
-  const shifted = (): boolean =>
+  const lineHasMoved = (): boolean =>
     before.includes(`\n${lineAt(after, indexes[1])}\n`, indexes[0]) ||
     after.includes(`\n${lineAt(before, indexes[0])}\n`, indexes[1]);
-  if (lineCount(middles[0]) !== lineCount(middles[1]) && shifted()) return undefined;
+  if (lineCount(middles[0]) !== lineCount(middles[1]) && lineHasMoved()) return undefined;
 
   const name = /([\p{L}_](?:[\p{L}\w.-]*[\p{L}\w])?(?: \p{L}+){0,2})["']?\s?[:=：]\s?["']?$/u.exec(
-    fresh.lead.slice(-48),
+    later.lead.slice(-48),
   )?.[1];
   return {
     name: name && shorten(name, MAX_SHOWN),
-    values: [old.shown, fresh.shown],
-    beside: [lastWords(fresh.lead), firstWords(fresh.tail)],
+    values: [earlier.shown, later.shown],
+    beside: [lastWords(later.lead), firstWords(later.tail)],
   };
 }

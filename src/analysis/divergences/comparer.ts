@@ -14,61 +14,60 @@ import { commonStart, divergenceOfValues } from '../compare/value-divergence';
 import { volatileValueIn } from '../compare/volatile-value';
 import type { Divergence, Position, PromptSource } from '../model';
 import { headLength } from '../prefix';
-import { likeness } from './likeness';
-import { type Compared, segmentDivergence } from './segment';
+import { alikeSizeOf } from './alike-size';
+import { type ComparedPrompt, segmentDivergence } from './segment';
 
 /** Compares prompts, reading their text only where it must, and each pair only once. */
 export class Comparer {
-  private readonly known = new WeakMap<object, Map<string, unknown>>();
-  private readonly recent = new LRUCache<Exchange, Prompt, OutlinedRequest>({
+  /** By the later request's exchange: the answers to the questions that were asked about it. */
+  private readonly answers = new WeakMap<object, Map<string, unknown>>();
+  private readonly recentPrompts = new LRUCache<Exchange, Prompt, OutlinedRequest>({
     max: 2,
     memoMethod: (_exchange, _stale, { context }) => this.source(context),
   });
 
   constructor(private readonly source: PromptSource) {}
 
-  /** A prompt that the next question then need not read from disk. */
+  /** Hands over a prompt that is in memory, so that the next comparison need not read it from disk. */
   offer({ exchange }: OutlinedRequest, prompt: Prompt): void {
-    this.recent.set(exchange, prompt);
+    this.recentPrompts.set(exchange, prompt);
   }
 
-  /** The first difference in each segment, in cache order, within the first `end` blocks of `old`. */
-  divergences(old: OutlinedRequest, fresh: OutlinedRequest, end: number): Divergence[] {
-    const model = modelDivergence(old, fresh);
+  /** The first divergence in each segment, in cache order, within the first `end` blocks of `earlier`. */
+  divergences(earlier: OutlinedRequest, later: OutlinedRequest, end: number): Divergence[] {
+    const model = modelDivergence(earlier, later);
     // Another provider's API spells everything in its own way, and none of that is a change to fix.
-    if (model && old.exchange.api !== fresh.exchange.api) return [model];
-    const visible = this.once(old, fresh, `divergences ${end}`, (a, b) => {
-      const redacted = old.exchange.redacted === true || fresh.exchange.redacted === true;
+    if (model && earlier.exchange.api !== later.exchange.api) return [model];
+    const visible = this.once(earlier, later, `divergences ${end}`, (a, b) => {
+      const redacted = earlier.exchange.redacted === true || later.exchange.redacted === true;
       let start = 0;
       const [tools, system, messages] = SEGMENTS.map((segment) => {
         const scope = { start, end, redacted };
         start += a.outline[segment].length;
         return segmentDivergence(segment, a, b, scope);
       });
+      const [keyA, keyB] = [a.outline.settingsKey, b.outline.settingsKey];
       const settings =
-        a.outline.settingsKey === undefined ||
-        b.outline.settingsKey === undefined ||
-        a.outline.settingsKey === b.outline.settingsKey
-          ? undefined
-          : settingsDivergence(a, b, 'keyed');
-      // Settings key the messages. On some models they key all, so they stay in where nothing else differs.
-      const isMoot = settings && settings.blocksBefore >= end && (tools ?? system);
-      return { tools, system, messages, settings: isMoot ? undefined : settings };
+        keyA === undefined || keyB === undefined || keyA === keyB ? undefined : settingsDivergence(a, b, 'keyed');
+      // Settings are part of the key of the messages, so they do not matter if no message was cached. But on some
+      // models they are part of every key, so they are still reported if nothing else differs.
+      const isIrrelevant = settings && settings.blocksBefore >= end && (tools ?? system);
+      return { tools, system, messages, settings: isIrrelevant ? undefined : settings };
     });
     return [
       model,
-      visible?.tools ?? digestDivergence('tools', old, fresh),
-      visible?.system ?? digestDivergence('system', old, fresh),
+      visible?.tools ?? digestDivergence('tools', earlier, later),
+      visible?.system ?? digestDivergence('system', earlier, later),
       visible?.settings,
       visible?.messages,
     ].filter((divergence) => divergence !== undefined);
   }
 
-  billingDivergence(old: OutlinedRequest, fresh: OutlinedRequest): Divergence | undefined {
-    return this.once(old, fresh, 'billing', (a, b) => {
+  billingDivergence(earlier: OutlinedRequest, later: OutlinedRequest): Divergence | undefined {
+    return this.once(earlier, later, 'billing', (a, b) => {
       const [before, after] = [a.prompt().billing, b.prompt().billing];
-      const difference = before && after && divergenceOfValues(canonicalOf(before), canonicalOf(after), false);
-      const text = difference && textDivergenceOf(difference);
+      const value = before && after && divergenceOfValues(canonicalOf(before), canonicalOf(after), false);
+      const text = value && textDivergenceOf(value);
       if (!text) return undefined;
       const position = { segment: 'billing', block: 0, inner: ['text'], index: text.indexes[1] } as const;
       return {
@@ -88,18 +87,18 @@ export class Comparer {
     });
   }
 
-  suspectSettingDivergence(old: OutlinedRequest, fresh: OutlinedRequest): Divergence | undefined {
-    if (old.outline?.suspectSettingsKey === fresh.outline?.suspectSettingsKey || old.rules !== fresh.rules)
+  suspectSettingDivergence(earlier: OutlinedRequest, later: OutlinedRequest): Divergence | undefined {
+    if (earlier.outline?.suspectSettingsKey === later.outline?.suspectSettingsKey || earlier.rules !== later.rules)
       return undefined;
-    return this.once(old, fresh, 'suspect setting', (a, b) => settingsDivergence(a, b, 'suspect'));
+    return this.once(earlier, later, 'suspect setting', (a, b) => settingsDivergence(a, b, 'suspect'));
   }
 
   /** The path of the first earlier message block in which the API's suspect field has changed. */
-  suspectFieldPath(old: OutlinedRequest, fresh: OutlinedRequest): string | undefined {
-    const field = fresh.exchange.api.suspectField;
+  suspectFieldPath(earlier: OutlinedRequest, later: OutlinedRequest): string | undefined {
+    const field = later.exchange.api.suspectField;
     if (field === undefined) return undefined;
     const valueIn = (block: PromptBlock | undefined): Json | undefined => dig(block?.raw, loggedKey(block?.raw, field));
-    return this.once(old, fresh, 'suspect field', (a, b) => {
+    return this.once(earlier, later, 'suspect field', (a, b) => {
       const [before, after] = [a.prompt().blocks('messages'), b.prompt().blocks('messages')];
       const changed = after.find((block, index) => index < before.length && valueIn(block) !== valueIn(before[index]));
       return changed && `${changed.path}.${field}`;
@@ -107,8 +106,8 @@ export class Comparer {
   }
 
   /** Whether either prompt has a masked value, behind which they could differ. */
-  eitherIsMasked(old: OutlinedRequest, fresh: OutlinedRequest): boolean {
-    const isMasked = ({ prompt }: Compared): boolean => {
+  eitherIsMasked(earlier: OutlinedRequest, later: OutlinedRequest): boolean {
+    const isMasked = ({ prompt }: ComparedPrompt): boolean => {
       let masked = false;
       JSON.stringify(withMediaDigests(prompt().body), (key, value: unknown) => {
         // A masked image comes with its hash.
@@ -117,19 +116,19 @@ export class Comparer {
       });
       return masked;
     };
-    return this.once(old, fresh, 'masked', (a, b) => isMasked(a) || isMasked(b)) === true;
+    return this.once(earlier, later, 'masked', (a, b) => isMasked(a) || isMasked(b)) === true;
   }
 
   /** The size of what two prompts would share within the first `end` blocks, but for their changing values. */
-  alikeSize(old: OutlinedRequest, fresh: OutlinedRequest, end: number): number {
-    return this.once(old, fresh, `alike ${end}`, (a, b) => likeness(a, b, end)) ?? 0;
+  alikeSize(earlier: OutlinedRequest, later: OutlinedRequest, end: number): number {
+    return this.once(earlier, later, `alike ${end}`, (a, b) => alikeSizeOf(a, b, end)) ?? 0;
   }
 
   /** The path of a block, counted through all segments. */
-  pathOfBlock(logged: OutlinedRequest, block: number): string | undefined {
+  pathOfBlock(request: OutlinedRequest, block: number): string | undefined {
     // The messages that the server holds have no path in the body.
-    if (logged.outline?.held && block >= headLength(logged.outline)) return undefined;
-    return this.once(logged, logged, `path ${block}`, ({ outline, prompt }) => {
+    if (request.outline?.held && block >= headLength(request.outline)) return undefined;
+    return this.once(request, request, `path ${block}`, ({ outline, prompt }) => {
       let index = block;
       for (const segment of SEGMENTS) {
         if (index < outline[segment].length) return prompt().blocks(segment)[index]?.path;
@@ -139,32 +138,33 @@ export class Comparer {
     });
   }
 
+  /** Answers a question about two requests, and remembers the answer. Undefined if either has no prompt. */
   private once<T>(
-    old: OutlinedRequest,
-    fresh: OutlinedRequest,
+    earlier: OutlinedRequest,
+    later: OutlinedRequest,
     question: string,
-    answer: (a: Compared, b: Compared) => T,
+    answer: (a: ComparedPrompt, b: ComparedPrompt) => T,
   ): T | undefined {
-    if (!old.outline || !fresh.outline) return undefined;
-    const answers = this.known.get(fresh.exchange) ?? new Map<string, unknown>();
-    this.known.set(fresh.exchange, answers);
-    const key = `${old.exchange.span.line} ${question}`;
-    const [a, b] = [this.compared(old, old.outline), this.compared(fresh, fresh.outline)];
+    if (!earlier.outline || !later.outline) return undefined;
+    const answers = this.answers.get(later.exchange) ?? new Map<string, unknown>();
+    this.answers.set(later.exchange, answers);
+    const key = `${earlier.exchange.span.line} ${question}`;
+    const [a, b] = [this.compared(earlier, earlier.outline), this.compared(later, later.outline)];
     return remembered(answers, key, () => answer(a, b)) as T;
   }
 
-  private compared(logged: OutlinedRequest, outline: Outline): Compared {
-    return { outline, prompt: () => this.recent.memo(logged.exchange, { context: logged }) };
+  private compared(request: OutlinedRequest, outline: Outline): ComparedPrompt {
+    return { outline, prompt: () => this.recentPrompts.memo(request.exchange, { context: request }) };
   }
 }
 
-function headPositions(segment: Position['segment'], inner: Position['inner'], index: number): Divergence['positions'] {
+function samePositions(segment: Position['segment'], inner: Position['inner'], index: number): Divergence['positions'] {
   const position = { segment, block: 0, inner, index };
   return { before: position, after: position };
 }
 
-function modelDivergence(old: OutlinedRequest, fresh: OutlinedRequest): Divergence | undefined {
-  const [before, after] = [old.exchange.model, fresh.exchange.model];
+function modelDivergence(earlier: OutlinedRequest, later: OutlinedRequest): Divergence | undefined {
+  const [before, after] = [earlier.exchange.model, later.exchange.model];
   if (before === undefined || after === undefined || before === after) return undefined;
   return {
     segment: 'model',
@@ -175,13 +175,13 @@ function modelDivergence(old: OutlinedRequest, fresh: OutlinedRequest): Divergen
     subject: '',
     offset: undefined,
     ...valueExcerpt(before, after),
-    positions: old.outline && fresh.outline && headPositions('model', [], commonStart(before, after)),
+    positions: earlier.outline && later.outline && samePositions('model', [], commonStart(before, after)),
     blocksBefore: 0,
   };
 }
 
-function settingsDivergence(old: Compared, fresh: Compared, kind: keyof PromptSettings): Divergence {
-  const [before, after] = [old.prompt().settingsByKind[kind], fresh.prompt().settingsByKind[kind]];
+function settingsDivergence(earlier: ComparedPrompt, later: ComparedPrompt, kind: keyof PromptSettings): Divergence {
+  const [before, after] = [earlier.prompt().settingsByKind[kind], later.prompt().settingsByKind[kind]];
   const path =
     Object.keys({ ...before, ...after }).find((key) => sortedJson(before[key]) !== sortedJson(after[key])) ?? '';
   const within = divergenceOfValues(before[path] ?? null, after[path] ?? null, false);
@@ -194,18 +194,22 @@ function settingsDivergence(old: Compared, fresh: Compared, kind: keyof PromptSe
     subject: path,
     offset: undefined,
     ...valueExcerpt(before[path], after[path]),
-    positions: headPositions('settings', [path, ...(within?.inner ?? [])], within?.indexes?.[1] ?? 0),
-    blocksBefore: headLength(old.outline),
+    positions: samePositions(
+      'settings',
+      [path, ...(within?.inner ?? [])],
+      within?.kind === 'strings' ? within.indexes[1] : 0,
+    ),
+    blocksBefore: headLength(earlier.outline),
   };
 }
 
 /** Where the log leaves a segment out, the producer's digests still tell that it changed. */
 function digestDivergence(
   segment: 'tools' | 'system',
-  old: OutlinedRequest,
-  fresh: OutlinedRequest,
+  earlier: OutlinedRequest,
+  later: OutlinedRequest,
 ): Divergence | undefined {
-  const [before, after] = [old.exchange.digests?.[segment], fresh.exchange.digests?.[segment]];
+  const [before, after] = [earlier.exchange.digests?.[segment], later.exchange.digests?.[segment]];
   if (!before || !after || before === after) return undefined;
   return {
     segment,
@@ -217,6 +221,6 @@ function digestDivergence(
     offset: undefined,
     ...valueExcerpt(undefined, undefined),
     positions: undefined,
-    blocksBefore: segment === 'tools' ? 0 : (old.outline?.tools.length ?? 0),
+    blocksBefore: segment === 'tools' ? 0 : (earlier.outline?.tools.length ?? 0),
   };
 }

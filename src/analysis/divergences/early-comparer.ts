@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { blockAt } from '../../prompt/block-list';
 import type { Prompt } from '../../prompt/prompt';
 import type { OutlinedRequest } from '../../providers/outlined-request';
-import { cachedLength, sharedLength } from '../prefix';
+import { cachedLength, entryEndWithin, sharedLength } from '../prefix';
 import type { Comparer } from './comparer';
 
 const KEPT_BYTES = 16 * 1024 * 1024;
@@ -14,7 +14,7 @@ const KEPT_BYTES = 16 * 1024 * 1024;
 export class EarlyComparer {
   private readonly latest = new LRUCache<
     string | number,
-    { logged: OutlinedRequest; prompt: (() => Prompt) | undefined }
+    { request: OutlinedRequest; prompt: (() => Prompt) | undefined }
   >({
     max: 256,
     maxSize: KEPT_BYTES,
@@ -22,25 +22,27 @@ export class EarlyComparer {
 
   constructor(private readonly comparer: Comparer) {}
 
-  add(logged: OutlinedRequest, prompt: () => Prompt): void {
-    const { exchange, outline } = logged;
-    const thread = exchange.conversationId ?? (outline && blockAt(outline.messages, 0)?.key);
-    if (!outline || thread === undefined || exchange.side || exchange.failed) return;
-    const earlier = this.latest.get(thread);
-    // Text is kept only from a conversation's second request on, since most single calls have no successor.
-    this.latest.set(thread, { logged, prompt: earlier && prompt }, { size: earlier ? outline.size + 1 : 1 });
+  add(request: OutlinedRequest, prompt: () => Prompt): void {
+    const { exchange, outline } = request;
+    const conversation = exchange.conversationId ?? (outline && blockAt(outline.messages, 0)?.key);
+    if (!outline || conversation === undefined || exchange.side || exchange.failed) return;
+    const earlier = this.latest.get(conversation);
+    // Text is kept only from a conversation's second request on, since most first requests have no successor.
+    this.latest.set(conversation, { request, prompt: earlier && prompt }, { size: earlier ? outline.size + 1 : 1 });
 
-    const old = earlier?.logged.outline;
-    if (!old || !earlier.prompt || outline.cut) return;
-    // A shorter history is a compaction where the log names the conversation, and else more likely another one.
-    if (exchange.conversationId === undefined && (outline.blocksBeforeReply ?? 0) < old.messages.length) return;
-    const end = cachedLength(old);
-    const shared = sharedLength(old, outline);
+    const earlierOutline = earlier?.request.outline;
+    if (!earlierOutline || !earlier.prompt || outline.cut) return;
+    // Without a conversation id, a shorter history is more likely another conversation than a compaction.
+    if (exchange.conversationId === undefined && (outline.blocksBeforeReply ?? 0) < earlierOutline.messages.length)
+      return;
+    const end = cachedLength(earlierOutline);
+    const shared = sharedLength(earlierOutline, outline);
     if (shared >= end) return;
-    this.comparer.offer(earlier.logged, earlier.prompt());
-    this.comparer.offer(logged, prompt());
-    this.comparer.divergences(earlier.logged, logged, end);
-    const fallback = outline.entryEnds.findLast((breakpoint) => breakpoint.end <= shared);
-    if (fallback) this.comparer.pathOfBlock(logged, fallback.end - 1);
+    this.comparer.offer(earlier.request, earlier.prompt());
+    this.comparer.offer(request, prompt());
+    this.comparer.divergences(earlier.request, request, end);
+    // The report of a break also names the block on which its read ended.
+    const readEnd = entryEndWithin(outline, shared);
+    if (readEnd > 0) this.comparer.pathOfBlock(request, readEnd - 1);
   }
 }

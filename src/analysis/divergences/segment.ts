@@ -7,54 +7,55 @@ import { subjectOf } from '../causes/subject';
 import { gapAt } from '../compare/alignment';
 import type { BlockDivergence, Side } from '../compare/block-divergence';
 import { textDivergenceOf } from '../compare/text-divergence';
-import { divergenceOfBlocks, firstDifferentIndexes } from '../compare/value-divergence';
+import { divergenceOfBlocks, firstDifferentIndexes, type ValueDivergence } from '../compare/value-divergence';
 import type { Cause, Divergence } from '../model';
 import { placeOfBlock, placeOfEdit } from './place';
 
-export interface Compared {
+/** One of the two prompts in a comparison. */
+export interface ComparedPrompt {
   outline: Outline;
   /** Reads the text from disk, so it is called only where the hashes differ. */
   prompt: () => Prompt;
 }
 
 export interface Scope {
-  /** The predecessor's blocks in earlier segments. */
+  /** The number of the predecessor's blocks in earlier segments. */
   start: number;
-  /** Its blocks to compare, through all segments. */
+  /** The number of its blocks to compare, counted from the first tool. */
   end: number;
   redacted: boolean;
 }
 
-/** The fix for one of these cures the later changes of its own kind, and no others. */
-const CURES_ITS_KIND: readonly Cause[] = ['key-order', 'whitespace', 'compaction', 'history-edited'];
-/** A change that is made to every block would otherwise be looked at in every block. */
-const MAX_CURED = 64;
+/** The fix for one of these causes also fixes later changes with the same cause, but no others. */
+const FIXED_TOGETHER: readonly Cause[] = ['key-order', 'whitespace', 'compaction', 'history-edited'];
+/** The search for a further divergence gives up after so many of those, since every block may have one. */
+const MAX_SKIPPED = 64;
 
 /** The first divergence in a segment, with the next one that its fix would leave. */
 export function segmentDivergence(
   segment: Segment,
-  old: Compared,
-  fresh: Compared,
+  earlier: ComparedPrompt,
+  later: ComparedPrompt,
   scope: Scope,
 ): Divergence | undefined {
-  const [oldList, freshList] = [old.outline[segment], fresh.outline[segment]];
+  const [earlierList, laterList] = [earlier.outline[segment], later.outline[segment]];
   // A block added at a segment's end is a change only if something after it was cached.
-  const limit = Math.min(scope.end - scope.start, Math.max(oldList.length, freshList.length));
-  const common = commonLength(oldList, freshList);
+  const limit = Math.min(scope.end - scope.start, Math.max(earlierList.length, laterList.length));
+  const common = commonLength(earlierList, laterList);
   if (common >= limit) return undefined;
 
-  const sides = { before: sideOf(old, segment), after: sideOf(fresh, segment) };
-  const newest = (segment === 'messages' ? fresh.outline.blocksBeforeReply : undefined) ?? freshList.length;
-  const from = (index: number): BlockDivergence | undefined =>
-    firstDivergence({ segment, ...sides, newest, limit, redacted: scope.redacted }, index);
-  const first = from(common);
+  const sides = { before: sideOf(earlier, segment), after: sideOf(later, segment) };
+  const newFrom = (segment === 'messages' ? later.outline.blocksBeforeReply : undefined) ?? laterList.length;
+  const firstFrom = (index: number): BlockDivergence | undefined =>
+    firstDivergence({ segment, ...sides, newFrom, limit, redacted: scope.redacted }, index);
+  const first = firstFrom(common);
   if (!first) return undefined;
   const described = describe(first, scope);
-  return { ...described, further: furtherDivergence(first, described.cause, from, scope) };
+  return { ...described, further: furtherDivergence(first, described.cause, firstFrom, scope) };
 }
 
 /** The text is read from disk only when a block of it is asked for. */
-function sideOf({ outline, prompt }: Compared, segment: Segment): Side {
+function sideOf({ outline, prompt }: ComparedPrompt, segment: Segment): Side {
   return {
     hashed: blocksOf(outline[segment]),
     get blocks() {
@@ -64,30 +65,35 @@ function sideOf({ outline, prompt }: Compared, segment: Segment): Side {
 }
 
 function describe(divergence: BlockDivergence, scope: Scope): Divergence {
-  const particulars = causeOf(divergence);
+  const details = causeOf(divergence);
+  // A rule may find that what looks like an edit is a new order, or dropped messages.
+  const isShownAsEdit = divergence.kind === 'edited' && details.change === 'edited';
   return {
     segment: divergence.segment,
-    ...particulars,
-    ...(particulars.change === 'edited' ? placeOfEdit(divergence) : placeOfBlock(divergence, particulars.change)),
+    ...details,
+    ...(isShownAsEdit ? placeOfEdit(divergence) : placeOfBlock(divergence, details.change)),
     blocksBefore: scope.start + divergence.index,
-    subject: subjectOf(divergence, particulars),
+    subject: subjectOf(divergence, details),
   };
 }
 
-/** The fix for any other cause (keep the tools, the system prompt or the history as it was) covers the whole segment. */
+/**
+ * The next divergence in the segment that would remain with the first one fixed. Most causes have none, because their
+ * fix is to keep the whole segment as it was.
+ */
 function furtherDivergence(
   first: BlockDivergence,
   cause: Cause,
-  from: (index: number) => BlockDivergence | undefined,
+  firstFrom: (index: number) => BlockDivergence | undefined,
   scope: Scope,
 ): Divergence | undefined {
   if (cause === 'volatile-value') {
-    const next = onLaterLine(first, scope.redacted) ?? from(first.index + 1);
+    const next = onLaterLine(first, scope.redacted) ?? firstFrom(first.index + 1);
     return next && describe(next, scope);
   }
   let last = first;
-  for (let cured = 0; CURES_ITS_KIND.includes(cause) && staysInStep(last) && cured < MAX_CURED; cured++) {
-    const next = from(last.index + 1);
+  for (let skipped = 0; FIXED_TOGETHER.includes(cause) && keepsIndexes(last) && skipped < MAX_SKIPPED; skipped++) {
+    const next = firstFrom(last.index + 1);
     if (next && causeOf(next).cause !== cause) return describe(next, scope);
     if (!next) break;
     last = next;
@@ -95,28 +101,31 @@ function furtherDivergence(
   return undefined;
 }
 
-function staysInStep({ segment, kind, gap }: BlockDivergence): boolean {
+/** Whether the blocks after a divergence still have the same indexes on both sides. */
+function keepsIndexes({ segment, kind, gap }: BlockDivergence): boolean {
   return kind === 'edited' && (segment !== 'messages' || gap.added === gap.removed);
 }
 
+/** The next divergence in the same string, from the next line on. */
 function onLaterLine(first: BlockDivergence, redacted: boolean): BlockDivergence | undefined {
-  const { text, value } = first;
-  const lineEnds =
-    text && ([text.before.indexOf('\n', text.indexes[0]), text.after.indexOf('\n', text.indexes[1])] as const);
-  if (!text || !value || !lineEnds || lineEnds.includes(-1)) return undefined;
-  const indexes = firstDifferentIndexes(text.before, text.after, redacted, lineEnds);
-  return indexes && { ...first, value: { ...value, indexes }, text: textDivergenceOf({ ...value, indexes }) };
+  if (first.kind !== 'edited' || first.value.kind !== 'strings') return undefined;
+  const { before, after, indexes: firstIndexes } = first.value;
+  const lineEnds = [before.indexOf('\n', firstIndexes[0]), after.indexOf('\n', firstIndexes[1])] as const;
+  const indexes = lineEnds.includes(-1) ? undefined : firstDifferentIndexes(before, after, redacted, lineEnds);
+  if (!indexes) return undefined;
+  const value = { ...first.value, indexes };
+  return { ...first, value, text: textDivergenceOf(value) };
 }
 
 interface Search extends Pick<BlockDivergence, 'segment' | 'before' | 'after'> {
-  /** Where the newest exchange starts in the later prompt. */
-  newest: number;
+  /** The index in the later prompt of the last reply, from which on its blocks are new. */
+  newFrom: number;
   limit: number;
   redacted: boolean;
 }
 
 function firstDivergence(
-  { segment, before, after, newest, limit, redacted }: Search,
+  { segment, before, after, newFrom, limit, redacted }: Search,
   start: number,
 ): BlockDivergence | undefined {
   for (let index = start; index < limit; index++) {
@@ -125,17 +134,20 @@ function firstDivergence(
     if (a?.key === b?.key) continue;
 
     const [blockA, blockB] = [before.blocks[index], after.blocks[index]];
-    const difference = blockA && blockB && divergenceOfBlocks(blockA, blockB, redacted);
-    if (blockA && blockB && !difference) continue;
+    const value = blockA && blockB && divergenceOfBlocks(blockA, blockB, redacted);
+    // The hashes can differ in nothing but a masked value.
+    if (blockA && blockB && !value) continue;
 
-    // With no way back into step, all that precedes the newest exchange has been replaced.
+    // If the sides never agree again, all blocks from here up to the new ones have been replaced.
     const gap = gapAt(before.hashed, after.hashed, index) ?? {
       removed: before.hashed.length - index,
-      added: Math.max(blockB ? 1 : 0, newest - index),
+      added: Math.max(blockB ? 1 : 0, newFrom - index),
     };
     const kind = kindOf(segment, before, after, index, gap);
-    const edit = kind === 'edited' ? difference : undefined;
-    return { segment, before, after, index, kind, gap, value: edit, text: edit && textDivergenceOf(edit) };
+    if (kind !== 'edited') return { segment, before, after, index, kind, gap };
+    // An edit has a block on each side, and they differ.
+    const edit = value as ValueDivergence;
+    return { segment, before, after, index, kind, gap, value: edit, text: textDivergenceOf(edit) };
   }
   return undefined;
 }
@@ -149,8 +161,10 @@ function kindOf(
 ): BlockDivergence['kind'] {
   if (gap.added === 0 || gap.removed === 0) return gap.added === 0 ? 'removed' : 'added';
   if (segment !== 'tools') return 'edited';
-  const [old, fresh] = [before, after].map((side) => side.blocks.map(toolNameOf)) as [string[], string[]];
-  const [oldStays, freshWasThere] = [fresh.includes(old[index] ?? ''), old.includes(fresh[index] ?? '')];
-  if (oldStays === freshWasThere) return 'edited';
-  return oldStays ? 'added' : 'removed';
+  // Tools are told apart by their names.
+  const [namesBefore, namesAfter] = [before, after].map((side) => side.blocks.map(toolNameOf)) as [string[], string[]];
+  const isKept = namesAfter.includes(namesBefore[index] ?? '');
+  const wasThere = namesBefore.includes(namesAfter[index] ?? '');
+  if (isKept === wasThere) return 'edited';
+  return isKept ? 'added' : 'removed';
 }

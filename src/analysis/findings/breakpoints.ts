@@ -3,39 +3,56 @@ import type { Finding, Request } from '../model';
 import { cachedLength, headLength, sharedLength, sizeBetween, wholeLength } from '../prefix';
 import { habitFinding, headKeyOf, isSoonAfter, type Repeat } from './habit';
 
-/** Prompts that repeat a long prefix which no breakpoint covers. `unmarked` are such repeats that are already known. */
-export function findingsOfBreakpoints(requests: readonly Request[], unmarked: Repeat[], comparer: Comparer): Finding[] {
+/**
+ * Finds prompts that repeat a long prefix which no breakpoint covers: they have none, or their last one stays in
+ * place while the history grows. `ofLoneRequests` are repeats with no breakpoints that have been found already.
+ */
+export function findingsOfBreakpoints(
+  requests: readonly Request[],
+  ofLoneRequests: readonly Repeat[],
+  comparer: Comparer,
+): Finding[] {
+  const withoutBreakpoints = new Map(ofLoneRequests.map((repeat) => [repeat.request, repeat]));
   const stalled: Repeat[] = [];
   const latestByHead = new Map<string, Request>();
 
   for (const request of requests) {
     const { outline, usage, exchange, previous, rules } = request;
-    if (!usage || !outline || request.failed || outline.cut || rules.storesUnasked || !rules.honoursBreakpoints)
-      continue;
-    const usesCache = usage.cacheRead + usage.cacheWrite > 0;
-    const tailGrew = usage.input > (previous?.usage?.input ?? 0);
-    if (usesCache && !tailGrew) continue;
-    const marked = cachedLength(outline);
-    const isUnmarked = marked === 0 && !usesCache;
-    const head = isUnmarked ? headKeyOf(request) : '';
-    const earlier = previous ?? latestByHead.get(head);
-    if (isUnmarked) latestByHead.set(head, request);
+    const needsBreakpoints = rules.honoursBreakpoints && !rules.storesUnasked;
+    if (!needsBreakpoints || request.failed || !usage || !outline || outline.cut) continue;
+
+    const cachedEnd = cachedLength(outline);
+    const hasNoBreakpoints = cachedEnd === 0 && usage.cacheRead + usage.cacheWrite === 0;
+    const hasStalled =
+      cachedEnd > 0 &&
+      previous?.outline !== undefined &&
+      cachedEnd === cachedLength(previous.outline) &&
+      usage.input > (previous.usage?.input ?? 0);
+    if (!hasNoBreakpoints && !hasStalled) continue;
+
+    // A request with no predecessor still repeats the tools and the system prompt of others.
+    const earlier = previous ?? latestByHead.get(headKeyOf(request));
+    if (hasNoBreakpoints) latestByHead.set(headKeyOf(request), request);
     if (!earlier?.outline || earlier.exchange.model !== exchange.model) continue;
     if (request.break || !isSoonAfter(request, earlier)) continue;
 
-    const hasStalled = tailGrew && marked > 0 && marked === cachedLength(earlier.outline);
-    if (!isUnmarked && !hasStalled) continue;
+    // A changing value in the tools or the system prompt ends the shared prefix early. It is passed over here,
+    // or it would hide that the breakpoints are missing too.
     const shared = sharedLength(earlier.outline, outline);
-    // A changing value on top would hide the missing breakpoints, although both need fixing.
-    const headChanged =
-      isUnmarked && shared < headLength(outline) && outline.size * request.tokensPerByte >= rules.minimumTokens;
-    const size = headChanged
-      ? comparer.alikeSize(earlier, request, wholeLength(earlier.outline))
-      : sizeBetween(outline, 0, shared);
-    if (size * request.tokensPerByte < rules.minimumTokens) continue;
-    const tokens = Math.round((size - sizeBetween(outline, 0, marked)) * request.tokensPerByte);
-    (isUnmarked ? unmarked : stalled).push({ request, earlier, tokens: Math.min(usage.input, Math.max(0, tokens)) });
+    const isLongEnough = (size: number): boolean => size * request.tokensPerByte >= rules.minimumTokens;
+    const repeatedSize =
+      hasNoBreakpoints && shared < headLength(outline) && isLongEnough(outline.size)
+        ? comparer.alikeSize(earlier, request, wholeLength(earlier.outline))
+        : sizeBetween(outline, 0, shared);
+    if (!isLongEnough(repeatedSize)) continue;
+
+    const uncoveredTokens = Math.round((repeatedSize - sizeBetween(outline, 0, cachedEnd)) * request.tokensPerByte);
+    const repeat = { request, earlier, tokens: Math.min(usage.input, Math.max(0, uncoveredTokens)) };
+    if (hasNoBreakpoints) withoutBreakpoints.set(request, repeat);
+    else stalled.push(repeat);
   }
-  const once = [...new Map(unmarked.map((repeat) => [repeat.request, repeat])).values()];
-  return [...habitFinding('no-breakpoints', once), ...habitFinding('stalled-breakpoint', stalled)];
+  return [
+    ...habitFinding('no-breakpoints', [...withoutBreakpoints.values()]),
+    ...habitFinding('stalled-breakpoint', stalled),
+  ];
 }

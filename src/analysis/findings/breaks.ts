@@ -6,16 +6,16 @@ import {
   type Broken,
   type Divergence,
   type Finding,
-  type Hidden,
+  type HiddenLoss,
   type HiddenFinding,
   type Request,
   withFurther,
 } from '../model';
-import { cachedLength, sizeBetween } from '../prefix';
+import { cachedLength, readableLength, sizeBetween } from '../prefix';
 import { costliest } from '../ranking';
 import { keyOfBreak, keyOfDivergence } from './key';
 
-/** A change behind the cause of a break, and what it would lose by itself. */
+/** A change that was not the cause of a break only because another came first, and what it would lose by itself. */
 interface HiddenChange {
   request: Broken;
   divergence: Divergence;
@@ -23,8 +23,9 @@ interface HiddenChange {
   wasted: number | undefined;
 }
 
-/** Groups the breaks by what changed, with the changes that lay behind their causes. */
+/** Groups the breaks by what changed. A hidden change joins the finding with its key, or becomes one of its own. */
 export function findingsOfBreaks(requests: readonly Request[], allBroken: readonly Broken[]): Finding[] {
+  // By conversation: the requests that open a turn and have a predecessor, so that they could have been breaks.
   const laterTurns = groupBy(requests, ({ turnLine, line, previous, conversationLine }) =>
     turnLine === line && previous ? conversationLine : undefined,
   );
@@ -46,7 +47,9 @@ export function findingsOfBreaks(requests: readonly Request[], allBroken: readon
   return [...findings, ...[...hiddenByKey].map(([key, changes]) => hiddenFinding(key, changes))];
 }
 
-/** Small misses with no fault behind them are set apart, so that they do not swell the count of the real ones. */
+/**
+ * Small misses that the prompts did not cause get a group of their own, so that they are not counted with large ones.
+ */
 function groupOf({ break: broke }: Broken): string {
   return `${keyOfBreak(broke)} ${blameFor(broke.cause) !== 'prompts' && isMinorBreak(broke)}`;
 }
@@ -81,7 +84,7 @@ function breakFinding(
 function hiddenFinding(key: string, changes: [HiddenChange, ...HiddenChange[]]): HiddenFinding {
   const { request, divergence } = costliest(changes, (change) => change);
   const hidden = sumOf(changes);
-  const nothing = hidden.wasted === undefined ? undefined : 0;
+  const ownLoss = hidden.wasted === undefined ? undefined : 0;
   return {
     kind: 'hidden',
     key,
@@ -89,15 +92,15 @@ function hiddenFinding(key: string, changes: [HiddenChange, ...HiddenChange[]]):
     requests: [...new Set(changes.map((change) => change.request))] as [Broken],
     example: { earlier: request.previous, request, divergence },
     lostTokens: 0,
-    wasted: nothing,
-    saving: nothing,
+    wasted: ownLoss,
+    saving: ownLoss,
     estimated: true,
     isMinor: (hidden.lostTokens ?? Infinity) < MINOR_TOKENS,
     hidden,
   };
 }
 
-function sumOf(changes: readonly HiddenChange[]): Hidden {
+function sumOf(changes: readonly HiddenChange[]): HiddenLoss {
   return {
     count: changes.length,
     lostTokens: sumKnown(changes, (change) => change.lostTokens),
@@ -107,20 +110,20 @@ function sumOf(changes: readonly HiddenChange[]): Hidden {
 
 function hiddenChangesIn(request: Broken): HiddenChange[] {
   const { divergences, circumstance, occasion, lostTokens: lost } = request.break;
-  // A summary changes all of these at once, and has one fix.
+  // Around a summary, the tools, the system prompt and the history change together, and that is one finding.
   if (occasion) return [];
   const { outline, rules, tokensPerByte } = request.previous;
   const causeKey = keyOfBreak(request.break);
+  // Without a circumstance, the first divergence is the cause itself.
   const hidden = withFurther(divergences).slice(circumstance ? 0 : 1);
   return hidden.flatMap((divergence) => {
     if (keyOfDivergence(divergence) === causeKey) return [];
-    const { blocksBefore } = divergence;
-    const reached = rules.readsAnyPrefix
-      ? blocksBefore
-      : (outline?.entryEnds.findLast(({ end }) => end <= blocksBefore)?.end ?? 0);
     const bySize =
-      outline?.cut === false
-        ? Math.round(sizeBetween(outline, reached, cachedLength(outline)) * tokensPerByte)
+      outline && !outline.cut
+        ? Math.round(
+            sizeBetween(outline, readableLength(outline, rules, divergence.blocksBefore), cachedLength(outline)) *
+              tokensPerByte,
+          )
         : undefined;
     const lostTokens = bySize === undefined || lost === undefined ? undefined : Math.min(lost, bySize);
     return [{ request, divergence, lostTokens, wasted: lossOn(lostTokens, request.usage, request.rates) }];

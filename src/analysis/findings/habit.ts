@@ -3,9 +3,10 @@ import { MINOR_TOKENS } from '../blame';
 import type { Divergence, Habit, HabitFinding, Request } from '../model';
 import { findingKey, keyOfDivergence } from './key';
 
+/** Fewer requests than this do not show a habit. */
 export const MIN_REQUESTS = 3;
 /** A cache that promises no hit can miss five times in a row with nothing wrong. */
-const MAX_COLD_REPEATS = 5;
+const MAX_CHANCE_MISSES = 5;
 /** Less than this is a cent or two, and not worth a reader's time. */
 const MIN_TOKENS_AT_STAKE = 5000;
 
@@ -16,13 +17,13 @@ export interface Repeat {
   tokens: number;
 }
 
-/** A finding that needs no break, if the repeats add up to one. */
+/** One finding for these repeats, or none if they are too few or too small. */
 export function habitFinding(cause: Habit, repeats: readonly Repeat[], divergence?: Divergence): HabitFinding[] {
   const involved = new Set(repeats.flatMap(({ earlier, request }) => [earlier, request]));
   const [first, ...others] = [...involved].sort((a, b) => a.number - b.number);
   const lostTokens = sumKnown(repeats, ({ tokens }) => tokens) ?? 0;
   const [example] = repeats;
-  if (!first || !example || !isWorthTelling(cause, repeats, involved.size, lostTokens)) return [];
+  if (!first || !example || !isWorthReporting(cause, repeats, involved.size, lostTokens)) return [];
 
   const overpaid = sumKnown(repeats, ({ request: { usage, rates }, tokens }) => lossOn(tokens, usage, rates));
   const wasted = overpaid === undefined ? undefined : Math.max(0, overpaid - writePremium(repeats));
@@ -42,13 +43,13 @@ export function habitFinding(cause: Habit, repeats: readonly Repeat[], divergenc
   ];
 }
 
-function isWorthTelling(cause: Habit, repeats: readonly Repeat[], requests: number, lostTokens: number): boolean {
-  // A conversation that goes on with no breakpoint can only miss, so once is proof enough.
+function isWorthReporting(cause: Habit, repeats: readonly Repeat[], requests: number, lostTokens: number): boolean {
+  // A conversation that goes on with no breakpoint can only miss, so one repeat is enough.
   if (cause === 'no-breakpoints' && repeats.some(({ request, earlier }) => request.previous === earlier)) return true;
   if (requests < MIN_REQUESTS) return false;
   if (cause !== 'never-cached') return lostTokens >= MIN_TOKENS_AT_STAKE;
-  // Where a model never reads, this finding stands for its breaks, so it has no floor of tokens.
-  return repeats.length > MAX_COLD_REPEATS || repeats.some(({ request }) => request.rules.isPredictable);
+  // This finding is reported in place of the model's breaks, so it counts however few tokens are lost.
+  return repeats.length > MAX_CHANCE_MISSES || repeats.some(({ request }) => request.rules.isPredictable);
 }
 
 /** Whether a request needs a breakpoint for anything to be cached, and has none. */
@@ -56,7 +57,7 @@ export function lacksBreakpoints({ rules, outline }: Request): boolean {
   return rules.honoursBreakpoints && !rules.storesUnasked && outline?.entryEnds.length === 0;
 }
 
-/** Tokens that go uncached today would have to be written once before they could be read. */
+/** What a fix would add to the bill: tokens that go uncached today must be written once, at a higher rate. */
 function writePremium(repeats: readonly Repeat[]): number {
   const repeated = new Map(repeats.map(({ request, tokens }) => [request, tokens]));
   const premium = sumKnown(repeats, ({ request: { rates }, earlier, tokens }) => {
@@ -67,7 +68,7 @@ function writePremium(repeats: readonly Repeat[]): number {
   return premium ?? 0;
 }
 
-/** Whether an entry written by `earlier` could still have been there. */
+/** Whether an entry written by `earlier` could still have been there. With no times in the log, it could. */
 export function isSoonAfter(request: Request, earlier: Request): boolean {
   const gap = (request.exchange.time ?? 0) - (earlier.exchange.time ?? Infinity);
   return gap <= (earlier.cached?.lifetime ?? earlier.rules.lifetime);

@@ -1,27 +1,27 @@
 import type { Comparer } from '../divergences/comparer';
-import type { Hindsight } from '../hindsight';
+import type { WholeLogFacts } from '../whole-log-facts';
 import type { Broken, Finding, Request } from '../model';
 import { byImportance } from '../ranking';
 import { findingsOfBreakpoints } from './breakpoints';
 import { findingsOfBreaks } from './breaks';
 import { latentChangesIn, latentFindings } from './latent';
 import { findingsOfNeverCached } from './never-cached';
-import { unreadCallsIn } from './never-read';
+import { faultsOfLoneRequests } from './never-read';
 
 /** All findings of a log, the most important first. */
 export function findingsIn(
   requests: readonly Request[],
   broken: readonly Broken[],
-  hindsight: Hindsight,
+  facts: WholeLogFacts,
   comparer: Comparer,
 ): Finding[] {
-  const unread = unreadCallsIn(requests, comparer);
+  const lone = faultsOfLoneRequests(requests, comparer);
   const findings = [
     ...findingsOfBreaks(requests, broken),
-    ...findingsOfBreakpoints(requests, unread.unmarked, comparer),
-    ...findingsOfNeverCached(requests, hindsight.usageByModel),
-    ...unread.findings,
+    ...findingsOfBreakpoints(requests, lone.withoutBreakpoints, comparer),
+    ...findingsOfNeverCached(requests, facts.usageByModel),
+    ...lone.neverRead,
   ];
-  const latent = latentFindings([...latentChangesIn(requests, comparer), ...unread.changes], findings);
+  const latent = latentFindings([...latentChangesIn(requests, comparer), ...lone.latentChanges], findings);
   return [...findings, ...latent].sort(byImportance);
 }

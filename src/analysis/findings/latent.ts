@@ -17,15 +17,10 @@ export function latentChangesIn(requests: readonly Request[], comparer: Comparer
   const usesCache = requests.some(({ usage }) => usage?.cacheRead);
   return requests.flatMap((request) => {
     const { previous, outline } = request;
-    if (
-      !outline ||
-      !previous?.outline ||
-      previous.cached?.tokens !== 0 ||
-      request.failed ||
-      isSideJob(request, usesCache)
-    )
-      return [];
-    // With no breakpoint to go by, the newest messages are left out: a note there may be meant to go again.
+    if (!outline || !previous?.outline || previous.cached?.tokens !== 0) return [];
+    if (request.failed || isSideRequest(request, usesCache)) return [];
+    // With no breakpoint, compare only up to the last reply. The newest message may hold a note that is meant to
+    // change.
     const end =
       cachedLength(previous.outline) || headLength(previous.outline) + (previous.outline.blocksBeforeReply ?? 0);
     if (previous.exchange.model === request.exchange.model && sharedLength(previous.outline, outline) >= end) return [];
@@ -35,15 +30,18 @@ export function latentChangesIn(requests: readonly Request[], comparer: Comparer
   });
 }
 
-/** Beside an agent that does use the cache, a small call with no tools and no growing history is a title or the like. */
-function isSideJob({ exchange, outline, previous }: Request, usesCache: boolean): boolean {
+/**
+ * Whether a request is for a title, a summary or the like. Where the log does not say so, one with no tools and no
+ * growing history is taken for that, provided that other requests do use the cache.
+ */
+function isSideRequest({ exchange, outline, previous }: Request, usesCache: boolean): boolean {
   if (exchange.side === true || exchange.compactsHistory === true) return true;
   return (
     usesCache && outline?.tools.length === 0 && (outline.messageCount ?? 0) <= (previous?.outline?.messageCount ?? 0)
   );
 }
 
-/** A change that some other finding already names gets none. */
+/** One finding for each change, unless one of the `others` is about that change already. */
 export function latentFindings(changes: readonly LatentChange[], others: readonly Finding[]): LatentFinding[] {
   const known = new Set(others.map((finding) => finding.key));
   const unnamed = [...groupBy(changes, ({ divergence }) => keyOfDivergence(divergence))].filter(

@@ -1,20 +1,23 @@
 import { promptTokensOf } from '../../apis/outcome';
-import { type Hindsight, neverReads } from '../hindsight';
+import { type WholeLogFacts, neverReads } from '../whole-log-facts';
 import type { Finding, Request } from '../model';
-import { sharedLength, sizeBetween } from '../prefix';
+import { readableLength, sharedLength, sizeBetween } from '../prefix';
 import { habitFinding, headKeyOf, isSoonAfter, type Repeat } from './habit';
 
-/** Requests to a model that never reads, although their prefix is stable, long enough, and marked where it has to be. */
+/**
+ * Requests to a model that never reads, although their prefix is stable, long enough, and marked where it has to be.
+ */
 export function findingsOfNeverCached(
   requests: readonly Request[],
-  usageByModel: Hindsight['usageByModel'],
+  usageByModel: WholeLogFacts['usageByModel'],
 ): Finding[] {
   const repeats: Repeat[] = [];
   const latestByHead = new Map<string, Request>();
   for (const request of requests) {
     const { measured, outline, exchange, previous, rules } = request;
     if (!measured || request.failed || !neverReads(usageByModel.get(exchange.model))) continue;
-    // Calls on their own that write and are never read are another finding.
+    // A request with no predecessor is compared with the latest that has its tools and system prompt. But if it
+    // writes an entry, it belongs to the `never-read` finding.
     const earlier =
       previous ?? (outline && measured.cacheWrite === 0 ? latestByHead.get(headKeyOf(request)) : undefined);
     latestByHead.set(headKeyOf(request), request);
@@ -27,11 +30,9 @@ export function findingsOfNeverCached(
   return habitFinding('never-cached', repeats);
 }
 
+/** The tokens that a request would have read from `earlier`, had the cache worked. */
 function cacheableTokens({ outline, tokensPerByte, rules }: Request, earlier: Request): number {
   if (!outline || !earlier.outline) return earlier.measured ? promptTokensOf(earlier.measured) : 0;
-  const shared = sharedLength(earlier.outline, outline);
-  const end = rules.readsAnyPrefix
-    ? shared
-    : (earlier.outline.entryEnds.findLast((entry) => entry.end <= shared)?.end ?? 0);
+  const end = readableLength(earlier.outline, rules, sharedLength(earlier.outline, outline));
   return outline.entryEnds.length === 0 ? 0 : Math.round(sizeBetween(outline, 0, end) * tokensPerByte);
 }

@@ -2,9 +2,9 @@ import type { Counts, Usage } from '../../apis/outcome';
 import { HOUR } from '../../log/durations';
 import type { Breakpoint } from '../../prompt/outline';
 import type { Outline } from '../../providers/outlined-request';
-import { type Hindsight, pauseKey } from '../hindsight';
-import type { Journal } from '../journal';
-import type { Cached, LinkedRequest, Request } from '../model';
+import { type WholeLogFacts, pauseKey } from '../whole-log-facts';
+import type { UndoLog } from '../undo-log';
+import type { CachedPrefix, LinkedRequest, Request } from '../model';
 import {
   blocksWithin,
   cachedLength,
@@ -20,25 +20,26 @@ interface Entry {
   /** Whether `tokens` is a logged count. */
   measured: boolean;
   lifetime: number;
-  touched: number | undefined;
+  /** When it was last written or read. */
+  lastUsed: number | undefined;
   /** The number of the request that stored it, if it was that request's last entry. */
   writer: number | undefined;
 }
 
-/** One request's view of the provider's cache, before its own entries are stored. */
-export class CacheVisit {
+/** One request's use of the cache: first what it can read there, and then what it stores. */
+export class CacheAccess {
   /** The number of blocks that the rules say it reads. */
   readonly predictedRead: number;
   private readonly keyAt: (end: number) => number;
 
   constructor(
     private readonly entries: Map<number | undefined, Entry>,
-    private readonly journal: Journal,
+    private readonly undoLog: UndoLog,
     private readonly request: LinkedRequest,
     private readonly outline: Outline,
     private readonly previous: Request | undefined,
     private readonly tokensPerByte: number,
-    private readonly hindsight: Hindsight,
+    private readonly facts: WholeLogFacts,
   ) {
     this.keyAt = prefixKeys(outline, request.exchange.model);
     const found = longestInReach(outline, request.rules.lookback, (end) => this.isLive(this.entryAt(end)));
@@ -61,7 +62,7 @@ export class CacheVisit {
     };
   }
 
-  /** Logged usage, with what the breakpoints tell of a write that it leaves out or does not split. */
+  /** Adds what logged usage may lack and the breakpoints tell: the size of the write, and its one-hour part. */
   complete(logged: Usage): Usage {
     const { rules } = this.request;
     const cachedEnd = cachedLength(this.outline);
@@ -69,14 +70,14 @@ export class CacheVisit {
     const unread = isInInput
       ? logged.input - this.tokensBetween(cachedEnd, wholeLength(this.outline))
       : this.tokensBetween(0, cachedEnd) - logged.cacheRead;
-    // A cache that stores unasked may not bill for it, as with Codex's backend.
-    const hidesWrite =
+    // No write is assumed for a cache that stores unasked, since some of those, such as Codex's, do not bill for it.
+    const hasUnloggedWrite =
       logged.unloggedWrite &&
       !rules.storesUnasked &&
       rules.reportsWrites &&
       unread > 0 &&
       logged.cacheRead + unread >= rules.minimumTokens;
-    const usage: Usage = hidesWrite
+    const usage: Usage = hasUnloggedWrite
       ? { ...logged, input: logged.input - (isInInput ? unread : 0), cacheWrite: unread, source: 'estimated' }
       : logged;
     const oneHour = usage.cacheWrite1h ?? this.oneHourPartOf(usage);
@@ -94,13 +95,14 @@ export class CacheVisit {
     if (this.entryAt(this.predictedRead)?.tokens === tokens) return this.predictedRead;
     if (this.request.rules.storesUnasked) return blocksWithin(this.outline, tokens / this.tokensPerByte);
     const marked = new Set(this.outline.entryEnds.map((breakpoint) => breakpoint.end));
-    let best = { end: 0, miss: Infinity };
+    let best = { end: 0, error: Infinity };
+    // Accepting no prefix makes this go through all that are in reach.
     longestInReach(this.outline, this.request.rules.lookback, (end) => {
       const entry = this.entryAt(end);
-      // Estimates err by a factor, and the place that the rules predict is the likelier one.
-      const factor = Math.abs(Math.log((entry?.tokens ?? this.tokensBetween(0, end)) / tokens));
-      const miss = end === this.predictedRead ? factor / 2 : factor;
-      if ((entry || marked.has(end)) && miss < best.miss) best = { end, miss };
+      // Estimates are wrong by a factor, so sizes are compared by their ratio. The predicted end is given an advantage.
+      const distance = Math.abs(Math.log((entry?.tokens ?? this.tokensBetween(0, end)) / tokens));
+      const error = end === this.predictedRead ? distance / 2 : distance;
+      if ((entry || marked.has(end)) && error < best.error) best = { end, error };
       return false;
     });
     return best.end;
@@ -114,12 +116,12 @@ export class CacheVisit {
   /** Refreshes the entry that was read, and writes one at each breakpoint. Returns the last one's key and lifetime. */
   store(
     blocksRead: number,
-    { tokens: cachedTokens, measured, lifetime }: Omit<Cached, 'key'>,
+    { tokens: cachedTokens, measured, lifetime }: Omit<CachedPrefix, 'key'>,
   ): { key: number | undefined; lifetime: number } {
     const { request, outline } = this;
-    const touched = request.exchange.time;
+    const lastUsed = request.exchange.time;
     const read = this.entryAt(blocksRead);
-    if (read) this.journal.assign(read, 'touched', touched);
+    if (read) this.undoLog.assign(read, 'lastUsed', lastUsed);
     let last = { key: undefined as number | undefined, lifetime };
     for (const breakpoint of cachedTokens > 0 ? outline.entryEnds : []) {
       const known = this.entryAt(breakpoint.end);
@@ -129,13 +131,13 @@ export class CacheVisit {
         : Math.min(cachedTokens, known?.tokens ?? this.tokensBetween(0, breakpoint.end));
       if (!isLast && tokens < request.rules.minimumTokens) continue;
       // A five-minute read does not shorten a one-hour entry.
-      const kept = known && (known === read || this.isLive(known)) ? known.lifetime : 0;
-      last = { key: this.keyAt(breakpoint.end), lifetime: Math.max(kept, this.lifetimeOf(breakpoint)) };
-      this.journal.put(this.entries, last.key, {
+      const knownLifetime = known && (known === read || this.isLive(known)) ? known.lifetime : 0;
+      last = { key: this.keyAt(breakpoint.end), lifetime: Math.max(knownLifetime, this.lifetimeOf(breakpoint)) };
+      this.undoLog.put(this.entries, last.key, {
         tokens,
         measured: isLast ? measured : known?.measured === true,
         lifetime: last.lifetime,
-        touched,
+        lastUsed,
         writer: isLast ? request.number : undefined,
       });
     }
@@ -163,7 +165,7 @@ export class CacheVisit {
     return ttl === '1h' && this.request.rules.honoursBreakpoints ? HOUR : this.request.rules.lifetime;
   }
 
-  /** Some caches give back any shared start, whether or not a request ended there. */
+  /** The blocks read from a cache that can read any start shared with the predecessor, even where no entry ends. */
   private sharedStartRead(): number {
     const { previous } = this;
     const { exchange } = this.request;
@@ -180,10 +182,10 @@ export class CacheVisit {
 
   private isLive(entry: Entry | undefined): boolean {
     const { time } = this.request.exchange;
-    if (!entry || time === undefined || entry.touched === undefined) return entry !== undefined;
-    const idle = time - entry.touched;
+    if (!entry || time === undefined || entry.lastUsed === undefined) return entry !== undefined;
+    const idle = time - entry.lastUsed;
     if (idle <= Math.max(this.request.rules.longestLifetime, entry.lifetime)) return true;
-    return idle <= (this.hindsight.survivedPauses.get(pauseKey(this.request, entry.lifetime)) ?? 0);
+    return idle <= (this.facts.survivedPauses.get(pauseKey(this.request, entry.lifetime)) ?? 0);
   }
 }
 
@@ -192,19 +194,20 @@ export class CacheModel {
   private readonly entries = new Map<number | undefined, Entry>();
 
   constructor(
-    private readonly journal: Journal,
-    private readonly hindsight: Hindsight,
+    private readonly undoLog: UndoLog,
+    private readonly facts: WholeLogFacts,
   ) {}
 
-  visit(request: LinkedRequest, previous: Request | undefined, tokensPerByte: number): CacheVisit | undefined {
+  /** Undefined if the log lacks some of the prompt, so that its entries cannot be looked up. */
+  access(request: LinkedRequest, previous: Request | undefined, tokensPerByte: number): CacheAccess | undefined {
     const { outline } = request;
     return outline && !outline.cut
-      ? new CacheVisit(this.entries, this.journal, request, outline, previous, tokensPerByte, this.hindsight)
+      ? new CacheAccess(this.entries, this.undoLog, request, outline, previous, tokensPerByte, this.facts)
       : undefined;
   }
 
   /** When the entry that a request left was last written or read. */
-  lastTouched({ cached, exchange }: Request): number | undefined {
-    return this.entries.get(cached?.key)?.touched ?? exchange.time;
+  lastUsedOf({ cached, exchange }: Request): number | undefined {
+    return this.entries.get(cached?.key)?.lastUsed ?? exchange.time;
   }
 }

@@ -1,61 +1,69 @@
 import { firstPassOf, promptTokensOf, type Usage } from '../../apis/outcome';
-import { costOf, lossOn } from '../../providers/cost';
+import { costOf } from '../../providers/cost';
 import type { PriceList } from '../../providers/rates';
 import type { Comparer } from '../divergences/comparer';
-import { type Hindsight, neverReads } from '../hindsight';
-import type { Journal } from '../journal';
-import type { Break, Cause, LinkedRequest, Request, Verdict } from '../model';
+import { type WholeLogFacts, neverReads } from '../whole-log-facts';
+import type { UndoLog } from '../undo-log';
+import type { Break, Cause, LinkedRequest, Metering, Request, Verdict } from '../model';
 import { cachedLength } from '../prefix';
-import { CacheModel } from './cache-model';
-import { leaveEntries } from './entries-left';
-import { explain, type Miss, outOfReach } from './explain';
+import { describeBreak } from './break';
+import { CacheModel, type CacheAccess } from './cache-model';
+import { storeEntries } from './store-entries';
+import { explain } from './explain';
 import { meter } from './metering';
-import { occasionOf } from './occasion';
-import { paybackOf } from './payback';
-import { missingBreakpointOf, recoverableTokens } from './recovery';
-import { type Pair, type Shortfall, shortfallOf } from './shortfall';
+import { isUnknownCause, type Miss } from './miss';
+import { type RequestPair, type Shortfall, shortfallOf } from './shortfall';
 
-/** Causes that name no fault. They explain a measured miss, and never predict one. */
-const NO_FAULT: readonly Cause[] = ['unexplained', 'not-visible'];
+/** How a request's read compares with what its predecessor cached. */
+type ReadOutcome =
+  /** It read all that it could, or it has failed or has no predecessor. */
+  | { kind: 'no-loss' }
+  | { kind: 'break'; break: Break }
+  /** Usage shows a miss, but the model never reads at all. One `never-cached` finding covers all such misses. */
+  | { kind: 'model-never-reads' }
+  /**
+   * The cache rules predict a miss, but nothing bears it out, as when the prompts differ only where the log hides them.
+   */
+  | { kind: 'unconfirmed-miss' };
+
+const NO_LOSS: ReadOutcome = { kind: 'no-loss' };
 
 /** Gives each request its usage, cost and verdict. Requests must come in order of start time. */
 export class Judge {
   private readonly cache: CacheModel;
-  private readonly learnt = { billingIsIgnored: false };
+  /** What the requests so far have shown. It is an object so that the undo log can change it back. */
+  private readonly learned = { billingIsIgnored: false };
 
   constructor(
     private readonly prices: PriceList,
-    private readonly hindsight: Hindsight,
+    private readonly facts: WholeLogFacts,
     private readonly comparer: Comparer,
-    private readonly journal: Journal,
+    private readonly undoLog: UndoLog,
   ) {
-    this.cache = new CacheModel(journal, hindsight);
+    this.cache = new CacheModel(undoLog, facts);
   }
 
   judge(request: LinkedRequest, previous: Request | undefined, tokensPerByte: number): Request {
     const { exchange, failed } = request;
-    const seen = this.hindsight.usageByModel.get(exchange.model);
-    const visit = this.cache.visit(request, previous, tokensPerByte);
-    const metering = meter(request, visit, tokensPerByte, seen, this.prices);
-    const touched = previous && this.cache.lastTouched(previous);
-    const idle = exchange.time === undefined || touched === undefined ? undefined : exchange.time - touched;
+    const modelUsage = this.facts.usageByModel.get(exchange.model);
+    const access = this.cache.access(request, previous, tokensPerByte);
+    const metering = meter(request, access, tokensPerByte, modelUsage, this.prices);
+    const lastUsed = previous && this.cache.lastUsedOf(previous);
+    const idle = exchange.time === undefined || lastUsed === undefined ? undefined : exchange.time - lastUsed;
+    const outcome = previous && !failed ? this.judgeRead({ request, metering, previous, access }, idle) : NO_LOSS;
 
-    const pair = previous && !failed ? { request, metering, previous, visit } : undefined;
-    const shortfall = pair && shortfallOf(pair);
-    const broke = shortfall && this.breakFor(pair, shortfall, idle);
-    // The estimate assumed a miss, for which no cause was found: the prompts differ only where the log hides them.
-    const isGroundless = shortfall !== undefined && !broke && !metering.measured;
-    const usage = isGroundless && !exchange.partialUsage ? undefined : metering.usage;
-    const isTooShort = usage !== undefined && promptTokensOf(usage) < request.rules.minimumTokens;
-    const isPredicted = visit !== undefined && request.rules.isPredictable && !isGroundless;
-    const isKnown = metering.measured !== undefined || isPredicted || isTooShort;
-    const verdict = verdictOf(request, isKnown ? usage : undefined, broke, shortfall);
-
-    const billingChanged = previous?.outline && previous.outline.billingKey !== request.outline?.billingKey;
-    if (billingChanged && verdict === 'hit' && request.rules.slack === 0 && metering.measured?.cacheRead) {
-      this.journal.assign(this.learnt, 'billingIsIgnored', true);
+    // An estimate that assumed a miss is dropped if the miss has no cause. Counts from the log are kept.
+    const isEstimateWrong = outcome.kind === 'unconfirmed-miss' && !metering.measured;
+    const usage = isEstimateWrong && !exchange.partialUsage ? undefined : metering.usage;
+    const isReadKnown = metering.measured !== undefined || canPredictRead(request, access, usage, isEstimateWrong);
+    const verdict = verdictOf(request, outcome, isReadKnown ? usage : undefined);
+    if (verdict === 'hit' && previous && readDespiteBillingChange(request, metering, previous)) {
+      this.undoLog.assign(this.learned, 'billingIsIgnored', true);
     }
-    const inSameTurn = previous?.turnLine === request.turnLine ? previous : undefined;
+
+    const storesEntries = !isEstimateWrong && (!failed || usage !== undefined);
+    const previousInTurn = previous?.turnLine === request.turnLine ? previous : undefined;
+    // Each field is written out, because V8 is much slower to build and to read an object that is made by spreading.
     return {
       exchange,
       rules: request.rules,
@@ -77,87 +85,82 @@ export class Judge {
       extraPasses: metering.extraPasses,
       previous,
       idle,
-      readFrom: usage && visit?.writerAt(metering.blocksRead ?? 0),
-      cached: (failed && !usage) || isGroundless ? undefined : leaveEntries(request, metering, previous, visit, seen),
-      turnOpeningTokens: inSameTurn ? inSameTurn.turnOpeningTokens : usage && promptTokensOf(firstPassOf(usage)),
+      // This comes before `cached`, which overwrites the entry that was read.
+      readFrom: usage && access?.writerAt(metering.blocksRead ?? 0),
+      cached: storesEntries ? storeEntries(request, metering, previous, access, modelUsage) : undefined,
+      turnOpeningTokens: previousInTurn
+        ? previousInTurn.turnOpeningTokens
+        : usage && promptTokensOf(firstPassOf(usage)),
       followsReasoning:
-        inSameTurn !== undefined && (inSameTurn.followsReasoning || inSameTurn.exchange.reasoned === true),
+        previousInTurn !== undefined && (previousInTurn.followsReasoning || previousInTurn.exchange.reasoned === true),
       cost: costOf(usage, metering.rates, metering.extraPasses),
       verdict,
-      break: broke,
+      break: outcome.kind === 'break' ? outcome.break : undefined,
     };
   }
 
-  /** Undefined where the shortfall turns out to be no break. */
-  private breakFor(
-    { request, metering, previous }: Pair,
-    shortfall: Shortfall,
-    idle: number | undefined,
-  ): Break | undefined {
-    const { comparer, hindsight } = this;
-    const { usage, rates, blocksRead, measured } = metering;
-    const found = comparer.divergences(previous, request, previous.outline ? cachedLength(previous.outline) : 0);
-    const isMeasured = shortfall.basis !== 'predicted';
-    const miss: Miss = {
+  /** The search for a break has three steps: was anything lost, why was it lost, and does that count as a break? */
+  private judgeRead(pair: RequestPair, idle: number | undefined): ReadOutcome {
+    const shortfall = shortfallOf(pair);
+    if (!shortfall) return NO_LOSS;
+
+    const miss = this.missOf(pair, shortfall, idle);
+    const explanation = explain(miss);
+
+    if (!miss.isMeasured && isUnknownCause(explanation.cause)) return { kind: 'unconfirmed-miss' };
+    if (this.isCoveredByNeverCached(pair.request, explanation.cause)) {
+      return { kind: miss.isMeasured ? 'model-never-reads' : 'unconfirmed-miss' };
+    }
+    return { kind: 'break', break: describeBreak(miss, shortfall, explanation) };
+  }
+
+  private missOf({ request, metering, previous }: RequestPair, shortfall: Shortfall, idle: number | undefined): Miss {
+    const { comparer, facts } = this;
+    return {
       request,
       metering,
       previous,
-      divergences: found,
+      divergences: comparer.divergences(previous, request, previous.outline ? cachedLength(previous.outline) : 0),
       idle,
-      isMeasured,
-      hindsight,
+      isMeasured: shortfall.basis !== 'predicted',
+      facts,
       comparer,
-      ...this.learnt,
+      billingIsIgnored: this.learned.billingIsIgnored,
     };
-    const { cause, circumstance, divergences = found } = explain(miss);
-    if (!isMeasured && NO_FAULT.includes(cause)) return undefined;
-    // Where a model never reads, one finding says so. Its misses are breaks only if something changed.
-    const seen = hindsight.usageByModel.get(request.exchange.model);
-    if (
-      neverReads(seen) &&
-      (cause === 'unexplained' || (!seen?.writes && (cause === 'not-visible' || cause === 'expired')))
-    )
-      return undefined;
+  }
 
-    const alsoOutOfReach = cause !== 'out-of-reach' && outOfReach(miss) !== undefined;
-    const lostTokens = shortfall.tokens;
-    const wasted = lossOn(lostTokens, usage, rates);
-    const canRecover = lostTokens !== undefined && !NO_FAULT.includes(cause);
-    const recoverable = canRecover
-      ? recoverableTokens(miss, { cause, divergences, alsoOutOfReach }, lostTokens)
-      : undefined;
-    return {
-      cause,
-      circumstance,
-      evidence: measured && previous.cached ? 'confirmed' : 'predicted',
-      estimated: shortfall.basis !== 'counted',
-      lostTokens,
-      wasted,
-      alsoOutOfReach,
-      hadTimeLeft: idle !== undefined && request.rules.isPredictable && idle <= (previous.cached?.lifetime ?? 0),
-      recoverableTokens: recoverable,
-      saving: lossOn(recoverable, usage, rates),
-      divergences,
-      readEndedAt:
-        blocksRead && !request.rules.storesUnasked ? comparer.pathOfBlock(request, blocksRead - 1) : undefined,
-      occasion: occasionOf(miss, cause, divergences),
-      missingBreakpoint: missingBreakpointOf(miss, cause, divergences[0], lostTokens),
-      payback: divergences.length > 0 ? paybackOf(miss, cause, wasted) : undefined,
-    };
+  /** If a model never reads from its cache, one finding says so. Its misses are breaks only where something changed. */
+  private isCoveredByNeverCached({ exchange }: LinkedRequest, cause: Cause): boolean {
+    const modelUsage = this.facts.usageByModel.get(exchange.model);
+    if (!neverReads(modelUsage)) return false;
+    // If it does not write either, there was no entry that could expire or be lost to a hidden change.
+    return cause === 'unexplained' || (!modelUsage?.writes && (cause === 'not-visible' || cause === 'expired'));
   }
 }
 
-function verdictOf(
-  { failed, previousNumber }: LinkedRequest,
+/** Whether the cache rules alone tell what a request read, where the log does not. */
+function canPredictRead(
+  { rules }: LinkedRequest,
+  access: CacheAccess | undefined,
   usage: Usage | undefined,
-  broke: Break | undefined,
-  shortfall: Shortfall | undefined,
-): Verdict {
+  isEstimateWrong: boolean,
+): boolean {
+  const isTooShortToCache = usage !== undefined && promptTokensOf(usage) < rules.minimumTokens;
+  return isTooShortToCache || (access !== undefined && rules.isPredictable && !isEstimateWrong);
+}
+
+/** On a cache that reads to the token, such a hit proves that the billing block is no part of the cache's key. */
+function readDespiteBillingChange({ outline, rules }: LinkedRequest, metering: Metering, previous: Request): boolean {
+  const billingChanged = previous.outline !== undefined && previous.outline.billingKey !== outline?.billingKey;
+  return billingChanged && rules.slack === 0 && Boolean(metering.measured?.cacheRead);
+}
+
+/** `usage` is undefined unless it can be trusted to say what was read. */
+function verdictOf({ failed, previousNumber }: LinkedRequest, outcome: ReadOutcome, usage: Usage | undefined): Verdict {
   if (failed) return 'failed';
-  if (broke) return 'break';
+  if (outcome.kind === 'break') return 'break';
   if (usage && usage.cacheRead + usage.cacheWrite === 0) return 'uncached';
   if (previousNumber === undefined) return 'first';
-  // A measured miss that is no break belongs to a model that never reads.
-  if (shortfall && shortfall.basis !== 'predicted') return 'uncached';
+  if (outcome.kind === 'model-never-reads') return 'uncached';
   return usage ? 'hit' : 'unknown';
 }

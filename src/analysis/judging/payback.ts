@@ -1,7 +1,7 @@
 import { sizeUpTo } from '../../prompt/block-list';
 import { dollars } from '../../providers/cost';
 import type { Cause, Payback } from '../model';
-import type { Miss } from './explain';
+import type { Miss } from './miss';
 
 /** For a compaction: the tokens that it freed, and how many requests it takes until that has paid for the rewrite. */
 export function paybackOf(
@@ -11,12 +11,12 @@ export function paybackOf(
 ): Payback | undefined {
   if (cause !== 'compaction' && cause !== 'history-dropped') return undefined;
   if (!outline || !previous.outline || outline.cut || previous.outline.cut) return undefined;
-  const kept = sizeUpTo(outline.messages, outline.blocksBeforeReply ?? outline.messages.length);
-  const before = sizeUpTo(previous.outline.messages, previous.outline.messages.length);
-  const freedTokens = Math.max(0, Math.round((before - kept) * previous.tokensPerByte));
+  const sizeAfter = sizeUpTo(outline.messages, outline.blocksBeforeReply ?? outline.messages.length);
+  const sizeBefore = sizeUpTo(previous.outline.messages, previous.outline.messages.length);
+  const freedTokens = Math.max(0, Math.round((sizeBefore - sizeAfter) * previous.tokensPerByte));
 
   const savedEachTime = rates && dollars(freedTokens, rates.cacheRead);
-  // The compacted request is itself the first to read less.
+  // The compacted request already has the smaller prompt, so it counts as the first of those needed.
   const requestsNeeded =
     savedEachTime && wasted !== undefined ? Math.max(0, Math.ceil(wasted / savedEachTime) - 1) : undefined;
   return { freedTokens, requestsNeeded };

@@ -1,14 +1,14 @@
-import { firstPassOf, promptTokensOf } from '../../apis/outcome';
+import { firstPassOf, promptTokensOf, type Usage } from '../../apis/outcome';
 import type { LinkedRequest, Metering, Request } from '../model';
 import { cachedLength, sharedLength, sizeBetween, wholeLength } from '../prefix';
-import type { CacheVisit } from './cache-model';
+import type { CacheAccess } from './cache-model';
 
-/** A request beside its predecessor, before any cause is looked for. */
-export interface Pair {
+/** A request and its predecessor, before it is known whether anything was lost. */
+export interface RequestPair {
   request: LinkedRequest;
   metering: Metering;
   previous: Request;
-  visit: CacheVisit | undefined;
+  access: CacheAccess | undefined;
 }
 
 /** Tokens that the predecessor cached, and that the request did not read. */
@@ -16,45 +16,58 @@ export interface Shortfall {
   /** Undefined where the log has too little even for an estimate. */
   tokens: number | undefined;
   /**
-   * `counted`: both requests have usage. `read-less`: the predecessor's entry has an estimated size, but this one
-   * read nothing, or less than that entry is sure to hold. `predicted`: the rules say so, which is a break only if a fault can be named.
+   * How it is known.
+   * - `counted`: the log has the usage of both requests.
+   * - `read-less`: the size of the predecessor's entry is an estimate, but the logged read is 0, or less than that
+   *   entry is sure to hold.
+   * - `predicted`: only the cache rules say so. That is a break only if a cause is found.
    */
   basis: 'counted' | 'read-less' | 'predicted';
 }
 
-/** A size in tokens that is scaled from bytes can be this far off. */
+/** A number of tokens that is estimated from bytes can be wrong by this factor. */
 const SCALING_ERROR = 1.25;
 
 /** Undefined if the request lost nothing, or no more than healthy requests to its provider do. */
-export function shortfallOf(pair: Pair): Shortfall | undefined {
+export function shortfallOf(pair: RequestPair): Shortfall | undefined {
   const { measured, usage } = pair.metering;
   const { cached } = pair.previous;
   if (cached?.tokens === 0) return undefined;
-  const counts = usage && firstPassOf(usage);
-  const byCounts = counts && cached && Math.min(cached.tokens - counts.cacheRead, counts.cacheWrite + counts.input);
+  if (!usage || !cached) return predictedShortfall(pair, undefined);
+
+  const { cacheRead, cacheWrite, input } = firstPassOf(usage);
+  // A prompt that has become shorter cannot have lost more than it paid for.
+  const unreadTokens = Math.min(cached.tokens - cacheRead, cacheWrite + input);
+  const basis = measured ? basisOf(measured, pair) : 'predicted';
+  if (basis === 'predicted') return predictedShortfall(pair, unreadTokens);
 
   const { step, slack } = pair.request.rules;
-  const readLess =
-    measured && cached && measured.cacheRead < Math.max(1, leastCachedBy(pair.previous) / SCALING_ERROR - slack);
-  const basis = measured && cached?.measured ? 'counted' : readLess ? 'read-less' : undefined;
-  if (!basis || byCounts === undefined) return predictedShortfall(pair, byCounts);
-  const isLoss = byCounts > slack || (byCounts > step && stoppedAtAChange(pair, counts?.cacheRead ?? 0));
-  return isLoss ? { tokens: byCounts, basis } : undefined;
+  const isLoss = unreadTokens > slack || (unreadTokens > step && stoppedAtAChange(pair, cacheRead));
+  return isLoss ? { tokens: unreadTokens, basis } : undefined;
 }
 
-/** What an entry holds at the least, where its size is an estimate. */
+function basisOf({ cacheRead }: Usage, { request, previous }: RequestPair): Shortfall['basis'] {
+  if (previous.cached?.measured) return 'counted';
+  const leastHealthyRead = Math.max(1, leastCachedBy(previous) / SCALING_ERROR - request.rules.slack);
+  return cacheRead < leastHealthyRead ? 'read-less' : 'predicted';
+}
+
+/** The fewest tokens that a request's entry can hold, where its size is an estimate. */
 function leastCachedBy({ measured, usage, previous, verdict }: Request): number {
   if (!measured || !usage) return 0;
-  // The reads of several passes are added up, so only the entry that it went on from is sure.
+  // Its counts add up several passes over the prompt. All that is sure is that it hit its own predecessor's entry.
   if (measured.passes === 'not-itemised')
     return verdict === 'hit' && previous?.cached?.measured ? previous.cached.tokens : 0;
-  // The prompt is counted, and only the part after the last breakpoint is estimated.
-  const allButTheTail = measured.unloggedWrite === 'in-input' ? promptTokensOf(usage) - 2 * usage.input : 0;
-  return Math.max(firstPassOf(measured).cacheRead, allButTheTail);
+  // The whole prompt is counted, and only the part after the last breakpoint is estimated. Allow twice that estimate.
+  const upToLastBreakpoint = measured.unloggedWrite === 'in-input' ? promptTokensOf(usage) - 2 * usage.input : 0;
+  return Math.max(firstPassOf(measured).cacheRead, upToLastBreakpoint);
 }
 
 /** Whether the log shows a change within what the predecessor cached, which the read did not get past. */
-function stoppedAtAChange({ request: { exchange, outline, rules }, metering, previous }: Pair, read: number): boolean {
+function stoppedAtAChange(
+  { request: { exchange, outline, rules }, metering, previous }: RequestPair,
+  read: number,
+): boolean {
   if (exchange.model !== previous.exchange.model) return true;
   if (!outline || !previous.outline)
     return exchange.history?.compacted === true || exchange.history?.resultsCleared === true;
@@ -63,26 +76,31 @@ function stoppedAtAChange({ request: { exchange, outline, rules }, metering, pre
   return read <= sizeBetween(outline, 0, shared + 1) * metering.tokensPerByte * SCALING_ERROR + rules.step;
 }
 
-/** An estimate is too rough to be set against a count, so the rules decide, and the sizes of the blocks give the amount. */
+/**
+ * For a pair in which some usage is estimated. Subtracting an estimate from a count would find losses that are not
+ * there, so the cache rules decide whether anything was lost, and the sizes of the blocks say how much.
+ */
 function predictedShortfall(
-  { request, metering, previous, visit }: Pair,
-  byCounts: number | undefined,
+  { request, metering, previous, access }: RequestPair,
+  unreadTokens: number | undefined,
 ): Shortfall | undefined {
   const { blocksRead, measured, usage } = metering;
-  if (!visit || blocksRead === undefined || !request.outline || !previous.outline) {
-    const isCounted = byCounts !== undefined && measured !== undefined;
-    return isCounted && byCounts <= request.rules.slack
-      ? undefined
-      : { tokens: isCounted ? byCounts : undefined, basis: 'predicted' };
+  if (!access || blocksRead === undefined || !request.outline || !previous.outline) {
+    // Without both prompts the rules can say nothing. Only a logged read can show that nothing was lost.
+    const tokens = measured ? unreadTokens : undefined;
+    return tokens !== undefined && tokens <= request.rules.slack ? undefined : { tokens, basis: 'predicted' };
   }
   const entryEnd = cachedLength(previous.outline);
   const shared = sharedLength(previous.outline, request.outline);
-  const isIntact = shared >= entryEnd;
-  if (isIntact ? Math.max(visit.predictedRead, blocksRead) >= entryEnd : blocksRead > shared) return undefined;
+  const isUnchanged = shared >= entryEnd;
+  if (isUnchanged && Math.max(access.predictedRead, blocksRead) >= entryEnd) return undefined;
+  // A read that goes past the change has found some other request's entry.
+  if (!isUnchanged && blocksRead > shared) return undefined;
 
-  const isExact = byCounts !== undefined && byCounts > 0 && previous.cached?.measured && visit.isMeasuredAt(blocksRead);
+  const isExact =
+    unreadTokens !== undefined && unreadTokens > 0 && previous.cached?.measured && access.isMeasuredAt(blocksRead);
   const bySize = Math.round(sizeBetween(previous.outline, blocksRead, entryEnd) * previous.tokensPerByte);
-  const paid = usage ? usage.cacheWrite + usage.input : visit.tokensBetween(blocksRead, wholeLength(request.outline));
-  const tokens = isExact ? byCounts : Math.min(bySize, paid);
+  const paid = usage ? usage.cacheWrite + usage.input : access.tokensBetween(blocksRead, wholeLength(request.outline));
+  const tokens = isExact ? unreadTokens : Math.min(bySize, paid);
   return tokens > request.rules.step ? { tokens, basis: 'predicted' } : undefined;
 }

@@ -2,14 +2,18 @@ import type { HashedBlock } from '../../prompt/block';
 import { blockAt, blocksOf, commonLength, keyUpTo } from '../../prompt/block-list';
 import { fold } from '../../prompt/fold';
 import type { Outline } from '../../providers/outlined-request';
-import type { Journal } from '../journal';
+import type { UndoLog } from '../undo-log';
 import type { LinkedRequest } from '../model';
 
+/** The index keeps only this many of the latest requests that hold a block. */
 const REQUESTS_PER_BLOCK = 6;
+/** A request is indexed by this many of its newest assistant blocks, which seldom recur in another conversation. */
 const INDEXED_ASSISTANT_BLOCKS = 4;
 const MAX_CANDIDATES = 16;
-/** A stock phrase such as "Done." is no sign of one conversation, unless it is this much of the shorter history. */
-const MIN_SHARED_PART = 0.25;
+/**
+ * Two conversations can share a phrase such as "Done.", so the shared blocks must be this much of the shorter history.
+ */
+const MIN_OVERLAP = 0.25;
 
 type Outlined = LinkedRequest & { outline: Outline };
 
@@ -33,29 +37,33 @@ export function plainlyContinues(request: Outline, earlier: Outline): boolean {
 
 /** Finds the earlier request whose messages a request shares most, without looking at them all. */
 export class OverlapIndex {
+  /** Requests by the keys of all their messages: see `historyKeys`. */
   private readonly byHistory = new Map<number, Outlined>();
-  /** Opening requests by all but their last block, which may be a note that the next request moves or drops. */
+  /**
+   * First requests of conversations, by all but their last block. That may be a note which the next one moves or drops.
+   */
   private readonly openersByStart = new Map<number, Outlined>();
   private readonly byBlock = new Map<number, Outlined[]>();
 
-  constructor(private readonly journal: Journal) {}
+  constructor(private readonly undoLog: UndoLog) {}
 
   add(request: Outlined): void {
     const { outline } = request;
     const { messages } = outline;
-    for (const key of historyKeys(outline, messages.length)) this.journal.put(this.byHistory, key, request);
+    for (const key of historyKeys(outline, messages.length)) this.undoLog.put(this.byHistory, key, request);
 
+    // A conversation's first request has no assistant block, so it is indexed by its last cached block.
     const opening = outline.blocksBeforeReply === undefined ? blockAt(messages, markedLength(outline) - 1) : undefined;
     if (opening && messages.length > 1)
-      this.journal.put(this.openersByStart, keyUpTo(messages, messages.length - 1), request);
-    const telling = opening ? [opening] : [];
-    for (let index = messages.length - 1; index >= 0 && telling.length < INDEXED_ASSISTANT_BLOCKS; index--) {
+      this.undoLog.put(this.openersByStart, keyUpTo(messages, messages.length - 1), request);
+    const indexedBlocks = opening ? [opening] : [];
+    for (let index = messages.length - 1; index >= 0 && indexedBlocks.length < INDEXED_ASSISTANT_BLOCKS; index--) {
       const block = blockAt(messages, index);
-      if (block?.assistant) telling.push(block);
+      if (block?.assistant) indexedBlocks.push(block);
     }
-    for (const { key } of telling) {
+    for (const { key } of indexedBlocks) {
       const holders = this.byBlock.get(key) ?? [];
-      this.journal.put(this.byBlock, key, holders.slice(1 - REQUESTS_PER_BLOCK).concat(request));
+      this.undoLog.put(this.byBlock, key, holders.slice(1 - REQUESTS_PER_BLOCK).concat(request));
     }
   }
 
@@ -97,11 +105,14 @@ function historyKeys({ tools, system, messages }: Outline, length: number): [num
 
 interface Score {
   candidate: Outlined;
+  /** Whether it shares enough to be of the same conversation. */
   related: boolean;
+  /** The number of its blocks that are in the history. */
   shared: number;
-  /** Edited blocks match nothing, but they still take their places. */
+  /** 1 if it has as many blocks as the history. An edited block is not shared, but it leaves the length as it was. */
   sameLength: number;
   unmatched: number;
+  /** 1 if it has the same tools and system prompt. */
   sameHead: number;
 }
 
@@ -122,7 +133,7 @@ function score(candidate: Outlined, outline: Outline, historyCounts: ReadonlyMap
     related:
       blocksBeforeReply === undefined ||
       sharesCall ||
-      shared >= MIN_SHARED_PART * Math.min(messages.length, outline.blocksBeforeReply ?? 0),
+      shared >= MIN_OVERLAP * Math.min(messages.length, outline.blocksBeforeReply ?? 0),
     shared,
     sameLength: Number(messages.length === outline.blocksBeforeReply),
     unmatched: messages.length - shared,

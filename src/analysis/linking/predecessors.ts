@@ -1,6 +1,6 @@
 import { blockAt } from '../../prompt/block-list';
 import type { Outline, OutlinedRequest } from '../../providers/outlined-request';
-import type { Journal } from '../journal';
+import type { UndoLog } from '../undo-log';
 import type { LinkedRequest, NumberedRequest } from '../model';
 import { measuredScaleOf } from '../token-scale';
 import { isOutlined, OverlapIndex, plainlyContinues } from './overlap-index';
@@ -13,8 +13,8 @@ export class Linker {
   /** Failed requests that opened a conversation or a turn, by their messages: their retries belong with them. */
   private readonly failedAttempts = new Map<string, LinkedRequest>();
 
-  constructor(private readonly journal: Journal) {
-    this.finder = new PredecessorFinder(journal);
+  constructor(private readonly undoLog: UndoLog) {
+    this.finder = new PredecessorFinder(undoLog);
   }
 
   link(request: NumberedRequest): LinkedRequest {
@@ -22,14 +22,15 @@ export class Linker {
     const { conversationId, turnId, side, history } = exchange;
     const previous = this.finder.find(request);
     const retried = this.attemptRetriedBy(request, previous);
-    const neighbour = this.latestById.get(conversationId) ?? retried ?? previous;
-    const conversationLine = neighbour?.conversationLine ?? line;
+    // Any earlier request of the same conversation.
+    const sameConversation = this.latestById.get(conversationId) ?? retried ?? previous;
+    const conversationLine = sameConversation?.conversationLine ?? line;
 
     const turnKey = turnId === undefined ? undefined : `${conversationLine} ${turnId}`;
-    const asks = !side && (outline?.ask ?? history?.ask) !== undefined;
-    const inSameTurn = turnKey
-      ? this.turnOpeners.get(turnKey)
-      : (retried ?? (asks ? undefined : (previous ?? neighbour)));
+    const startsTurn = !side && (outline?.ask ?? history?.ask) !== undefined;
+    // Any earlier request of the same turn. Without a turn id, a turn starts whenever the user says something.
+    const sameTurnByContent = retried ?? (startsTurn ? undefined : (previous ?? sameConversation));
+    const sameTurn = turnKey ? this.turnOpeners.get(turnKey) : sameTurnByContent;
     const linked: LinkedRequest = {
       exchange,
       rules,
@@ -40,17 +41,17 @@ export class Linker {
       failed,
       previousNumber: previous?.number,
       conversationLine,
-      turnLine: inSameTurn?.turnLine ?? line,
-      turnStart: inSameTurn?.turnStart ?? outline?.messages.length ?? 0,
+      turnLine: sameTurn?.turnLine ?? line,
+      turnStart: sameTurn?.turnStart ?? outline?.messages.length ?? 0,
       measuredScale: measuredScaleOf(request),
     };
 
-    const { journal } = this;
+    const { undoLog } = this;
     if (!failed) this.finder.add(linked);
-    if (conversationId !== undefined) journal.put(this.latestById, conversationId, linked);
-    if (turnKey && !inSameTurn) journal.put(this.turnOpeners, turnKey, linked);
+    if (conversationId !== undefined) undoLog.put(this.latestById, conversationId, linked);
+    if (turnKey && !sameTurn) undoLog.put(this.turnOpeners, turnKey, linked);
     if (outline && (failed || retried))
-      journal.put(this.failedAttempts, outline.messages.hash, failed ? linked : undefined);
+      undoLog.put(this.failedAttempts, outline.messages.hash, failed ? linked : undefined);
     return linked;
   }
 
@@ -67,6 +68,7 @@ export class Linker {
   }
 }
 
+/** Whether the first prompt has the second one's last reply, in the same place. */
 function sharesLastReply(outline: Outline, { messages, blocksBeforeReply = 0 }: Outline): boolean {
   return blockAt(messages, blocksBeforeReply)?.key === blockAt(outline.messages, blocksBeforeReply)?.key;
 }
@@ -76,26 +78,26 @@ function agentKeyOf({ exchange, outline }: Pick<OutlinedRequest, 'exchange' | 'o
   return `${exchange.sessionId} ${outline?.tools.hash}`;
 }
 
+/** Knows the requests so far that can be predecessors. docs/verdicts.md gives the order in which they are tried. */
 class PredecessorFinder {
   private readonly latestById = new Map<string | undefined, LinkedRequest>();
   private readonly latestOfAgent = new Map<string, LinkedRequest>();
   private readonly byLine = new Map<number | undefined, LinkedRequest>();
-  /** Null where two requests got the same reply. */
-  private readonly byReply = new Map<string | undefined, LinkedRequest | null>();
+  private readonly byReply = new Map<string | undefined, LinkedRequest | 'ambiguous'>();
   private readonly overlap: OverlapIndex;
 
-  constructor(private readonly journal: Journal) {
-    this.overlap = new OverlapIndex(journal);
+  constructor(private readonly undoLog: UndoLog) {
+    this.overlap = new OverlapIndex(undoLog);
   }
 
   add(request: LinkedRequest): void {
     const { conversationId, side, replyKey } = request.exchange;
-    const { journal, byReply } = this;
-    journal.put(this.byLine, request.line, request);
+    const { undoLog, byReply } = this;
+    undoLog.put(this.byLine, request.line, request);
     if (side) return;
-    if (conversationId !== undefined) journal.put(this.latestById, conversationId, request);
-    if (request.exchange.sessionId !== undefined) journal.put(this.latestOfAgent, agentKeyOf(request), request);
-    if (replyKey !== undefined) journal.put(byReply, replyKey, byReply.has(replyKey) ? null : request);
+    if (conversationId !== undefined) undoLog.put(this.latestById, conversationId, request);
+    if (request.exchange.sessionId !== undefined) undoLog.put(this.latestOfAgent, agentKeyOf(request), request);
+    if (replyKey !== undefined) undoLog.put(byReply, replyKey, byReply.has(replyKey) ? 'ambiguous' : request);
     if (isOutlined(request)) this.overlap.add(request);
   }
 
@@ -126,6 +128,7 @@ class PredecessorFinder {
   }
 
   private byContent(outline: Outline): LinkedRequest | undefined {
-    return this.byReply.get(outline.replyKey) ?? this.overlap.bestFor(outline);
+    const replied = this.byReply.get(outline.replyKey);
+    return replied && replied !== 'ambiguous' ? replied : this.overlap.bestFor(outline);
   }
 }

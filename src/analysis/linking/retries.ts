@@ -1,23 +1,23 @@
 import type { Outline, OutlinedRequest } from '../../providers/outlined-request';
 
-/** Whether each request failed. A log without outcomes does not say, but the same prompt sent again within the turn does. */
-export function failuresAmong(logged: readonly OutlinedRequest[]): boolean[] {
+/** Whether each request failed. One with no usage is taken to have failed if its turn sends the same messages again. */
+export function failuresAmong(outlined: readonly OutlinedRequest[]): boolean[] {
   const failures: boolean[] = [];
   const latestOfTurn = new Map<string, number>();
-  logged.forEach(({ exchange: { turnId, conversationId, side, failed }, outline }, index) => {
+  outlined.forEach(({ exchange: { turnId, conversationId, side, failed }, outline }, index) => {
     failures.push(failed === true);
     if (turnId === undefined || side) return;
     const key = `${conversationId} ${turnId}`;
     const latest = latestOfTurn.get(key);
     latestOfTurn.set(key, index);
     if (latest === undefined) return;
-    const earlier = logged[latest] as OutlinedRequest;
-    if (!earlier.exchange.usage && !earlier.exchange.partialUsage && repeats(outline, earlier.outline))
+    const earlier = outlined[latest] as OutlinedRequest;
+    if (!earlier.exchange.usage && !earlier.exchange.partialUsage && hasSameMessages(outline, earlier.outline))
       failures[latest] = true;
   });
   return failures;
 }
 
-function repeats(a: Outline | undefined, b: Outline | undefined): boolean {
+function hasSameMessages(a: Outline | undefined, b: Outline | undefined): boolean {
   return a !== undefined && a.messages.hash === b?.messages.hash && a.messageCount !== undefined;
 }

@@ -1,5 +1,5 @@
 import { type Blame, blameFor } from '../../analysis/blame';
-import { type Broken, type Divergence, type Hidden, isBroken, type Request } from '../../analysis/model';
+import { type Broken, type Divergence, type HiddenLoss, isBroken, type Request } from '../../analysis/model';
 import { shareRead } from '../../analysis/totals';
 import { SEGMENTS } from '../../apis/terms';
 import { conversationIdOf, turnIdOf } from '../grouping';
@@ -76,7 +76,7 @@ export function totalsFields(reading: Reading): object {
   };
 }
 
-function hiddenFields({ count, lostTokens, wasted }: Hidden): object {
+function hiddenFields({ count, lostTokens, wasted }: HiddenLoss): object {
   return { count, lostTokens: lostTokens ?? null, wasted: wasted ?? null };
 }
 

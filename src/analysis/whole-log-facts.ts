@@ -1,12 +1,13 @@
 import { firstPassOf, type Usage } from '../apis/outcome';
 import { remembered } from '../log/maps';
 import type { OutlinedRequest } from '../providers/outlined-request';
-import type { Cached, Request } from './model';
+import type { CachedPrefix, Request } from './model';
 
 /** What a model's usage shows anywhere in the log. */
 export interface ModelUsage {
-  /** Requests with a count of what they read. It matters only while none has read. */
+  /** Its requests that have usage, counted only up to `MIN_REQUESTS_WITHOUT_READ`. */
   counted: number;
+  /** Whether any request read from the cache, and whether any wrote to it. */
   reads: boolean;
   writes: boolean;
   /** It has logged a read of 0 as such, so an absent count does not mean 0. */
@@ -14,46 +15,47 @@ export interface ModelUsage {
 }
 
 /** What the whole log shows, including the requests after the one being judged. */
-export interface Hindsight {
+export interface WholeLogFacts {
   readonly usageByModel: ReadonlyMap<string | undefined, ModelUsage>;
   /** By `pauseKey`: the longest pause past an entry's lifetime that was still followed by a hit. */
   readonly survivedPauses: ReadonlyMap<string, number>;
 }
 
-/** With so many requests, a model that writes and never reads has a fault of its own, and not a run of misses. */
-const TELLING_COUNT = 3;
+/** A model that writes entries is said never to read only after this many requests. Fewer could be ordinary misses. */
+const MIN_REQUESTS_WITHOUT_READ = 3;
 
-export function usageByModelIn(requests: readonly OutlinedRequest[]): Hindsight['usageByModel'] {
+export function usageByModelIn(requests: readonly OutlinedRequest[]): WholeLogFacts['usageByModel'] {
   const byModel = new Map<string | undefined, ModelUsage>();
-  for (const {
-    exchange: { model, usage },
-  } of requests) {
+  for (const { exchange } of requests) {
+    const { model, usage } = exchange;
     if (!usage) continue;
-    const seen = remembered(byModel, model, () => ({ counted: 0, reads: false, writes: false, logsZeroReads: false }));
-    seen.reads ||= usage.cacheRead > 0;
+    const soFar = remembered(byModel, model, () => ({ counted: 0, reads: false, writes: false, logsZeroReads: false }));
+    soFar.reads ||= usage.cacheRead > 0;
     // A change here has the whole log judged again, so counting stops as soon as it no longer matters.
-    seen.counted = seen.reads ? TELLING_COUNT : Math.min(TELLING_COUNT, seen.counted + 1);
-    seen.writes ||= usage.cacheWrite > 0;
-    seen.logsZeroReads ||= usage.cacheRead === 0;
+    soFar.counted = soFar.reads ? MIN_REQUESTS_WITHOUT_READ : Math.min(MIN_REQUESTS_WITHOUT_READ, soFar.counted + 1);
+    soFar.writes ||= usage.cacheWrite > 0;
+    soFar.logsZeroReads ||= usage.cacheRead === 0;
   }
   return byModel;
 }
 
-export function neverReads(seen: ModelUsage | undefined): boolean {
-  return seen !== undefined && !seen.reads && (!seen.writes || seen.counted >= TELLING_COUNT);
+export function neverReads(modelUsage: ModelUsage | undefined): boolean {
+  if (!modelUsage || modelUsage.reads) return false;
+  return !modelUsage.writes || modelUsage.counted >= MIN_REQUESTS_WITHOUT_READ;
 }
 
+/** A pause that one entry survived says something only of entries with the same lifetime, host and model. */
 export function pauseKey({ exchange }: OutlinedRequest, lifetime: number): string {
   return `${lifetime} ${exchange.host} ${exchange.model}`;
 }
 
-export function survivedPausesIn(requests: readonly Request[]): Hindsight['survivedPauses'] {
+export function survivedPausesIn(requests: readonly Request[]): WholeLogFacts['survivedPauses'] {
   const pauses = new Map<string, number>();
   for (const request of requests) {
     const { idle = 0, previous, measured, verdict } = request;
     const cached = previous?.cached;
     if (!cached?.measured || idle <= cached.lifetime || verdict !== 'hit' || !measured) continue;
-    // Within a wide slack, a read of just the system prompt passes for a hit, and proves nothing.
+    // With a wide slack, a read of only the system prompt counts as a hit. It does not show that the entry survived.
     if (!readsNearlyAll(measured, cached)) continue;
     const key = pauseKey(request, cached.lifetime);
     pauses.set(key, Math.max(idle, pauses.get(key) ?? 0));
@@ -63,6 +65,6 @@ export function survivedPausesIn(requests: readonly Request[]): Hindsight['survi
 
 const NEARLY_ALL = 0.95;
 
-export function readsNearlyAll(usage: Usage, cached: Cached): boolean {
+export function readsNearlyAll(usage: Usage, cached: CachedPrefix): boolean {
   return cached.tokens > 0 && firstPassOf(usage).cacheRead >= cached.tokens * NEARLY_ALL;
 }

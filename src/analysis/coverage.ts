@@ -2,45 +2,48 @@ import { DAY, HOUR, MINUTE } from '../log/durations';
 import { MIN_REQUESTS } from './findings/habit';
 import type { Circumstance, Finding, Request } from './model';
 
-/** How far a run went, or how far one has to go before a finding can show. */
-export interface Reach {
-  /** Within one conversation. */
+/**
+ * How much a run of an agent exercised the cache, or how much it must before a finding can show. When two runs are
+ * compared, a finding counts as fixed only if the second run went far enough to have shown it.
+ */
+export interface Coverage {
+  /** The most requests, and the most turns, in one conversation. */
   requests: number;
   turns: number;
   /** The longest pause before a request, in milliseconds. */
   pause: number;
-  /** The longest of a minute, an hour and a day that ended between a request and its predecessor, or 0. */
+  /** The largest unit of the clock (a minute, an hour or a day) that changed between two linked requests, or 0. */
   clockStep: number;
   /** Requests that read from the cache, or would by the rules. */
   reads: number;
   /** Requests whose usage shows a read. */
   measuredReads: number;
-  /** In the whole run. */
+  /** The requests of the whole run. */
   calls: number;
 }
 
-const NO_REACH: Reach = { requests: 0, turns: 0, pause: 0, clockStep: 0, reads: 0, measuredReads: 0, calls: 0 };
-const FIELDS = Object.keys(NO_REACH) as (keyof Reach)[];
+const NO_COVERAGE: Coverage = { requests: 0, turns: 0, pause: 0, clockStep: 0, reads: 0, measuredReads: 0, calls: 0 };
+const FIELDS = Object.keys(NO_COVERAGE) as (keyof Coverage)[];
 const TIME_OR_DATE = /\d:\d\d|\d[-/.]\d\d?[-/.]\d|day$|^[AP]M$|星期|周/;
 
-function combined(reaches: readonly Reach[], pick: (a: number, b: number) => number): Reach {
-  const [first = NO_REACH] = reaches;
+function combined(coverages: readonly Coverage[], choose: (a: number, b: number) => number): Coverage {
+  const [first = NO_COVERAGE] = coverages;
   const result = { ...first };
-  for (const reach of reaches) for (const field of FIELDS) result[field] = pick(result[field], reach[field]);
+  for (const coverage of coverages) for (const field of FIELDS) result[field] = choose(result[field], coverage[field]);
   return result;
 }
 
-/** Where each request stands in its conversation. */
-export class Reaches {
-  private readonly byRequest = new Map<Request, Reach>();
+/** Works out the coverage of a whole run, and the coverage that each of its findings needed. */
+export class RunCoverage {
+  private readonly byRequest = new Map<Request, Coverage>();
 
   constructor(private readonly requests: readonly Request[]) {
     for (const request of requests) {
       const { previous, line, turnLine, idle = 0 } = request;
-      const before = (previous && this.byRequest.get(previous)) ?? NO_REACH;
+      const before = (previous && this.byRequest.get(previous)) ?? NO_COVERAGE;
       const turns = before.turns + (turnLine === line || !previous ? 1 : 0);
       this.byRequest.set(request, {
-        ...NO_REACH,
+        ...NO_COVERAGE,
         requests: before.requests + 1,
         turns,
         pause: idle,
@@ -50,7 +53,7 @@ export class Reaches {
   }
 
   /** Counts only the requests that could be judged, by their usage or by their whole prompts. */
-  ofRun(): Reach {
+  ofRun(): Coverage {
     const judged = this.requests.filter(
       ({ failed, measured, outline }) => !failed && (measured ?? outline?.cut === false),
     );
@@ -65,14 +68,15 @@ export class Reaches {
     };
   }
 
-  /** The least that it took in this run for the finding to show. */
-  neededFor(finding: Finding): Reach {
+  /** The least coverage at which the finding showed in this run. */
+  neededFor(finding: Finding): Coverage {
     const measuredReads = showsOnlyInUsage(finding) ? 1 : 0;
     if (finding.kind === 'habit') {
-      // A habit is cured when the cache is read, and a stalled breakpoint shows only as a conversation grows.
+      // Only a read from the cache shows that a habit is fixed, and a stalled breakpoint shows only as a
+      // conversation grows.
       const requests = finding.cause === 'stalled-breakpoint' ? MIN_REQUESTS : 0;
       return {
-        ...NO_REACH,
+        ...NO_COVERAGE,
         reads: 1,
         measuredReads,
         requests,
@@ -92,8 +96,8 @@ export class Reaches {
     };
   }
 
-  private at(request: Request): Reach {
-    return this.byRequest.get(request) ?? NO_REACH;
+  private at(request: Request): Coverage {
+    return this.byRequest.get(request) ?? NO_COVERAGE;
   }
 }
 
@@ -120,8 +124,8 @@ function clockStepAt({ exchange: { time }, previous }: Request): number {
   );
 }
 
-/** The first way in which a run fell short of what a finding needs. */
-export function shortOf(run: Reach, needed: Reach): keyof Reach | undefined {
+/** The first measure by which a run has less coverage than a finding needs. */
+export function firstLackOf(run: Coverage, needed: Coverage): keyof Coverage | undefined {
   return (['turns', 'requests', 'pause', 'clockStep', 'calls', 'reads', 'measuredReads'] as const).find(
     (field) => run[field] < needed[field],
   );

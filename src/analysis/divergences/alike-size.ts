@@ -3,24 +3,28 @@ import { blocksOf } from '../../prompt/block-list';
 import { canonicalOf, type PromptBlock } from '../../prompt/prompt';
 import { commonEnd, commonStart } from '../compare/value-divergence';
 import { withoutValues } from '../compare/volatile-value';
-import type { Compared } from './segment';
+import type { ComparedPrompt } from './segment';
 
 /** The size of what two prompts have in common, block for block, once ids and times are set aside. */
-export function likeness(old: Compared, fresh: Compared, end: number): number {
+export function alikeSizeOf(earlier: ComparedPrompt, later: ComparedPrompt, end: number): number {
   let size = 0;
-  let seen = 0;
+  let compared = 0;
   for (const segment of SEGMENTS) {
-    const [before, after] = [blocksOf(old.outline[segment]), blocksOf(fresh.outline[segment])];
+    const [before, after] = [blocksOf(earlier.outline[segment]), blocksOf(later.outline[segment])];
     const keysBefore = new Set(before.map((block) => block.key));
     after.forEach((block, index) => {
-      if (seen++ >= end) return;
+      if (compared++ >= end) return;
       if (keysBefore.has(block.key)) size += block.size;
-      else size += block.size * sharedPart(old.prompt().blocks(segment)[index], fresh.prompt().blocks(segment)[index]);
+      else
+        size += block.size * sharedPart(earlier.prompt().blocks(segment)[index], later.prompt().blocks(segment)[index]);
     });
   }
   return size;
 }
 
+/**
+ * The share of the second block, from 0 to 1, that is in the start and the end which it has in common with the first.
+ */
 function sharedPart(...blocks: [PromptBlock | undefined, PromptBlock | undefined]): number {
   const [before = '', after = ''] = blocks.map((block) => block && withoutValues(JSON.stringify(canonicalOf(block))));
   const start = commonStart(before, after);

@@ -1,19 +1,21 @@
-/** Runs the steps of a stage so that its last ones can be taken back. They must change its state only through here. */
-export class Journal {
-  /** Undefined while the steps are for good. */
+/** Runs the steps of a stage so that the last ones can be undone. Steps change state only with `put` and `assign`. */
+export class UndoLog {
+  /** Undefined during the permanent steps, whose changes need not be recorded. */
   private undos: (() => void)[] | undefined;
 
-  /** Takes back the tentative steps of the last run. Of the new ones, the first `forGood` stay. */
-  run<T, Result>(items: readonly T[], forGood: number, step: (item: T) => Result): Result[] {
+  /**
+   * Undoes the last run, apart from its permanent steps. Then runs a step for each item, the first ones permanently.
+   */
+  run<T, Result>(items: readonly T[], permanentCount: number, step: (item: T) => Result): Result[] {
     for (const undo of this.undos?.reverse() ?? []) undo();
     this.undos = undefined;
     return items.map((item, index) => {
-      if (index === forGood) this.undos = [];
+      if (index === permanentCount) this.undos = [];
       return step(item);
     });
   }
 
-  /** Undefined removes the key. */
+  /** A value of undefined removes the key. */
   put<Key, Value>(map: Map<Key, Value>, key: Key, value: Value | undefined): void {
     this.undos?.push(write.bind(undefined, map, key, map.get(key)));
     write(map, key, value);

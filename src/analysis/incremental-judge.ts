@@ -1,0 +1,67 @@
+import type { OutlinedRequest } from '../providers/outlined-request';
+import type { PriceList } from '../providers/rates';
+import type { Comparer } from './divergences/comparer';
+import type { WholeLogFacts } from './whole-log-facts';
+import { UndoLog } from './undo-log';
+import { Judge } from './judging/judge';
+import { Linker } from './linking/predecessors';
+import { failuresAmong } from './linking/retries';
+import type { NumberedRequest, Request } from './model';
+import { scalesOf } from './token-scale';
+
+/**
+ * Links and judges requests as a log grows. Usage that is logged late, and lines out of order, change the newest
+ * requests, so those are undone and judged again on each update. The older ones are settled: they are judged only once.
+ */
+export class IncrementalJudge {
+  private settled: Request[] = [];
+  private readonly linkingUndo = new UndoLog();
+  private readonly judgingUndo = new UndoLog();
+  private readonly linker = new Linker(this.linkingUndo);
+  private readonly judge: Judge;
+
+  constructor(
+    readonly prices: PriceList,
+    readonly facts: WholeLogFacts,
+    comparer: Comparer,
+    private readonly unsettled: number,
+  ) {
+    this.judge = new Judge(prices, facts, comparer, this.judgingUndo);
+  }
+
+  /** Takes all requests, in order of start. Undefined if a settled one has changed: then start with a new instance. */
+  update(outlined: readonly OutlinedRequest[]): Request[] | undefined {
+    const { settled } = this;
+    const failures = failuresAmong(outlined);
+    const isUnchanged = ({ exchange, revision, failed }: Request, index: number): boolean =>
+      exchange === outlined[index]?.exchange && revision === exchange.revision && failed === failures[index];
+    if (!settled.every(isUnchanged)) return undefined;
+
+    const numbered = outlined.slice(settled.length).map(({ exchange, rules, outline }, offset): NumberedRequest => {
+      const index = settled.length + offset;
+      const { revision, span } = exchange;
+      return {
+        exchange,
+        rules,
+        outline,
+        number: index + 1,
+        line: span.line,
+        revision,
+        failed: failures[index] === true,
+      };
+    });
+    const newlySettled = Math.max(0, numbered.length - this.unsettled);
+    const linked = this.linkingUndo.run(numbered, newlySettled, (request) => this.linker.link(request));
+
+    const scales = scalesOf([...settled, ...linked]);
+    if (settled.some((request, index) => request.tokensPerByte !== scales[index])) return undefined;
+    const requests = [...settled];
+    this.judgingUndo.run(linked, newlySettled, (request) => {
+      const previous = request.previousNumber === undefined ? undefined : requests[request.previousNumber - 1];
+      requests.push(this.judge.judge(request, previous, scales[request.number - 1] as number));
+    });
+
+    this.settled = requests.slice(0, settled.length + newlySettled);
+    return requests;
+  }
+}

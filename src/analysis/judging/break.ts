@@ -1,0 +1,40 @@
+import { lossOn } from '../../providers/cost';
+import type { Break } from '../model';
+import { type Explanation, isUnknownCause, type Miss } from './miss';
+import { occasionOf } from './occasion';
+import { outOfReach } from './out-of-reach';
+import { paybackOf } from './payback';
+import { missingBreakpointOf, recoverableTokens } from './recovery';
+import type { Shortfall } from './shortfall';
+
+/** Puts together all that is reported about a break: its cause, what it lost, and what a fix would win back. */
+export function describeBreak(miss: Miss, shortfall: Shortfall, explanation: Explanation): Break {
+  const { request, metering, previous, idle, comparer } = miss;
+  const { usage, rates, blocksRead, measured } = metering;
+  const { cause, circumstance, divergences = miss.divergences } = explanation;
+
+  const alsoOutOfReach = cause !== 'out-of-reach' && outOfReach(miss) !== undefined;
+  const lostTokens = shortfall.tokens;
+  const wasted = lossOn(lostTokens, usage, rates);
+  const recoverable =
+    lostTokens === undefined || isUnknownCause(cause)
+      ? undefined
+      : recoverableTokens(miss, { cause, divergences, alsoOutOfReach }, lostTokens);
+  return {
+    cause,
+    circumstance,
+    evidence: measured && previous.cached ? 'confirmed' : 'predicted',
+    estimated: shortfall.basis !== 'counted',
+    lostTokens,
+    wasted,
+    alsoOutOfReach,
+    hadTimeLeft: idle !== undefined && request.rules.isPredictable && idle <= (previous.cached?.lifetime ?? 0),
+    recoverableTokens: recoverable,
+    saving: lossOn(recoverable, usage, rates),
+    divergences,
+    readEndedAt: blocksRead && !request.rules.storesUnasked ? comparer.pathOfBlock(request, blocksRead - 1) : undefined,
+    occasion: occasionOf(miss, cause, divergences),
+    missingBreakpoint: missingBreakpointOf(miss, cause, divergences[0], lostTokens),
+    payback: divergences.length > 0 ? paybackOf(miss, cause, wasted) : undefined,
+  };
+}
