@@ -3,6 +3,7 @@ import type { OutlinedRequest } from '../providers/outlined-request';
 import type { PriceList } from '../providers/rates';
 import type { Comparer } from './divergences/comparer';
 import { findingsIn } from './findings';
+import { faultsOfLoneRequests } from './findings/never-read';
 import { type WholeLogFacts, survivedPausesIn, usageByModelIn } from './whole-log-facts';
 import { IncrementalJudge } from './incremental-judge';
 import { type Analysis, isBroken, type Request } from './model';
@@ -24,10 +25,12 @@ export class Analyser {
     const requests = this.judged(inOrderOfStart(outlined), prices);
     const broken = requests.filter(isBroken);
     const { facts } = this.judge as IncrementalJudge;
+    const lone = faultsOfLoneRequests(requests, this.comparer);
     return {
       requests,
       broken,
-      findings: findingsIn(requests, broken, facts, this.comparer),
+      findings: findingsIn(requests, broken, lone, facts, this.comparer),
+      unreadByLoneRequests: lone.repeats.reduce((sum, { tokens }) => sum + tokens, 0),
       totals: totalsOf(requests),
       followers: followersOf(requests),
       oneHour: oneHourComparisonOf(requests),

@@ -303,6 +303,11 @@ export interface Analysis {
   requests: Request[];
   broken: Broken[];
   findings: Finding[];
+  /**
+   * The tokens that requests with no predecessor sent again and did not read, whether or not that made a finding.
+   * No break covers these, so they count against calling a log healthy.
+   */
+  unreadByLoneRequests: number;
   totals: Totals;
   /** By request number: how many requests go on from it, directly or not. */
   followers: ArrayLike<number>;

@@ -30,6 +30,7 @@ export const EMPTY_READING: Reading = {
   requests: [],
   broken: [],
   findings: [],
+  unreadByLoneRequests: 0,
   totals: totalsOf([]),
   followers: [],
   oneHour: undefined,

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { Chat, linesOf, tokensOf } from '../support/chat';
+import { Chat, linesOf, tokensOf, twoCallsOnOneDocument } from '../support/chat';
 import { reportOn, runReport, saved } from '../support/logs';
+import { readingOf } from '../support/sessions';
 
 const repeat = (times, step, chat) => Array.from({ length: times }).reduce((_, __, index) => step(chat, index), chat);
 const causesIn = (log) => reportOn(log).findings.map((finding) => finding.cause);
@@ -150,4 +151,14 @@ test.each([
   ['pauses of over an hour', Chat.warm().ask().send('miss', { after: 4000 })],
 ])('with %s, the advice is to stay on five minutes', (_, chat) => {
   expect(reportOn(chat.log).findings[0].advice).toMatch(/^Stay on five minutes/);
+});
+
+test('what lone requests send again and do not read is counted, although two are too few for a finding', () => {
+  const unreadAfter = (seconds) => {
+    const { findings, unreadByLoneRequests } = readingOf(twoCallsOnOneDocument(seconds).records);
+    expect(findings).toEqual([]);
+    return unreadByLoneRequests;
+  };
+  expect(unreadAfter(10) / (40_000 / 3.5)).toBeCloseTo(1, 0);
+  expect(unreadAfter(900)).toBe(0);
 });

@@ -88,3 +88,14 @@ export function logWithChange(before, after) {
     .ask()
     .send('miss').log;
 }
+
+/** Each call reads its system prompt, and writes the same long document with another question after it. */
+export function twoCallsOnOneDocument(secondsApart = 10) {
+  const [, document] = new Chat({ seed: 2, length: 40_000 }).system;
+  const chat = new Chat();
+  for (const question of ['Which pier?', 'What fare?']) {
+    chat.messages = [];
+    chat.ask(`${document}\n${question}`).send(2000, { after: secondsApart });
+  }
+  return chat;
+}

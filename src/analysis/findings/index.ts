@@ -6,16 +6,16 @@ import { findingsOfBreakpoints } from './breakpoints';
 import { findingsOfBreaks } from './breaks';
 import { latentChangesIn, latentFindings } from './latent';
 import { findingsOfNeverCached } from './never-cached';
-import { faultsOfLoneRequests } from './never-read';
+import type { LoneRequestFaults } from './never-read';
 
 /** All findings of a log, the most important first. */
 export function findingsIn(
   requests: readonly Request[],
   broken: readonly Broken[],
+  lone: LoneRequestFaults,
   facts: WholeLogFacts,
   comparer: Comparer,
 ): Finding[] {
-  const lone = faultsOfLoneRequests(requests, comparer);
   const findings = [
     ...findingsOfBreaks(requests, broken),
     ...findingsOfBreakpoints(requests, lone.withoutBreakpoints, comparer),

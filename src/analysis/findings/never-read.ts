@@ -10,6 +10,8 @@ const STABLE_SHARE = 0.8;
 
 /** What is wrong with the lone requests that keep paying in full for nearly the same prompt. */
 export interface LoneRequestFaults {
+  /** All their repeats, also those that are too few for a finding, or the provider's own misses. */
+  repeats: Repeat[];
   neverRead: Finding[];
   /** The repeats of requests that have no breakpoints. They belong to the `no-breakpoints` finding. */
   withoutBreakpoints: Repeat[];
@@ -18,13 +20,14 @@ export interface LoneRequestFaults {
 }
 
 export function faultsOfLoneRequests(requests: readonly Request[], comparer: Comparer): LoneRequestFaults {
-  const faults: LoneRequestFaults = { neverRead: [], withoutBreakpoints: [], latentChanges: [] };
+  const faults: LoneRequestFaults = { repeats: [], neverRead: [], withoutBreakpoints: [], latentChanges: [] };
   for (const group of groupLoneRequests(requests, comparer)) {
     // Requests that are further apart than an entry's lifetime could not have shared one, however alike they are.
     const repeats = group.repeats.filter(({ request, earlier }) => isSoonAfter(request, earlier));
     const [example] = repeats;
     const outline = example?.earlier.outline;
     if (!example || !outline) continue;
+    faults.repeats.push(...repeats);
 
     // The first pair stands for the whole group.
     const { earlier, request } = example;
