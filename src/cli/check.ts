@@ -126,12 +126,12 @@ function doubtText(doubt: NonNullable<GateResult['doubt']>, reading: Reading): s
 }
 
 function findingLines(finding: Finding, reading: Reading, excerpts: boolean): string[] {
-  const { loss, summary, bareSummary, remarks, advice } = findingWords(finding, reading);
+  const { loss, summary, summaryWithoutExcerpts, remarks, advice } = findingWords(finding, reading);
   const lines = finding.requests.slice(0, MAX_LISTED_LINES).map((request) => request.line);
   const where = `line ${lines.join(', ')}${finding.requests.length > lines.length ? ', …' : ''}`;
   return [
     `  ${finding.cause}: ${counted.requests(finding.requests.length)} (${where})${finding.kind === 'latent' ? '' : `, ${loss}`}`,
-    `    ${[excerpts ? summary : bareSummary, ...remarks].join(' ')}`,
+    `    ${[excerpts ? summary : summaryWithoutExcerpts, ...remarks].join(' ')}`,
     `    ${advice}`,
   ];
 }

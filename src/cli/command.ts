@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { fileFaultOf } from '../log/faults';
 import { tryParse } from '../log/json';
-import type { Style } from '../present/reports/terminal';
+import type { Style } from '../present/reports/terminal-text';
 import { printable } from '../present/visible-text';
 import { FILE_FAULTS } from '../present/words/faults';
 import { type CustomPrices, readCustomPrices } from '../providers/custom-prices';

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
-import type { Style } from '../present/reports/terminal';
+import type { Style } from '../present/reports/terminal-text';
 import { printable } from '../present/visible-text';
 import { check } from './check';
 import type { Command, Result } from './command';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { type Documents, SCHEME, specOf } from './documents';
 import { linkToSearch } from './source-search';
 
-/** The hover answers this far on each side of the one marked character. */
+/** The hover shows within this many characters of the marked one, which alone would be hard to point at. */
 const HOVER_REACH = 30;
 
 /** Marks the divergence in our documents, explains it in a hover, and names each block beside its heading. */
@@ -37,7 +37,7 @@ export function registerDecorations(documents: Documents): vscode.Disposable {
     // Even escaped Markdown turns an address into a link. A code block does not.
     const text = new vscode.MarkdownString('**').appendText(note.heading).appendMarkdown('**');
     text.appendCodeblock(note.story.join('\n'), 'plaintext').appendMarkdown(note.advice?.replaceAll('~', '\\~') ?? '');
-    // The link is a text of its own, so that the one which quotes the log stays untrusted.
+    // A command link needs trusted Markdown. It is kept separate, so that text from the log is never trusted.
     const links = sourceWords.length > 0 ? [linkToSearch(sourceWords, specOf(document.uri)?.log ?? '')] : [];
     return new vscode.Hover([text, ...links]);
   };

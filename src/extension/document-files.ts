@@ -1,14 +1,17 @@
 import * as vscode from 'vscode';
 import { type Documents, SCHEME } from './documents';
 
-/** With this in front, a file is read as UTF-8 whatever the user's `files.encoding`. */
+/** A file that starts with this is read as UTF-8, whatever the user's `files.encoding`. */
 const BYTE_ORDER_MARK = '\ufeff';
 
 function refuse(uri: vscode.Uri): never {
   throw vscode.FileSystemError.NoPermissions(uri);
 }
 
-/** Serves our documents as read-only files. VS Code restores those after a reload, but not a content provider's. */
+/**
+ * Serves our documents as read-only files. A TextDocumentContentProvider would be simpler, but VS Code does not restore
+ * its tabs after a reload.
+ */
 export function registerAsFiles(documents: Documents): vscode.Disposable {
   const files: vscode.FileSystemProvider = {
     readFile: async (uri) => Buffer.from(BYTE_ORDER_MARK + (await documents.textOf(uri))),

@@ -6,7 +6,7 @@ import { LogWorker } from './log-worker';
 
 export const SCHEME = 'prefixbreak';
 
-/** The ending picks the language, and with it the settings that make every difference show. */
+/** The file ending picks the language. Ours comes with editor settings that make every difference show. */
 export function uriOf({ name, spec }: NamedSpec): vscode.Uri {
   const ending = spec.form === 'json' ? 'json' : 'prefixbreak';
   return vscode.Uri.from({ scheme: SCHEME, path: `/${name}.${ending}`, query: JSON.stringify(spec) });
@@ -18,16 +18,16 @@ export function specOf(uri: vscode.Uri | undefined): DocumentSpec | undefined {
 
 /** The address of our document in a tab. For a diff, that of its right side. */
 export function documentIn({ input }: vscode.Tab): vscode.Uri | undefined {
-  const uri =
-    input instanceof vscode.TabInputTextDiff
-      ? input.modified
-      : input instanceof vscode.TabInputText
-        ? input.uri
-        : undefined;
+  let uri: vscode.Uri | undefined;
+  if (input instanceof vscode.TabInputTextDiff) uri = input.modified;
+  else if (input instanceof vscode.TabInputText) uri = input.uri;
   return uri?.scheme === SCHEME ? uri : undefined;
 }
 
-/** The text behind our addresses. It needs no open log, so a diff comes back after a reload. */
+/**
+ * Makes the text for a `prefixbreak:` address. The log's tab need not be open, so a diff can be restored after a
+ * reload.
+ */
 export class Documents {
   private readonly shown = new Map<string, ShownDocument>();
 
@@ -42,6 +42,7 @@ export class Documents {
     return this.shown.get(uri.toString());
   }
 
+  /** The range to highlight in a document, such as the first character that differs. */
   markIn(document: vscode.TextDocument): vscode.Range | undefined {
     const mark = this.get(document.uri)?.mark;
     return mark && new vscode.Range(document.positionAt(mark.start), document.positionAt(mark.end));
@@ -55,7 +56,7 @@ export class Documents {
     if (!spec) return undefined;
     const worker = LogWorker.hold(spec.log);
     try {
-      // A long log can answer for its early requests while the rest is being read.
+      // The request may be among those already read, in which case there is no need to wait for the rest.
       const early = await worker.ask.document(spec);
       if (early) return early;
       await worker.whenRead();

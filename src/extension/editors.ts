@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { DocumentSpec } from '../session/document-spec';
 import { documentIn, specOf } from './documents';
 import { LogEditor } from './log-editor';
 import { logTabs, openLog } from './open-log';
@@ -36,12 +37,18 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
     panel.webview.html = pageFor(panel.webview, this.dist);
     const editor = new LogEditor(uri, panel, this.sidePane);
     this.open.add(editor);
-    panel.onDidChangeViewState(() => panel.active && this.open.delete(editor) && this.open.add(editor));
+    panel.onDidChangeViewState(() => {
+      // Adding it again moves it to the end of the set.
+      if (panel.active && this.open.delete(editor)) this.open.add(editor);
+    });
     panel.onDidDispose(() => this.open.delete(editor));
     this.opened.fire(editor);
   }
 
-  /** A list that opens while the focus is on its way back to a view would lose it, and with it the user's typing. */
+  /**
+   * Waits until VS Code has given the focus back to the log's view. A list that opened before then would lose the
+   * focus, and with it what the user types.
+   */
   async focusHasReturned(): Promise<void> {
     const editor = [...this.open].find(({ panel }) => panel.active);
     if (!editor) return;
@@ -49,7 +56,10 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
     await editor.flush();
   }
 
-  /** The log that the command came from, else the one in front or behind the diff in front, else the last one used. */
+  /**
+   * Finds what a command acts on. That is the log whose button or menu ran it, else the log of the active tab or diff,
+   * else the log that was used last.
+   */
   async target(origin: Origin): Promise<CommandTarget | undefined> {
     if (origin instanceof Object && 'log' in origin)
       return { editor: await this.editorFor(origin.log), row: origin.row };
@@ -57,22 +67,26 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
     if (uri?.scheme === 'file') return selectionOf(await this.editorFor(uri.fsPath));
 
     const spec = specOf(uri ?? documentInFront());
-    // While something is on its way to the side pane, the document in front is about to go.
-    const opener = [...this.open].findLast((editor) => editor.isOpening);
-    if (spec && opener && opener.uri.fsPath !== spec.log) return selectionOf(opener);
-    if (spec) {
-      const editor = await this.editorFor(spec.log);
-      const target = targetIn(spec, editor);
-      await editor.worker.whenRead();
-      if (!opener) editor.select(target.diff?.row ?? target.row);
-      editor.bringForward();
-      return target;
-    }
+    if (spec) return this.targetInDocument(spec);
     const editor = await this.lastUsed();
     return editor && selectionOf(editor);
   }
 
-  /** A diff can outlive its log's tab. */
+  /** For a command that is run while one of our diffs or documents is in front. */
+  private async targetInDocument(spec: DocumentSpec): Promise<CommandTarget> {
+    // If a log is opening something in the side pane, that is about to replace the document in front.
+    const opener = [...this.open].findLast((editor) => editor.isOpening);
+    if (opener && opener.uri.fsPath !== spec.log) return selectionOf(opener);
+
+    const editor = await this.editorFor(spec.log);
+    const target = targetIn(spec, editor);
+    await editor.worker.whenRead();
+    if (!opener) editor.select(target.diff?.row ?? target.row);
+    editor.bringForward();
+    return target;
+  }
+
+  /** Opens the log if it is not open: the user may have closed its tab and kept its diff. */
   private async editorFor(path: string): Promise<LogEditor> {
     const known = [...this.open].findLast(({ uri }) => uri.fsPath === path);
     if (known) return known;
@@ -101,7 +115,10 @@ async function selectionOf(editor: LogEditor): Promise<CommandTarget> {
   return { editor, row: editor.selected };
 }
 
-/** The active text editor knows which side of a diff has the cursor, but lags behind the tabs when they change. */
+/**
+ * Our document in the active tab. The tab is asked first, because `activeTextEditor` lags behind when tabs change. That
+ * is used only to tell which side of a diff has the cursor.
+ */
 function documentInFront(): vscode.Uri | undefined {
   const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
   const withCursor = vscode.window.activeTextEditor?.document.uri;

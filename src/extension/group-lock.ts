@@ -4,7 +4,10 @@ import { documentIn } from './documents';
 /** VS Code opens nothing in a locked group unless told to, so the next log does not land among the diffs. */
 export const LOCK_GROUP = 'workbench.action.lockEditorGroup';
 
-/** A group goes with its last tab, unless it is the only one. Left locked, it would stay empty beside the next file. */
+/**
+ * Unlocks the last editor group once it is empty. VS Code closes other empty groups, but keeps the last one. If that
+ * stayed locked, the next file would open beside it and leave it empty.
+ */
 export function unlockWhenLeftEmpty(): vscode.Disposable {
   const { tabGroups } = vscode.window;
   let hadOurTabs = false;

@@ -17,10 +17,14 @@ export class LogEditor {
   readonly worker: LogWorker;
   /** The selected row. */
   selected = '';
-  /** Where Next Break goes on from. The row that a log opens on is not yet a place the user has been. */
+  /**
+   * The row from which Next Break goes on. Unlike `selected`, it is empty until the user chooses a row, so that the
+   * first Next Break goes to the first break.
+   */
   private visited = '';
-  /** How many things are on their way to the side pane. */
-  private opening = 0;
+  /** How many diffs or documents are still being opened in the side pane. */
+  private pendingOpens = 0;
+  /** The last Next Break or Previous Break, which the one after it waits for. */
   private steps: Promise<unknown> = Promise.resolve();
   private readonly view: BirpcReturn<ViewEvents, ViewActions>;
   private isReady = false;
@@ -57,7 +61,7 @@ export class LogEditor {
   }
 
   get isOpening(): boolean {
-    return this.opening > 0;
+    return this.pendingOpens > 0;
   }
 
   select(id: string): void {
@@ -65,7 +69,7 @@ export class LogEditor {
     if (this.isReady) void this.view.reveal(id);
   }
 
-  /** Puts the tree in sight without taking the focus, unless that would cover the tab in front. */
+  /** Shows the log's tab without giving it the focus, unless it would cover the active tab. */
   bringForward(): void {
     const { panel } = this;
     const isBehindFront = panel.viewColumn === vscode.window.tabGroups.activeTabGroup.viewColumn;
@@ -79,7 +83,10 @@ export class LogEditor {
     await this.show(this.worker.ask.tabForBreak(id));
   }
 
-  /** Each step starts where the one before ended, even if that diff is not open yet. False if there are no breaks. */
+  /**
+   * Goes to the next or previous break, and returns false if there is none. Each call starts from the break that the
+   * call before it chose, even if that diff is not open yet.
+   */
   step(direction: 1 | -1): Promise<boolean> {
     const step = this.steps.then(async () => {
       const id = await this.worker.ask.neighbourBreak(this.visited, direction);
@@ -94,19 +101,22 @@ export class LogEditor {
     });
   }
 
-  show(opening: Promise<TabContent | undefined>): Promise<void> {
-    return this.whileOpening(() => this.sidePane.show(opening, this.panel));
+  show(content: Promise<TabContent | undefined>): Promise<void> {
+    return this.whileOpening(() => this.sidePane.show(content, this.panel));
   }
 
-  /** Resolves when the view has had all that was sent to it so far. */
+  /** Resolves when the view has received every message sent so far. */
   async flush(): Promise<void> {
     if (this.isReady) await this.view.ping();
   }
 
-  /** A new group has the focus before it has an editor, and F8 must be ours then too. */
+  /**
+   * Sets a context key while `open` runs. A new editor group gets the focus before it has an editor, and without the
+   * key F8 would not mean Next Break in that moment.
+   */
   private async whileOpening<T>(open: () => Promise<T>): Promise<T> {
     const change = (by: number): void => {
-      this.opening += by;
+      this.pendingOpens += by;
       void vscode.commands.executeCommand('setContext', 'prefixbreak.isOpening', this.isOpening);
     };
     change(1);

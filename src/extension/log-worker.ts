@@ -8,7 +8,7 @@ import type { SessionEvents, SessionQueries } from '../session/session';
 import { configuredPrices } from './settings';
 import type { WorkerData } from './worker';
 
-/** The thread that reads one log. It stops when the last of its holders lets go. */
+/** The thread that reads one log. Tabs and commands share it through `hold`, and it stops at the last `release`. */
 export class LogWorker {
   private static readonly running = new Map<string, LogWorker>();
 
@@ -34,11 +34,12 @@ export class LogWorker {
     for (const worker of LogWorker.running.values()) if (!worker.ask.$closed) void worker.ask.setPrices.asEvent(prices);
   }
 
+  /** The queries that the thread answers. */
   get ask(): Thread['ask'] {
     return this.thread.ask;
   }
 
-  /** Resolves when the log has been read to its end, or never will be. */
+  /** Resolves when the log has been read to its end, or reading has failed. */
   whenRead(): Promise<void> {
     return this.thread.read;
   }

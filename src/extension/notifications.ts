@@ -5,7 +5,7 @@ export function withoutLinks(message: string): string {
   return message.replaceAll('](', '] (');
 }
 
-/** One of our sentences for a notification, which cannot set code in another font. */
+/** Prepares one of our sentences for a notification, which cannot show backticks as code. */
 export function forNotification(sentence: string): string {
   return withoutLinks(withoutBackticks(sentence));
 }

@@ -1,7 +1,10 @@
 import * as vscode from 'vscode';
 
-/** VS Code picks editors by file name: one type opens known logs by default, the other is on offer for any `.jsonl`. */
-export const VIEW_TYPES = { byDefault: 'prefixbreak.log', onOffer: 'prefixbreak.anyLog' };
+/**
+ * VS Code chooses an editor by file name. The first type opens files with the usual names of logs by default. The
+ * second is offered under Open With… for any `.jsonl`.
+ */
+export const VIEW_TYPES = { byDefault: 'prefixbreak.log', onRequest: 'prefixbreak.anyLog' };
 
 export function logTabs(): { tab: vscode.Tab; input: vscode.TabInputCustom }[] {
   return vscode.window.tabGroups.all

@@ -34,7 +34,10 @@ export function pickOne<Item extends vscode.QuickPickItem>(
   });
 }
 
-/** A quick pick whose entries come from the worker, since a log can have more than a list should hold. */
+/**
+ * A quick pick that starts with `first`, and asks `search` for more as the user types. A log can have too many entries
+ * to list them all.
+ */
 export function pickBySearch(
   { title, placeholder }: { title: string; placeholder: string },
   first: PickItem[],

@@ -6,9 +6,9 @@ interface MarkedDocument {
 }
 
 /**
- * Selects the mark of each document, since the diff command selects on the right only, and scrolls to the last.
- * Word wrap and the diff's own layout move the text after it is first shown. They leave the top line in place,
- * which tells them from the user, whose scrolling ends all this.
+ * Selects the mark in each document, because VS Code's diff command selects only on the right, and keeps the last
+ * document's mark on screen. Word wrap and the diff's layout can push the mark off screen after the text is first
+ * shown, so it is scrolled back. That stops as soon as the top line changes, which only the user's own scrolling does.
  */
 export function keepOnScreen(sides: MarkedDocument[]): vscode.Disposable {
   const { document: scrolled, mark: target } = sides.at(-1) ?? {};
@@ -23,10 +23,10 @@ export function keepOnScreen(sides: MarkedDocument[]): vscode.Disposable {
       editor.selection = new vscode.Selection(mark.end, mark.start);
       if (editor.document !== scrolled) continue;
       editor.revealRange(mark, vscode.TextEditorRevealType.InCenter);
-      follow({ textEditor: editor, visibleRanges: editor.visibleRanges });
+      scrollBackToMark({ textEditor: editor, visibleRanges: editor.visibleRanges });
     }
   };
-  const follow = ({ textEditor, visibleRanges }: vscode.TextEditorVisibleRangesChangeEvent): void => {
+  const scrollBackToMark = ({ textEditor, visibleRanges }: vscode.TextEditorVisibleRangesChangeEvent): void => {
     if (!target || textEditor.document !== scrolled) return;
     const top = visibleRanges[0]?.start.line;
     if (visibleRanges.some((range) => range.contains(target))) lastTop = top;
@@ -36,7 +36,7 @@ export function keepOnScreen(sides: MarkedDocument[]): vscode.Disposable {
 
   const listeners = vscode.Disposable.from(
     vscode.window.onDidChangeVisibleTextEditors(select),
-    vscode.window.onDidChangeTextEditorVisibleRanges(follow),
+    vscode.window.onDidChangeTextEditorVisibleRanges(scrollBackToMark),
   );
   select(vscode.window.visibleTextEditors);
   return listeners;

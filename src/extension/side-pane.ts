@@ -5,22 +5,25 @@ import { documentIn, type Documents, uriOf } from './documents';
 import { LOCK_GROUP } from './group-lock';
 import { keepOnScreen } from './reveal';
 
-/** Even a wide pane starts as an inline diff, which leaves wrapping off on the left. Toggling it and back clears that. */
+/**
+ * Works around VS Code: a new diff starts inline even in a wide pane, and after it switches to side by side its left
+ * half has no word wrap. Toggling word wrap twice brings it back.
+ */
 const RESET_WORD_WRAP = ['editor.action.toggleWordWrap', 'editor.action.toggleWordWrap'];
 
 /** The editor group beside a log, which its diffs and documents share. */
 export class SidePane {
-  private latest = 0;
+  private latestCall = 0;
   private queue: Promise<unknown> = Promise.resolve();
   private revealing: vscode.Disposable | undefined;
 
   constructor(private readonly documents: Documents) {}
 
-  /** Opens one thing at a time, and skips those that a later call has overtaken. */
+  /** Opens one thing at a time. If several calls are waiting, only the latest is carried out. */
   show(pending: Promise<TabContent | undefined>, log: vscode.WebviewPanel): Promise<void> {
-    const turn = ++this.latest;
+    const call = ++this.latestCall;
     const shown = Promise.all([pending, this.queue]).then(async ([content]) => {
-      if (turn !== this.latest) return;
+      if (call !== this.latestCall) return;
       if (content) await this.open(content, log);
       else void vscode.window.showInformationMessage(t('The log does not hold the text of this request.'));
     });
@@ -28,7 +31,7 @@ export class SidePane {
     return shown;
   }
 
-  /** The text editor is asked for by command, since the API refuses files over 50 MB. */
+  /** Opens the log as text. It uses a command, because `openTextDocument` refuses files over 50 MB. */
   async showLine(file: vscode.Uri, line: number, log: vscode.WebviewPanel): Promise<void> {
     const options = { viewColumn: columnBeside(log), selection: new vscode.Range(line - 1, 0, line - 1, 0) };
     await vscode.commands.executeCommand('vscode.openWith', file, 'default', options);

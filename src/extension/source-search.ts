@@ -5,10 +5,12 @@ import { RECORDINGS_FOLDER } from '../places/usual-places';
 import { sourcePattern } from '../present/source-pattern';
 import type { SourceWords } from '../present/source-words';
 
-/** For the link in a hover, which brings its words along. */
+/** The command behind the link in a hover. It takes the words to search for as its argument. */
 export const SEARCH_SOURCE = 'prefixbreak.searchSource';
 
-/** Logs hold the words on every line, and so do our diffs, which VS Code searches while they are open. */
+/**
+ * Left out of the search. Logs have the words on every line, and VS Code also searches our diffs while they are open.
+ */
 const NOT_SOURCE = ['*.jsonl', '*.ndjson', '*.log', '*.prefixbreak', RECORDINGS_FOLDER];
 
 /** Opens VS Code's Search view on the words. `log` is the path of the log that they are from. */

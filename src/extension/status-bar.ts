@@ -6,7 +6,7 @@ import { withoutIcons } from './quick-pick';
 
 export const OPEN_NEW_BREAK = 'prefixbreak.openNewBreak';
 
-/** Shows the new break of a log's latest reading in the status bar, until it has been opened. */
+/** Shows the latest break of a growing log in the status bar, until the user opens it. */
 export function announceBreaks(worker: LogWorker, goToBreak: (id: string) => Promise<void>): vscode.Disposable {
   const item = vscode.window.createStatusBarItem(vscode.StatusBarAlignment.Left);
   item.name = t('Prefixbreak: new break');

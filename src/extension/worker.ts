@@ -11,7 +11,10 @@ export interface WorkerData {
   translations: Record<string, string>;
 }
 
-/** Polling sees companion files, network drives and paths outside the workspace alike, and holds no handle. */
+/**
+ * The log is polled, not watched. Polling also works for the files beside it, on network drives and outside the
+ * workspace, and it keeps no file open.
+ */
 const POLL_MS = 200;
 
 const { path, prices, translations } = workerData as WorkerData;

@@ -15,7 +15,7 @@ const END_BYTES = 32 * 1024;
 /** Enough for a header that holds a system prompt. */
 const HEADER_BYTES = 64 * 1024;
 
-/** One for all files, since each sets memory aside. */
+/** All files share one parser, because each new parser allocates a large buffer. */
 let parser: SharingParser | undefined;
 
 interface Row {
@@ -23,7 +23,9 @@ interface Row {
   span: Span;
 }
 
-/** What reading the whole log would say of its session, as far as its two ends show it. Undefined if they show none. */
+/**
+ * The title and project of a session, from only the start and the end of its file. Undefined if those do not show them.
+ */
 export function describeLog(path: string): Description | undefined {
   return describeBy(path, function* (file, isTitled) {
     let end = 0;
@@ -36,7 +38,7 @@ export function describeLog(path: string): Description | undefined {
   });
 }
 
-/** The `parentId` of a description, which is in the first row. */
+/** The id of the session that started a sub-agent, from the first row of the sub-agent's log. */
 export function parentIdOf(path: string): string | undefined {
   return describeBy(path, (file) => {
     const [header] = rowsIn(file, 0, HEADER_BYTES);
@@ -44,6 +46,12 @@ export function parentIdOf(path: string): string | undefined {
   })?.parentId;
 }
 
+/** A session may start with a slash command such as `/model`, and a later message makes a better title. */
+function isRealTitle(title: string | undefined): boolean {
+  return !!title && !title.startsWith('/');
+}
+
+/** Passes the chosen rows to the reader of the first format among them that can describe a session. */
 function describeBy(
   path: string,
   rowsOf: (file: RecordFile, isTitled: () => boolean) => Iterable<Row>,
@@ -52,9 +60,9 @@ function describeBy(
   let opened: { format: Format; reader: Reader } | undefined;
   const description = (): Description | undefined => opened?.reader.describe?.();
   try {
-    // It refuses a pipe, on which a read would wait.
+    // Throws for a pipe, on which a read would block.
     file.source.stat();
-    for (const { record, span } of rowsOf(file, () => /^[^/]/.test(description()?.title ?? ''))) {
+    for (const { record, span } of rowsOf(file, () => isRealTitle(description()?.title))) {
       const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
       if (format !== opened?.format && !opened?.reader.describe) opened = { format, reader: format.open(file) };
       if (format === opened.format && opened.reader.describe) readOrSkip(opened.reader, record, span);

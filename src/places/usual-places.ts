@@ -31,8 +31,8 @@ const PLACES: Record<string, (where: Surroundings) => Located[]> = {
     pathsIn(join(folderOf(where, 'CLAUDE_CONFIG_DIR', '.claude'), 'projects')).flatMap(claudeCode),
   Codex: (where) => codex(folderOf(where, 'CODEX_HOME', '.codex')),
   'Gemini CLI': (where) => pathsIn(join(folderOf(where, 'GEMINI_CLI_HOME', ''), '.gemini', 'tmp')).flatMap(geminiCli),
-  pi: (where) => alone(logsUnder(piSessions(where), 1)),
-  OpenClaw: (where) => alone(openClaw(where)),
+  pi: (where) => withoutParents(logsUnder(piSessions(where), 1)),
+  OpenClaw: (where) => withoutParents(openClaw(where)),
   Prefixbreak: (where) => inWorkingFolders(where, RECORDINGS_FOLDER, 0),
   'claude-trace': (where) => inWorkingFolders(where, '.claude-trace', 0),
   'claude-tap': (where) => inWorkingFolders(where, '.traces', 1),
@@ -46,9 +46,12 @@ export function findLogs(where: Surroundings): FoundLog[] {
   return [...new Map(found.map((log) => [log.path, log])).values()].sort((a, b) => b.modified - a.modified);
 }
 
-const alone = (paths: string[]): Located[] => paths.map((path) => ({ path }));
+const withoutParents = (paths: string[]): Located[] => paths.map((path) => ({ path }));
 
-/** A variable that is set by a file, and not by a shell, still has its `~`. An empty one counts as unset. */
+/**
+ * The path in an environment variable. A leading `~` is expanded, as only a shell would have done so. Empty counts as
+ * unset.
+ */
 function pathIn({ env, home }: Surroundings, variable: string): string | undefined {
   return env[variable]?.replace(/^~(?=$|[/\\])/, () => home) || undefined;
 }
@@ -58,10 +61,10 @@ function folderOf(where: Surroundings, variable: string, inHome: string): string
 }
 
 function inWorkingFolders({ home, workspaces }: Surroundings, name: string, depth: number): Located[] {
-  return alone([...workspaces, home].flatMap((root) => logsUnder(join(root, name), depth)));
+  return withoutParents([...workspaces, home].flatMap((root) => logsUnder(join(root, name), depth)));
 }
 
-/** A session's folder can outlive its transcript. */
+/** Sub-agents are found by their folders, because their session's transcript may have been deleted. */
 function claudeCode(project: string): Located[] {
   const transcripts = logsIn(project);
   const parents = new Map(transcripts.map((path) => [subagentFolderOf(path), path]));
@@ -69,10 +72,13 @@ function claudeCode(project: string): Located[] {
     .filter((path) => !basename(path).includes('.'))
     .map((session) => join(session, 'subagents'))
     .flatMap((folder) => subagentLogsIn(folder).map((path) => ({ path, parent: parents.get(folder) })));
-  return [...alone(transcripts), ...subagents];
+  return [...withoutParents(transcripts), ...subagents];
 }
 
-/** A sub-agent's rollout lies among the others, and names its parent by the id in that one's file name. */
+/**
+ * Codex calls a session's file a rollout. A sub-agent's lies among the others, and holds its parent's id, which is also
+ * in the parent's file name.
+ */
 function codex(root: string): Located[] {
   const rollouts = ['sessions', 'archived_sessions']
     .flatMap((folder) => logsUnder(join(root, folder), 3))
@@ -81,7 +87,10 @@ function codex(root: string): Located[] {
   return rollouts.map((path) => ({ path, parent: byId.get(parentIdOf(path) ?? '') }));
 }
 
-/** A sub-agent's chat is in a folder named by its parent's id, whose start ends the parent's file name. */
+/**
+ * A sub-agent's chat is in a folder named after its parent's id. The parent's file name ends in the first 8 characters
+ * of that id.
+ */
 function geminiCli(project: string): Located[] {
   const folder = join(project, 'chats');
   const chats = logsIn(folder);

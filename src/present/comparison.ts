@@ -1,7 +1,6 @@
-import { blameFor } from '../analysis/blame';
 import type { Cause, Habit, Totals } from '../analysis/model';
 import { type Coverage, firstLackOf, RunCoverage } from '../analysis/coverage';
-import { lossBlamedOn } from './health';
+import { countsAgainstHealth, lossBlamedOn } from './health';
 import type { Reading } from './reading';
 import { totalsFields } from './reports/json';
 import { findingWords, type FindingWords } from './words/findings';
@@ -11,6 +10,7 @@ export interface RunFinding extends FindingWords {
   cause: Cause | Habit;
   count: number;
   wasted: number | undefined;
+  /** How far a run has to go for this finding to show, such as a number of turns or the length of a pause. */
   needs: Coverage;
 }
 
@@ -22,6 +22,7 @@ export interface Run {
   lossIsEstimated: boolean;
   lossIsPartial: boolean;
   findings: RunFinding[];
+  /** How far this run went, in the same terms. */
   coverage: Coverage;
   /** It has unread lines, or breaks whose cause is not visible, and any finding could be among those. */
   hasBlindSpots: boolean;
@@ -31,7 +32,7 @@ export type ComparedFinding =
   | { status: 'new'; after: RunFinding }
   | { status: 'remaining'; before: RunFinding; after: RunFinding }
   | { status: 'fixed'; before: RunFinding }
-  /** The second run lacks it, but could not have shown it. */
+  /** The second run does not have the finding, but could not have shown it either. */
   | { status: 'untested'; before: RunFinding; because: keyof Coverage | 'blind-spots' };
 
 export interface Comparison {
@@ -42,7 +43,7 @@ export interface Comparison {
 
 export function runOf(reading: Reading): Run {
   const coverage = new RunCoverage(reading.requests);
-  const findings = reading.findings.filter(({ isMinor, cause }) => !isMinor || blameFor(cause) === 'prompts');
+  const findings = reading.findings.filter(countsAgainstHealth);
   const lost = lossBlamedOn(reading, 'prompts', 'setup', 'provider', 'not-visible');
   return {
     totals: reading.totals,
@@ -70,7 +71,7 @@ export function compareRuns(before: Run, after: Run): Comparison {
   const earlier = before.findings.map((finding): ComparedFinding => {
     const still = withKey(after, finding.key);
     if (still) return { status: 'remaining', before: finding, after: still };
-    // A cause that the first log did not show may be one that the second does.
+    // If the first log hid the cause, one of the second run's new findings may be the same fault, now visible.
     const isBlind = after.hasBlindSpots || (finding.cause === 'not-visible' && added.length > 0);
     const because = firstLackOf(after.coverage, finding.needs) ?? (isBlind ? 'blind-spots' : undefined);
     return because ? { status: 'untested', before: finding, because } : { status: 'fixed', before: finding };

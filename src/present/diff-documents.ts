@@ -8,7 +8,7 @@ import { type LocatedDocument, promptDocumentAt } from './prompt-document';
 type Pair<T> = [before: T, after: T];
 
 /** Fewer characters than this could turn up again further down by chance. */
-const MIN_TELLING_LENGTH = 20;
+const MIN_DISTINCTIVE_LENGTH = 20;
 
 /** Both sides of a diff, each marked where it differs from the other and nowhere else. */
 export function diffDocuments(
@@ -20,30 +20,40 @@ export function diffDocuments(
   const after = promptDocumentAt(prompts[1], positions.after);
   if (before.found === 'nothing' && after.found === 'nothing') return [before, after];
 
-  const isRemoved = after.found === 'nothing' || (change !== 'added' && goesOnLaterIn(before, after));
-  const isAdded = before.found === 'nothing' || (change !== 'removed' && goesOnLaterIn(after, before));
-  if (isRemoved && !isAdded) return withGap(before, after, `▼ ${t('removed')}`);
-  if (isAdded && !isRemoved) return withGap(after, before, `▼ ${t('added')}`).reverse() as Pair<MarkedText>;
+  const isRemoved = after.found === 'nothing' || (change !== 'added' && hasExtraLines(before, after));
+  const isAdded = before.found === 'nothing' || (change !== 'removed' && hasExtraLines(after, before));
+  if (isRemoved && !isAdded) return withLabelledGap(before, after, `▼ ${t('removed')}`);
+  if (isAdded && !isRemoved) return withLabelledGap(after, before, `▼ ${t('added')}`).reverse() as Pair<MarkedText>;
   return fitOnScreen(...atFirstDifference(before, after));
 }
 
-/** Whether the lines at the mark of `short` come further down in `long`, which then only has more lines in between. */
-function goesOnLaterIn(long: LocatedDocument, short: LocatedDocument): boolean {
+/**
+ * Whether the difference is that `long` has lines which `short` lacks. That is so if the text at the mark of `short`
+ * turns up further down in `long`.
+ */
+function hasExtraLines(long: LocatedDocument, short: LocatedDocument): boolean {
   if (long.found === 'nothing' || short.found === 'nothing') return false;
-  const isBlock = long.found === 'block';
-  const linesFromMark = ({ text, mark, block }: LocatedDocument): string[] =>
-    text.slice(lineStart(text, mark.start), block.end).split('\n', isBlock ? 2 : 3);
-  const [own, sought] = [linesFromMark(long), linesFromMark(short)];
+  if (long.found === 'block') {
+    const headingAndFirstLine = linesFromMark(short, 2).join('\n');
+    return long.text.includes(`\n${headingAndFirstLine}`, long.mark.start);
+  }
+  const [own, sought] = [linesFromMark(long, 3), linesFromMark(short, 3)];
   const isOneLineEdit = own.slice(1).join('\n') === sought.slice(1).join('\n') && own[1] !== sought[0];
-  if (!isBlock && (isOneLineEdit || sought.join('').length < MIN_TELLING_LENGTH)) return false;
-  return long.text.slice(long.mark.start, isBlock ? undefined : long.block.end).includes(`\n${sought.join('\n')}`);
+  if (isOneLineEdit || sought.join('').length < MIN_DISTINCTIVE_LENGTH) return false;
+  return long.text.slice(long.mark.start, long.block.end).includes(`\n${sought.join('\n')}`);
+}
+
+/** The marked line and those after it, within its block. */
+function linesFromMark({ text, mark, block }: LocatedDocument, count: number): string[] {
+  return text.slice(lineStart(text, mark.start), block.end).split('\n', count);
 }
 
 /**
- * For lines that only one side has. Both sides get a line with `label` above that place. It gives the other side
- * something to mark that is not unchanged text, and it stops the diff editor from starting the change further up.
+ * Marks lines that only one side has, by putting a line with `label` at that place on both sides. The side without the
+ * lines then has something to mark other than unchanged text. It also keeps VS Code's diff from starting the change on
+ * an earlier line.
  */
-function withGap(has: LocatedDocument, lacks: LocatedDocument, label: string): Pair<MarkedText> {
+function withLabelledGap(has: LocatedDocument, lacks: LocatedDocument, label: string): Pair<MarkedText> {
   const start = lineStart(has.text, has.mark.start);
   const lead = has.text.slice(has.block.start, start);
   const shared = sharedStart(lead, lacks.text.slice(lacks.block.start));
@@ -57,7 +67,10 @@ function withGap(has: LocatedDocument, lacks: LocatedDocument, label: string): P
   ];
 }
 
-/** A position names a whole number or a whole block, of which the start may be the same on both sides. */
+/**
+ * Moves both marks to the first character that differs. A position may point at a whole number or block, whose start
+ * can be the same on both sides, as in 12847 and 12848.
+ */
 function atFirstDifference(before: LocatedDocument, after: LocatedDocument): Pair<MarkedText> {
   const [old, fresh] = [before, after].map(({ text, mark, block, found }) =>
     text.slice(mark.start, found === 'block' ? block.end : lineEnd(text, mark.start)),

@@ -11,8 +11,9 @@ const LINE_BREAK = '↩\n';
 const SEARCHED_LINES = 200;
 
 /**
- * Breaks lines so that both marks fit on one screen. A narrow diff shows all old lines of a change above all its
- * new lines, and a wide one wraps each side at its own width, so long lines and long changes would part the marks.
+ * Adds line breaks so that both marks fit on one screen. An inline diff shows all old lines of a change above all its
+ * new lines, and a side-by-side diff wraps each side separately. Either way, a long line or a long change would put the
+ * two marks far apart.
  */
 export function fitOnScreen(before: MarkedText, after: MarkedText): [MarkedText, MarkedText] {
   const tail = sharedTail(before, after);
@@ -24,7 +25,7 @@ function restOfLine({ text, mark }: MarkedText): string {
   return text.slice(mark.end, lineEnd(text, mark.end));
 }
 
-/** The length of what the two marked lines end with. */
+/** How many characters the two marked lines have in common at their ends. */
 function sharedTail(before: MarkedText, after: MarkedText): number {
   const [a, b] = [restOfLine(before), restOfLine(after)];
   let length = 0;
@@ -47,7 +48,7 @@ function breakNear(text: string, offset: number): number {
   return space >= 0 ? offset + space + 1 : offset + Number((text.codePointAt(offset - 1) ?? 0) > 0xffff);
 }
 
-/** Whether the old text soon comes to a line that the new text has too, or to its end. */
+/** Whether the change ends within a few lines, at a line that both texts have or at the end of the old text. */
 function isShortChange(old: MarkedText, fresh: MarkedText): boolean {
   const freshLines = new Set(fresh.text.slice(fresh.mark.start).split('\n', SEARCHED_LINES).slice(1));
   const lines = old.text.slice(old.mark.start).split('\n', MAX_LINES + 1);
@@ -57,7 +58,10 @@ function isShortChange(old: MarkedText, fresh: MarkedText): boolean {
   return changed.length <= MAX_LINES && changed.join('').length <= MAX_LENGTH;
 }
 
-/** A line that both sides have splits the change in two, of which the first is short. */
+/**
+ * Adds a divider after the marked line. Both sides get it, so VS Code's diff sees two changes, of which the first is
+ * short.
+ */
 function withDivider(side: MarkedText): MarkedText {
   const { text, mark } = side;
   const divider = `┄┄ ${t('the change goes on')} ┄┄`;

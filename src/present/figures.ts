@@ -2,7 +2,7 @@ import { t } from '@vscode/l10n';
 import type { Request, Totals } from '../analysis/model';
 import { shareRead } from '../analysis/totals';
 
-/** What the log does not say. Never shown as zero. */
+/** Shown for a figure that the log does not give. Such a figure is never shown as zero. */
 export const UNKNOWN = '?';
 
 const grouped = new Intl.NumberFormat('en-US');
@@ -20,7 +20,7 @@ export function roughCount(value: number, estimated = false): string {
   return tilde(estimated) + compact.format(Math.round(value)).replace('K', 'k');
 }
 
-/** Cents, or a digit more where that would hide most of the amount. */
+/** Dollars to the cent, or to a tenth of a cent below $0.10. An estimate starts with `~`. */
 export function money(value: number | undefined, estimated = false, digits?: number): string {
   if (value === undefined) return UNKNOWN;
   const places = digits ?? (value > 0 && value < 0.0995 ? 3 : 2);

@@ -16,41 +16,48 @@ export interface GateResult {
   faults: Finding[];
   /** The share read, if it is below the least that was asked for. */
   lowShare: number | undefined;
-  /** Why a log with neither of those still does not pass. */
+  /** Why the log cannot be judged. It keeps a log with no faults and no low share from passing. */
   doubt: Doubt | 'not-visible' | 'share-unknown' | undefined;
 }
 
-/** With these, all that the prompts can get wrong has been looked at. */
+/** These doubts do not fail the check: the prompts were all compared, and are stable. */
 const STABLE_PROMPTS: readonly Doubt[] = ['too-short', 'predicted', 'reads-not-logged'];
+const LACK_OF_READS: readonly Doubt[] = ['nothing-cached', 'little-read', 'nothing-repeated'];
 
 export function gate(reading: Reading, { allowed, minRead }: GateOptions): GateResult {
-  const open = reading.findings.filter((finding) => !causesOf(finding).some((cause) => allowed.includes(cause)));
+  const notAllowed = reading.findings.filter((finding) => !causesOf(finding).some((cause) => allowed.includes(cause)));
   const share = reading.requests.every(hasCountedShare) ? shareRead(reading.totals) : undefined;
 
-  const logDoubt = doubtAbout(reading);
-  // A finding that was allowed, or that is no fault of the prompts, can be why nothing was read.
-  const isExplained =
-    (logDoubt === 'nothing-cached' || logDoubt === 'little-read' || logDoubt === 'nothing-repeated') &&
-    reading.findings.length > 0;
-  const doubts: GateResult['doubt'][] = [
-    logDoubt && !STABLE_PROMPTS.includes(logDoubt) && !isExplained ? logDoubt : undefined,
-    open.some(({ cause, isMinor }) => cause === 'not-visible' && !isMinor) ? 'not-visible' : undefined,
-    minRead !== undefined && share === undefined ? 'share-unknown' : undefined,
-  ];
+  const hasInvisibleCause = notAllowed.some(({ cause, isMinor }) => cause === 'not-visible' && !isMinor);
+  const lacksShare = minRead !== undefined && share === undefined;
   return {
-    faults: open.filter(({ cause }) => blameFor(cause) === 'prompts'),
+    faults: notAllowed.filter(({ cause }) => blameFor(cause) === 'prompts'),
     lowShare: share !== undefined && share < (minRead ?? 0) ? share : undefined,
-    doubt: doubts.find(Boolean),
+    doubt: doubtThatFails(reading) ?? (hasInvisibleCause ? 'not-visible' : lacksShare ? 'share-unknown' : undefined),
   };
 }
 
-/** How the rest of a prompt splits into input and writes may be an estimate: that does not change the share read. */
+/** The check asks only whether the prompts are stable, so some doubts about a log's health do not fail it. */
+function doubtThatFails(reading: Reading): Doubt | undefined {
+  const doubt = doubtAbout(reading);
+  if (!doubt || STABLE_PROMPTS.includes(doubt)) return undefined;
+  // A finding that was allowed, or that is no fault of the prompts, can be the reason why nothing was read.
+  return LACK_OF_READS.includes(doubt) && reading.findings.length > 0 ? undefined : doubt;
+}
+
+/**
+ * Whether the log gives the request's read and its whole prompt in tokens. It does not matter if the split of the rest
+ * into uncached input and writes is an estimate.
+ */
 function hasCountedShare({ failed, measured, usage }: Request): boolean {
   if (!usage) return failed;
   return usage.source !== 'estimated' || (measured?.source !== 'estimated' && measured?.unloggedWrite === 'in-input');
 }
 
-/** To allow compaction is to allow the request for its summary, and the one after it. */
+/**
+ * The causes by which `--allow` can accept a finding. `compaction` also covers the request that asks for the summary,
+ * and the first request after it.
+ */
 function causesOf(finding: Finding): (Cause | Habit)[] {
   const isCompaction =
     finding.kind === 'breaks'

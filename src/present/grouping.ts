@@ -5,6 +5,7 @@ import { groupBy } from '../log/maps';
 import { SIDE_CALLS } from './view/state';
 import { nameFromLog, printable } from './visible-text';
 
+/** Requests that are shown under one heading: a conversation, a turn, or the side calls. */
 export interface Group {
   id: string;
   title: string;
@@ -16,13 +17,13 @@ export interface Group {
 export const conversationIdOf = (request: Request): string => `c${request.conversationLine}`;
 export const turnIdOf = (request: Request): string => `t${request.turnLine}`;
 
-function askOf({ outline, exchange }: Request): string {
+function userWordsOf({ outline, exchange }: Request): string {
   return printable(outline?.ask ?? exchange.history?.ask ?? '');
 }
 
 type Members = [Request, ...Request[]];
 
-// Groups are worded on demand, since few of a long log's are ever shown.
+// Titles and texts are getters, because few of a long log's groups are ever shown.
 
 class Turn implements Group {
   readonly id: string;
@@ -39,7 +40,7 @@ class Turn implements Group {
   }
 
   get text(): string {
-    return askOf(this.requests[0]);
+    return userWordsOf(this.requests[0]);
   }
 }
 
@@ -62,11 +63,14 @@ export class Conversation implements Group {
   }
 
   get text(): string {
-    return this.requests[0].exchange.conversationName === undefined ? askOf(this.requests[0]) : '';
+    return this.requests[0].exchange.conversationName === undefined ? userWordsOf(this.requests[0]) : '';
   }
 }
 
-/** A call on its own that never touched the cache, and is too small or too bare to be an agent's. */
+/**
+ * A side call is a small job beside the agent's work, such as naming the chat: a conversation of one uncached request
+ * that has no tools or is too short to be cached.
+ */
 function isSideCall(members: Members): boolean {
   const { usage, outline, rules, verdict } = members[0];
   if (members.length > 1 || verdict !== 'uncached' || !usage || !outline) return false;

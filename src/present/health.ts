@@ -1,11 +1,11 @@
 import { type Blame, blameFor, MINOR_TOKENS } from '../analysis/blame';
 import { lacksBreakpoints } from '../analysis/findings/habit';
-import type { Request } from '../analysis/model';
+import type { Finding, Request } from '../analysis/model';
 import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import { sumKnown } from '../providers/cost';
 import type { Reading } from './reading';
 
-/** Why a log with nothing to fix is not shown to be healthy. */
+/** Why a log in which nothing was found to fix still cannot be called healthy. */
 export type Doubt =
   | 'unread-lines'
   | 'all-failed'
@@ -13,19 +13,32 @@ export type Doubt =
   | 'too-little-shown'
   | 'nothing-cached'
   | 'little-read'
-  /** In these three the prompts are whole and stable, and only the proof is missing. */
+  // In the last three, the log has the whole prompts and they are stable, but no usage proves that the cache was read.
   | 'too-short'
   | 'predicted'
   | 'reads-not-logged';
 
 export type Health = { kind: 'losing' } | { kind: 'healthy' } | { kind: 'cannot-judge'; doubt: Doubt };
 
-/** A cache in good order reads nearly all that is sent again. Less than this share is no proof of health. */
+/** The health of one log, or of many, with the sentence that explains it. */
+export interface HealthLine {
+  kind: Health['kind'];
+  text: string;
+}
+
+/**
+ * A working cache reads nearly all that is sent again. A log in which it read less than this share is not called
+ * healthy.
+ */
 const LEAST_SHARE_READ = 0.5;
 
+/** A fault of the prompts counts however little it lost here, because it will lose more in a longer conversation. */
+export function countsAgainstHealth({ isMinor, cause }: Pick<Finding, 'isMinor' | 'cause'>): boolean {
+  return !isMinor || blameFor(cause) === 'prompts';
+}
+
 export function healthOf(reading: Reading): Health {
-  if (reading.findings.some(({ isMinor, cause }) => !isMinor || blameFor(cause) === 'prompts'))
-    return { kind: 'losing' };
+  if (reading.findings.some(countsAgainstHealth)) return { kind: 'losing' };
   const doubt = doubtAbout(reading);
   return doubt ? { kind: 'cannot-judge', doubt } : { kind: 'healthy' };
 }
@@ -36,16 +49,17 @@ export function doubtAbout({ requests, problemCount }: Reading): Doubt | undefin
   const answered = requests.filter((request) => !request.failed);
   if (answered.length === 0) return 'all-failed';
   const continuing = answered.filter((request) => request.previous);
-  if (answered.length === 1 || (continuing.length === 0 && !answered.some(({ usage }) => usage?.cacheRead)))
-    return 'nothing-repeated';
+  const hasRead = answered.some(({ usage }) => usage?.cacheRead);
+  if (answered.length === 1 || (continuing.length === 0 && !hasRead)) return 'nothing-repeated';
 
-  if (answered.some(({ measured, outline }) => !measured && outline?.cut !== false)) return 'too-little-shown';
-  if (answered.every(isTooShort) && !answered.some(({ usage }) => usage?.cacheRead)) {
+  const lacksUsageAndPrompt = ({ measured, outline }: Request): boolean => !measured && outline?.cut !== false;
+  if (answered.some(lacksUsageAndPrompt)) return 'too-little-shown';
+  if (answered.every(isTooShort) && !hasRead)
     return continuing.every(lacksBreakpoints) ? 'nothing-cached' : 'too-short';
-  }
+
   const unmeasured = answered.filter((request) => !request.measured && !isTooShort(request));
   if (unmeasured.some(({ rules }) => !rules.isPredictable)) return 'reads-not-logged';
-  if (!answered.some(({ usage }) => usage?.cacheRead)) return 'nothing-cached';
+  if (!hasRead) return 'nothing-cached';
   if (unmeasured.length > 0) return 'predicted';
   return readsLittle(continuing.filter((request) => !request.break)) ? 'little-read' : undefined;
 }
@@ -54,16 +68,19 @@ function isTooShort({ outline, usage, tokensPerByte, rules }: Request): boolean 
   return (usage ? promptTokensOf(usage) : (outline?.size ?? 0) * tokensPerByte) < rules.minimumTokens;
 }
 
-/** Catches a cache that follows other rules than those of the model that it is named after. */
+/**
+ * Whether far less was read than was sent again, although no break was found. That happens if a host caches by other
+ * rules than we assume from the model's name.
+ */
 function readsLittle(continuing: readonly Request[]): boolean {
   let [repeated, read] = [0, 0];
   for (const { usage, previous, rules } of continuing) {
     if (!usage || !previous?.usage || previous.usage.passes === 'not-itemised' || isTooShort(previous)) continue;
-    // A cache that was made ahead of time holds nothing of the history.
-    const isFixed = !rules.storesUnasked && !rules.honoursBreakpoints;
-    const readable = isFixed ? (previous.cached?.tokens ?? 0) : promptTokensOf(firstPassOf(previous.usage));
+    // A cache that was created beforehand, such as Gemini's `cachedContent`, does not grow with the conversation.
+    const isMadeAhead = !rules.storesUnasked && !rules.honoursBreakpoints;
+    const readable = isMadeAhead ? (previous.cached?.tokens ?? 0) : promptTokensOf(firstPassOf(previous.usage));
     const sentAgain = Math.min(promptTokensOf(firstPassOf(usage)), readable);
-    // Slack excuses a read that falls short, and not the lack of one.
+    // A read may fall short by the provider's slack. A request that read nothing gets no such allowance.
     repeated += Math.max(0, sentAgain - (usage.cacheRead > 0 ? rules.slack : 0));
     read += Math.min(sentAgain, usage.cacheRead);
   }
@@ -78,7 +95,7 @@ export interface BlamedLoss {
   isPartial: boolean;
 }
 
-/** What the breaks with one of these blames lost. Undefined if there are none. */
+/** The sum of the breaks whose cause has one of these blames. Undefined if there are none. */
 export function lossBlamedOn({ broken }: Reading, ...blames: Blame[]): BlamedLoss | undefined {
   const breaks = broken.map((request) => request.break).filter(({ cause }) => blames.includes(blameFor(cause)));
   const wasted = sumKnown(breaks, (one) => one.wasted);

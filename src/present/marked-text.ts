@@ -12,7 +12,7 @@ export interface PromptText {
 }
 
 export interface MarkedText extends PromptText {
-  /** Empty at the end of a line. */
+  /** What to highlight. It is empty if the difference is that the line ends here. */
   mark: TextRange;
 }
 
@@ -24,7 +24,7 @@ export function characterAt(text: string, start: number): TextRange {
   return { start, end: start + character.length };
 }
 
-/** The length of what two texts start with, in whole characters. */
+/** The length of the start that two texts have in common. It never ends within a character or an escape. */
 export function sharedStart(a: string, b: string): number {
   for (const { 0: character, index } of a.matchAll(CHARACTER)) if (!b.startsWith(character, index)) return index;
   return a.length;
@@ -39,7 +39,7 @@ export function lineEnd(text: string, offset: number): number {
   return end < 0 ? text.length : end;
 }
 
-/** The headings and the mark stay with their text. An empty mark at `offset` stays in front of the insertion. */
+/** Inserts text, and moves the headings and the mark along. An empty mark at `offset` stays before the insertion. */
 export function withInsertion({ text, headings, mark }: MarkedText, offset: number, inserted: string): MarkedText {
   const shift = mark.start >= offset && mark.end > offset ? inserted.length : 0;
   return {

@@ -7,7 +7,7 @@ import { jsonWithoutSecrets } from '../secrets/secrets';
 import { characterAt, type MarkedText, type PromptText, type TextRange } from './marked-text';
 import { nameFromLog, withInvisiblesShown, printable } from './visible-text';
 
-/** Prompts are full of Markdown, so a heading must not look like one of its. */
+/** Starts each block's heading. Prompts are full of Markdown, so `#` would be mistaken for their own text. */
 const RULE = '━━ ';
 
 /** What a position leads to. It is 'nothing' for a block, key or element that only the other side of a diff has. */
@@ -34,8 +34,8 @@ export function promptDocumentAt(prompt: Prompt, target: Position): LocatedDocum
 }
 
 /**
- * Markers and message numbers are left out of the text: they move on every request, and the diff
- * would show them as changes.
+ * Writes a prompt as text, and finds `target` in it. Breakpoints and message numbers are left out: they move on every
+ * request, and the diff would show them as changes.
  */
 function write(prompt: Prompt, target: Position | undefined): Writer {
   const writer = new Writer();
@@ -70,7 +70,7 @@ function headingOf({ role = 'system', path }: PromptBlock, value: JsonObject): s
 class Writer {
   text = '';
   readonly headings: PromptText['headings'] = [];
-  /** The target's block, and the target. */
+  /** Where the target's block, the target itself and its key were written. */
   block: TextRange = { start: 0, end: 0 };
   marked: (TextRange & { found: Found }) | undefined;
   markedKey: TextRange | undefined;
@@ -100,7 +100,7 @@ class Writer {
     this.marked ??= { found, start, end: this.text.length };
   }
 
-  /** A block's own fields, one after another. The text of a text block stands alone. */
+  /** Writes a block's fields one below the other. A `text` field is written without its key. */
   private fields(block: JsonObject, path: JsonPath | undefined, index: number): void {
     for (const [key, value = null] of Object.entries(block)) {
       const rest = descend(path, key);

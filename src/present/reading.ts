@@ -6,13 +6,17 @@ import type { UnreadableKind } from '../log/file-kind';
 import type { Numbering } from '../log/log-source';
 import type { SubAgentTotals } from './overview/tally';
 
-/** The analysis of a log, with what reading it turned up. */
+/**
+ * All that is known of a log at one moment: its analysis, and facts about the file, such as lines that could not be
+ * read.
+ */
 export interface Reading extends Analysis {
   formats: string[];
   models: string[];
   /** The first of the bad lines. In an array or pretty-printed JSON, the lines on which the bad records start. */
   problems: Problem[];
   problemCount: number;
+  /** Set if the file cannot be a log at all, such as an empty file or an archive. */
   wrongKind: UnreadableKind | undefined;
   /** What a request's `line` counts. */
   numbering: Numbering;
@@ -20,7 +24,7 @@ export interface Reading extends Analysis {
   isHalfWritten: boolean;
   /** The paths of its sub-agents' logs. */
   subAgentPaths: string[];
-  /** What those add, once they have been read. It is not part of `totals`. */
+  /** What the sub-agents spent and lost, once their logs have been read. It is not part of `totals`. */
   subAgents?: SubAgentTotals;
   /** Undefined for a log that is not one agent's session. */
   description: Description | undefined;

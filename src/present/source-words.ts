@@ -3,19 +3,21 @@ import { withoutValues } from '../analysis/compare/volatile-value';
 import type { Divergence, Finding } from '../analysis/model';
 import { quoted } from './visible-text';
 
-/** Words of a prompt that are likely to stand in the code that wrote it. A key is followed by its value. */
+/** Words of a prompt that probably also appear in the code that wrote it. A `key` is a name that a value follows. */
 export interface SourceWords {
   kind: 'phrase' | 'key' | 'tool';
   text: string;
 }
 
-/** Words with only spaces between them. Whatever ends such a run may be where a template puts a value in. */
+/** A run of words with only spaces between them. A template may have filled in a value wherever such a run ends. */
 const RUN = /[\p{L}_][\p{L}\p{M}\p{N}_]*(?:[ '’-][\p{L}_][\p{L}\p{M}\p{N}_]*)*/gu;
-/** A capital within a sentence often starts a name, which a template puts in too. */
+/** A capital letter within a sentence often starts a name, which was probably filled in too. */
 const NAME_IN_SENTENCE = /(?<=\p{Ll}) \p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*(?= \p{Ll}|$)/u;
 const UNSPACED_LETTER = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/gu;
 /** An agent's own notes among the messages start with a tag or a bracket. */
 const NOTE = /^\s*[<[]/;
+/** Words that are too short to be distinctive will do if they start the line, as `It is` in `It is 09:14`. */
+const SHORT_LINE_START = /^\P{L}*(\p{Lu}[\p{L} ]*\p{L})\P{L}*$/u;
 const PHRASE_WORDS = 4;
 /** Anything shorter occurs all over a workspace. */
 const MIN_PHRASE_LENGTH = 8;
@@ -33,11 +35,11 @@ export function sourceWordsOf(divergence: Divergence): SourceWords[] {
   if (cause === 'volatile-value' || segment === 'system') return besideChange(divergence);
   // The rest of a conversation was written by the user or the model.
   const notes = [after, before].filter((text) => NOTE.test(text) || divergence.movedToEnd);
-  return phrases(notes.slice(0, 1).map(opening));
+  return phrases(notes.slice(0, 1).map(firstPhraseOf));
 }
 
 export function sourceWordsOfFinding({ example: { divergence }, kind, cause }: Finding): SourceWords[] {
-  // A request that missed for another reason may differ too, and no fix to those words would cure it.
+  // If the break has another cause than this difference, changing these words would not fix it.
   return divergence && (kind === 'habit' || divergence.cause === cause) ? sourceWordsOf(divergence) : [];
 }
 
@@ -53,28 +55,38 @@ function toolsOf({ name, addedTools = [], removedTools = [], change, after }: Di
   return tool ? [{ kind: 'tool', text: tool.replace(/^mcp__.+?__/, '') }] : [];
 }
 
+/** The fixed words nearest to a change: a label before it, else words on its line, else the line above. */
 function besideChange({ context = '', beside, before, after }: Divergence): SourceWords[] {
+  // The two sides may part in the middle of a word, whose start then belongs to the change.
   const wordStart = /^\w/.test(after) || /^\w/.test(before) ? (/\w*$/.exec(context)?.[0] ?? '') : '';
-  const lines = withoutValues(context.slice(0, context.length - wordStart.length)).split('\n');
-  const line = lines.pop() ?? '';
+  const linesAbove = withoutValues(context.slice(0, context.length - wordStart.length)).split('\n');
+  const line = linesAbove.pop() ?? '';
+
   const label = labelAtEnd(line);
   if (label) return [label];
-
-  const nearest = runsIn(line).findLast(isDistinctive) ?? '';
-  const following = beside ? [opening(beside[1])] : [];
-  // A run may hold a value that looks like any word, so both its ends are tried.
-  const onItsLine = phrases([lastWords(nearest), firstWords(nearest), ...following]);
-  // Short words will do where they open the line, as in `It is 09:14`.
-  const short = beside && !nearest ? /^\P{L}*(\p{Lu}[\p{L} ]*\p{L})\P{L}*$/u.exec(line)?.[1] : undefined;
-  if (short) return [{ kind: 'phrase', text: short }, ...onItsLine];
+  const onItsLine = wordsOnLine(line, beside);
   if (onItsLine.length > 0) return onItsLine;
 
-  // A line that came or went may stand in the source itself. If it is data, the line above it does.
-  const changedLines = beside ? [] : [after, before].map((side) => opening(wordStart + side));
+  // A line that was added or removed may itself be in the source. If it is data, the line above it probably is.
+  const changedLines = beside ? [] : [after, before].map((side) => firstPhraseOf(wordStart + side));
+  return [...phrases([...changedLines, lastWords(line.match(RUN)?.join(' ') ?? '')]), ...wordsAbove(linesAbove)];
+}
+
+/** `line` ends where the change starts. `beside` is set if what changed is a value, such as a time or an id. */
+function wordsOnLine(line: string, beside: Divergence['beside']): SourceWords[] {
+  const nearest = runsIn(line).findLast(isDistinctive) ?? '';
+  const afterValue = beside ? [firstPhraseOf(beside[1])] : [];
+  // A run of words may include a filled-in value that looks like any other word, so both its ends are tried.
+  const found = phrases([lastWords(nearest), firstWords(nearest), ...afterValue]);
+  const short = beside && !nearest ? SHORT_LINE_START.exec(line)?.[1] : undefined;
+  return short ? [{ kind: 'phrase', text: short }, ...found] : found;
+}
+
+/** From the last of these lines that has a letter in it. */
+function wordsAbove(lines: string[]): SourceWords[] {
   const above = lines.findLast((text) => /\p{L}/u.test(text)) ?? '';
-  const found = phrases([...changedLines, lastWords(line.match(RUN)?.join(' ') ?? '')]);
-  const heading = labelAtEnd(above);
-  return [...found, ...(heading ? [heading] : phrases([lastWords(above.match(RUN)?.at(-1) ?? '')]))];
+  const label = labelAtEnd(above);
+  return label ? [label] : phrases([lastWords(above.match(RUN)?.at(-1) ?? '')]);
 }
 
 /** As in `Current time: ` or `"message_id": `, with nothing but values after it. */
@@ -90,8 +102,8 @@ function runsIn(line: string): string[] {
   return (line.match(RUN) ?? []).flatMap((run) => run.split(NAME_IN_SENTENCE)).map((run) => run.trim());
 }
 
-/** The first telling words of an excerpt, without the word that its end may have cut. */
-function opening(excerpt: string): string {
+/** The first distinctive words of an excerpt. Its last word is left out if the excerpt cuts it short. */
+function firstPhraseOf(excerpt: string): string {
   const runs = runsIn(withoutValues(excerpt.replace(/\w*…$/, ''))).filter(isDistinctive);
   return firstWords(runs.find((run) => run.includes(' ')) ?? runs[0] ?? '');
 }
@@ -104,6 +116,7 @@ function lastWords(run: string, count = PHRASE_WORDS): string {
   return run.split(' ').slice(-count).join(' ');
 }
 
+/** Whether a text is long enough to search for. A Chinese or Japanese character counts as three letters. */
 function isDistinctive(text: string): boolean {
   return text.replace(UNSPACED_LETTER, 'xxx').length >= MIN_PHRASE_LENGTH;
 }

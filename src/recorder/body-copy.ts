@@ -4,7 +4,7 @@ import type { UnreadableBody } from '../log/recording-faults';
 
 type Decompress = (bytes: Buffer, options: zlib.ZlibOptions) => Buffer;
 
-/** `finishFlush` makes a stream that was cut short give what it has, where it would otherwise throw. */
+/** With `finishFlush`, data that was cut short is decompressed as far as it goes, instead of throwing. */
 function tolerant(decompress: Decompress, finishFlush: number): (bytes: Buffer) => Buffer {
   return (bytes) => decompress(bytes, { finishFlush, maxOutputLength: MAX_LINE_BYTES });
 }

@@ -6,9 +6,11 @@ const KEY_PARAMETERS = ['key', 'api_key', 'api-key', 'access_token'];
 
 /** A shorter key is a stand-in such as `ollama`, and may well be a word of the prompt. */
 const MIN_KEY_LENGTH = 12;
-/** This many characters in common with a key are no accident. */
-const TELLING_LENGTH = 8;
-/** The credential for an MCP server, which travels in the body. Inside a JSON string these quotes would be escaped. */
+/** A word that has this many characters in a row in common with a key is taken to quote it. */
+const MIN_QUOTE_LENGTH = 8;
+/**
+ * A body field that holds the credential for an MCP server. It does not match in prompt text, where quotes are escaped.
+ */
 const TOKEN_FIELD = /("(?:authorization(?:_token)?|x-api-key)"\s*:\s*")([^"\\]*(?:\\.[^"\\]*)*)/gi;
 const ESCAPE_OR_WORD = /\\u[\da-f]{4}|\\.|[\w*.…+/=~-]+/gi;
 
@@ -44,11 +46,11 @@ export function errorWithoutKeys(text: string, keys: readonly string[]): string 
 }
 
 function quotes(word: string, key: string): boolean {
-  if (key.length < TELLING_LENGTH) return false;
+  if (key.length < MIN_QUOTE_LENGTH) return false;
   const pieces = word.split(/[*.…]+/).filter((piece) => piece.length >= 4);
   if (pieces.some((piece) => key.startsWith(piece) || key.endsWith(piece))) return true;
-  for (let start = 0; start + TELLING_LENGTH <= word.length; start++) {
-    if (key.includes(word.slice(start, start + TELLING_LENGTH))) return true;
+  for (let start = 0; start + MIN_QUOTE_LENGTH <= word.length; start++) {
+    if (key.includes(word.slice(start, start + MIN_QUOTE_LENGTH))) return true;
   }
   return false;
 }

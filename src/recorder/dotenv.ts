@@ -6,8 +6,9 @@ import type { Environment, RecorderOptions } from './types';
 import { PROVIDERS } from './upstreams';
 
 /**
- * An agent that loads `.env` keeps the recorder's variables, so its requests go to the provider instead of the address
- * in that file. The recorder cannot use that address: a file in a cloned project must not choose who gets the keys.
+ * Warns if `.env` names a gateway. Loading `.env` does not replace the variables that the recorder has set, so the
+ * agent's requests go to the provider and not to that gateway. The recorder does not use the address itself, because a
+ * file in a cloned project must not choose who gets the keys.
  */
 export function dotenvWarnings({ folder, environment, upstream }: RecorderOptions): RecorderWarning[] {
   if (upstream !== undefined) return [];

@@ -101,13 +101,19 @@ export function forward(request: IncomingMessage, response: ServerResponse, forw
   });
 }
 
-/** undici destroys the stream it is given when a call fails. Were that the request, the client would get no answer. */
+/**
+ * The request's body as a stream of its own. undici destroys that stream when a call fails, and destroying the request
+ * itself would leave the client with no answer.
+ */
 function bodyOf(request: IncomingMessage): PassThrough | null {
   const hasBody = request.headers['content-length'] !== undefined || request.headers['transfer-encoding'] !== undefined;
   return hasBody ? request.pipe(new PassThrough()) : null;
 }
 
-/** Calls back once the whole request is in, or never will be. After its response, only the socket tells of that. */
+/**
+ * Calls back once the whole request has arrived, or its connection has closed. The socket is watched because, once the
+ * response has ended, the request no longer reports a close.
+ */
 function afterRequest(request: IncomingMessage, callback: () => void): void {
   const { socket } = request;
   if (request.readableEnded || socket.destroyed) return callback();

@@ -47,7 +47,10 @@ function responseWithoutKeys(text: string, status: number | null, keys: readonly
   return text.replace(/.+/g, (line) => (ERROR_FIELD.test(line) ? errorWithoutKeys : withoutKeys)(line, keys));
 }
 
-/** The sender's own text keeps its key order and large numbers. In valid JSON, a line break is only ever spacing. */
+/**
+ * Puts a JSON object on one line, without serialising it again, which could change key order and large numbers.
+ * Removing line breaks is safe, since valid JSON has none inside strings.
+ */
 function asJsonObject(text: string): string | undefined {
   return isObject(tryParse(text)) ? text.replaceAll('\n', '').replaceAll('\r', '') : undefined;
 }

@@ -50,7 +50,10 @@ async function listen(server: Server, port: number): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
-/** It happens when the variables printed for a fixed port are exported in the recorder's own shell. */
+/**
+ * Refuses an upstream that is the recorder itself. That happens if the user exports the client's variables in the shell
+ * that starts the recorder.
+ */
 function refuseLoop(upstreams: Upstreams, port: number): void {
   for (const { url, setting } of Object.values(upstreams)) {
     const isLocal = [HOST, 'localhost', '0.0.0.0'].includes(url.hostname);

@@ -8,7 +8,7 @@ interface ProviderFacts {
   version: string;
   /** What the provider's own SDK expects its variable to end in. */
   variableSuffix: string;
-  /** Paths that belong under `version`, for clients that expect it in the variable. */
+  /** The paths that need `version` in front, if the client has left it out. */
   versionedPaths: RegExp;
 }
 
@@ -90,19 +90,31 @@ export function destinationOf(
   const provider = (named?.[1] as Provider | undefined) ?? providerOf(pathname, headers, upstreams);
   if (!provider) return undefined;
 
-  const { version, variableSuffix, versionedPaths } = PROVIDERS[provider];
-  const { url, lacksVersion } = upstreams[provider];
-  let rest = pathname.slice(named?.[0].length ?? 0).replace(/^\/+/, '/');
+  const upstream = upstreams[provider];
+  const path = upstreamPath(pathname.slice(named?.[0].length ?? 0), PROVIDERS[provider], upstream);
+  return { upstream: upstream.url, path, query: [upstream.url.search.slice(1), query].filter(Boolean).join('&') };
+}
+
+/**
+ * Joins the upstream's own path and the one that the client asked for. Some clients add the API's version, such as
+ * `/v1`, and some expect it in the address that they are given. The result has it once in either case.
+ */
+function upstreamPath(asked: string, facts: ProviderFacts, { url, lacksVersion }: Upstream): string {
+  const { version, variableSuffix, versionedPaths } = facts;
+  let rest = asked.replace(/^\/+/, '/');
   if (rest.startsWith(`${variableSuffix}/`)) rest = rest.slice(variableSuffix.length);
   rest = rest.replace(/^\/+/, '/').replace(/^\/v1(?=\/v1)/, '');
 
   let base = url.pathname.replace(/\/+$/, '');
   if (LEADING_VERSION.test(rest)) base = base.replace(TRAILING_VERSION, '');
   else if (lacksVersion && versionedPaths.test(rest)) base += version;
-  return { upstream: url, path: base + rest || '/', query: [url.search.slice(1), query].filter(Boolean).join('&') };
+  return base + rest || '/';
 }
 
-/** For a client that was given the recorder's bare address. A guess could hand its key to the wrong company. */
+/**
+ * Tells the provider from the request, for a client whose address names none. It does not guess, because that could
+ * hand a key to the wrong company.
+ */
 function providerOf(path: string, headers: IncomingHttpHeaders, upstreams: Upstreams): Provider | undefined {
   if (headers['anthropic-version'] || /^(\/v1)*\/messages\b/.test(path)) return 'anthropic';
   if (headers['x-goog-api-key'] || /^\/v1(alpha|beta)\/|:(streamG|g)enerateContent$/.test(path)) return 'gemini';

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 
-/** Characters that may stand for each other. They are of one kind, and of one length in UTF-8 and in UTF-16. */
+/** Characters that may replace each other, such as a to z. All have the same length in UTF-8, and in UTF-16. */
 export interface Alphabet {
   readonly codePoints: readonly number[];
-  /** Their indexes, in an order that only the key gives. */
+  /** Indexes into `codePoints`, shuffled by the secret key. */
   readonly shuffled: readonly number[];
 }
 
@@ -14,7 +14,10 @@ export interface Letter {
 
 type Range = readonly [first: number, last: number];
 
-/** Scripts with too many characters for one block: a block would tell too much about which one it was. */
+/**
+ * An alphabet is normally taken from a block of 128 code points. Han and Hangul are each one alphabet, because knowing
+ * the block would narrow a character down too far.
+ */
 const LARGE_SCRIPTS: Range[] = [
   [0x4e00, 0x9fff],
   [0xac00, 0xd7ff],

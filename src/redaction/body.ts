@@ -8,12 +8,17 @@ import type { Scrambler } from './scrambler';
 
 /** Replaces every key, string and number of a body that no list of public names has. */
 export class BodyRedactor {
-  /** The parser hands back the same object for a message that it has seen. */
+  /**
+   * Objects that have been redacted. The parser returns the same object for a repeated message, so each is done once.
+   */
   private readonly done = new WeakMap<JsonObject, JsonObject>();
 
   constructor(private readonly scrambler: Scrambler) {}
 
-  /** An unknown field at the top is no part of the prompt. It stays only where a producer's mask in it would count. */
+  /**
+   * Unknown top-level fields are dropped, since they are not part of the prompt. With `mayHoldMasks` they are scrambled
+   * instead, because the analysis takes note of anything in a body that the log's producer masked.
+   */
   body(body: JsonObject, mayHoldMasks: boolean): JsonObject {
     const fields = Object.entries(body).filter(([key]) => mayHoldMasks || PUBLIC_KEYS.has(key));
     return Object.fromEntries(
@@ -29,12 +34,15 @@ export class BodyRedactor {
     return items.map((item) => this.value(item, '', {}) ?? null);
   }
 
-  /** One of a few words that an API offers, if it is a known one. */
+  /** For a field that takes one of a few fixed words, such as a role. A word that an API defines is kept. */
   choice(word: string): string {
     return PUBLIC_VALUES.has(word) ? word : this.withEnding(word, PUBLIC_ENDING.exec(word)?.[0], PUBLIC_VALUES);
   }
 
-  /** Only outside the lists that hold the prompt is a `temperature` sure to be the model's. */
+  /**
+   * Keeps numbers such as `temperature` in the request's settings. Within the prompt, a field of that name may be the
+   * user's data.
+   */
   private setting(value: Json | undefined, key: string, holder: JsonObject): Json | undefined {
     if (typeof value === 'number' && kindOfField(key) === 'limit') return value;
     if (!isObject(value) || VERBATIM_FIELDS.has(key)) return this.value(value, key, holder);
@@ -67,7 +75,7 @@ export class BodyRedactor {
     return kind === 'path' ? this.scrambler.parts(text, '/') : this.scrambler.text(text);
   }
 
-  /** An ending such as `_id` decides whether a change in the field is a volatile value. */
+  /** Scrambles a key, but keeps an ending such as `_id`, by which the analysis recognises a volatile value. */
   private key(key: string): string {
     if (PUBLIC_KEYS.has(key)) return key;
     return this.withEnding(key, isDataField(key) ? /[._][^._]*$/.exec(key)?.[0] : undefined, PUBLIC_KEYS);

@@ -32,9 +32,9 @@ const LINE_FEED = 10;
 const isDigit = (codePoint: number): boolean => codePoint >= 48 && codePoint <= 57;
 
 /**
- * Replaces each character under a permutation of its alphabet that depends on the key and on the 16 letters before it.
- * So two texts still part at the same character, and agree again soon after their originals do, while a word comes
- * out differently in each new context.
+ * Replaces each character with another of its alphabet. The choice depends on the key and on the 16 letters and digits
+ * before it. So two texts still first differ at the same character, and are equal again soon after their originals are,
+ * while one word comes out differently in each new context.
  */
 export class Cipher {
   private readonly aes: BlockCipher;

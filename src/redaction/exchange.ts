@@ -6,7 +6,7 @@ import type { BodyRedactor } from './body';
 import { redactedHost, redactedModel } from './routes';
 import type { Scrambler } from './scrambler';
 
-/** A field that is added to `T` does not compile until it is kept, replaced, or dropped as undefined. */
+/** `T` with every field required, so that a new field fails to compile here until someone decides how to redact it. */
 type Decided<T> = { [Field in keyof Required<T>]: T[Field] };
 
 function ifSet<T>(value: T | undefined, redact: (value: T) => T): T | undefined {
@@ -20,7 +20,7 @@ export class ExchangeRedactor {
   constructor(
     private readonly scrambler: Scrambler,
     private readonly bodies: BodyRedactor,
-    /** What each reply is known by once its words are scrambled. */
+    /** Maps the key of each reply in the log to the key that it has once its words are scrambled. */
     private readonly replyKeys: ReadonlyMap<string, string>,
   ) {}
 
@@ -105,7 +105,7 @@ export class ExchangeRedactor {
     };
   }
 
-  /** A reason that says what changed is one of the API's own list. */
+  /** If `changed` is set, `type` is a word that the API defines, and can stay. */
   private missReason({ type, tokens, changed }: MissReason): Decided<MissReason> {
     return { type: changed ? type : this.scrambler.text(type), tokens, changed };
   }

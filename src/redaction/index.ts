@@ -27,7 +27,7 @@ const ATTEMPTS: ScrambleOptions[] = [
   { restartsAtLines: true, keepsCauseWords: true },
 ];
 
-/** Tells a fault of the copy's folder from one of the log. */
+/** An error in writing the copy, as opposed to one in reading the log. */
 class WriteFault extends Error {
   constructor(readonly code: string) {
     super(code);
@@ -76,7 +76,7 @@ function writeCheckedCopy(log: Log, out: string, newKey: () => Buffer): Redactio
       const fault = differenceBetween(reading, copied) ?? wordLeftIn(copy, log);
       if (fault) faults.push(fault);
       else {
-        // Unlike a rename, this fails if the name has been taken meanwhile.
+        // Creating the file fails if the name has been taken meanwhile. The rename alone would overwrite it.
         writing(() => closeSync(openSync(out, 'wx')));
         writing(() => renameSync(draft, out));
         return done(reading, copied, options, statSync(out).size);

@@ -41,18 +41,23 @@ export function* redactedRecords(log: Log, reading: Reading, scrambler: Scramble
   for (; nextProblem < problems.length; line++) yield withoutRequest();
 }
 
-/** A reply is part of a later prompt only where the server keeps it. No other is copied. */
+/** The reply, if the server keeps it as part of later prompts. Other replies are left out of the copy. */
 export function heldReplyOf({ exchange: { api }, body, response }: LoggedCall): readonly Json[] | undefined {
   return body && api.history?.isKept(body) ? replyIn(response(), api) : undefined;
 }
 
-/** Bad lines past those that are listed have only to be counted, so any free line will do for them. */
+/**
+ * All the bad lines. Only the first hundred have known line numbers, so the rest go on any line that holds no request.
+ */
 function problemsIn({ problems, problemCount }: Reading): Problem[] {
   const unlisted = new Array<Problem>(problemCount - problems.length).fill({ line: 0, reason: 'garbled' });
   return [...problems, ...unlisted];
 }
 
-/** A reply may be known by a hash of its first words, which only the request that replays it can give anew. */
+/**
+ * Some requests are linked to their predecessor by a hash of the first words of its reply. Scrambling changes those
+ * words, so each hash is made again from the later request that repeats the reply.
+ */
 function replyKeysIn(log: Log, { requests }: Reading, bodies: BodyRedactor): Map<string, string> {
   const logged = new Set(requests.map(({ exchange }) => exchange.replyKey));
   const keys = new Map<string, string>();

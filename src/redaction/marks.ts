@@ -30,7 +30,10 @@ function mark(marks: Uint8Array, text: string, pattern: RegExp, as: number): voi
   for (let match; (match = pattern.exec(text));) marks.fill(as, match.index, pattern.lastIndex);
 }
 
-/** With `keepsCauseWords`, the few words by which the analysis tells a date, an id or a compaction stay. */
+/**
+ * Says how to scramble each character of ordinary text. With `keepsCauseWords`, the few words by which the analysis
+ * recognises a date, an id or a compaction are kept.
+ */
 export function marksOfProse(text: string, keepsCauseWords: boolean): Uint8Array {
   const marks = new Uint8Array(text.length);
   mark(marks, text, VALUES, Mark.value);
@@ -60,7 +63,9 @@ export function isCauseWord(word: string): boolean {
   return word.search(CALENDAR) >= 0 || word.search(REMOVAL) >= 0;
 }
 
-/** A text without the marks of agents and producers, and with all else in its place. */
+/**
+ * Replaces with spaces what is always kept, such as `<system-reminder>` and masks, so that all else keeps its offset.
+ */
 export function withoutKeptMarks(text: string): string {
   const blank = (found: string): string => ' '.repeat(found.length);
   return text.replace(AGENT_MARKS, blank).replace(MASKS, blank);

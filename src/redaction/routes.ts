@@ -22,7 +22,7 @@ export function redactedModel(model: string, scrambler: Scrambler): string {
   return model.replace(PRIVATE_IN_MODEL, (part) => scrambler.text(part));
 }
 
-/** All that a host decides: whose cache rules and whose prices apply. */
+/** What the analysis takes from a host: whose cache rules and whose prices apply. */
 function meaningOf(host: string): string {
   const rules = cacheRulesFor(host, { model: '', hasBreakpoints: false });
   return JSON.stringify([rules, findProvider({ providerApiUrl: `https://${host}/` })?.id]);

@@ -6,7 +6,7 @@ import type { CopyFault } from '../present/words/redaction';
 
 type Aspect = Exclude<CopyFault['aspect'], 'words' | 'findings'>;
 
-/** What a copy must say of each request as its original does. */
+/** What has to be equal for a request in the copy and in the original. */
 const ASPECTS: Record<Aspect, (request: Request) => unknown> = {
   verdict: ({ line, verdict, previous, conversationLine, turnLine, outline }) => [
     [line, verdict, previous?.line, conversationLine, turnLine],
@@ -20,7 +20,7 @@ const ASPECTS: Record<Aspect, (request: Request) => unknown> = {
   dollars: ({ cost, break: broke }) => [cost, broke?.lostTokens, broke?.wasted, broke?.saving],
 };
 
-/** The first thing that the analysis of a copy says otherwise than that of its original. */
+/** The first difference between the analysis of a copy and that of its original. */
 export function differenceBetween(original: Reading, copy: Reading): CopyFault | undefined {
   const [findingsBefore, findingsAfter] = [findingsByLine(original), findingsByLine(copy)];
   for (const [index, request] of original.requests.entries()) {

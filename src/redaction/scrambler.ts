@@ -5,7 +5,7 @@ import { Cipher } from './cipher';
 import { marksOfMedia, marksOfNumber, marksOfProse } from './marks';
 
 export interface ScrambleOptions {
-  /** Equal lines stay equal wherever they stand. Without it, a text stays equal whatever its line breaks. */
+  /** If set, equal lines stay equal wherever they are. If not, two texts that differ only in line breaks still do. */
   restartsAtLines: boolean;
   keepsCauseWords: boolean;
 }
@@ -47,7 +47,10 @@ export class Scrambler {
     return isPlaceholder(data) ? data : this.cipher.scramble(data, marksOfMedia(data));
   }
 
-  /** Not all digits spell a number of the same length, as 1.50 does not. Going on until they do keeps numbers apart. */
+  /**
+   * Scrambles again until the digits survive a round trip through JSON, which 1.50 would not. That keeps the length,
+   * and keeps different numbers different.
+   */
   number(number: number): number {
     let digits = String(number);
     if (!Number.isFinite(number)) return number;

@@ -7,13 +7,15 @@ import type { Log } from '../session/log';
 import { heldReplyOf } from './lines';
 import { isCauseWord, withoutKeptMarks } from './marks';
 
-/** In a large log, some shorter word is sure to come out as itself by chance. */
+/**
+ * A word that is long enough to check. In a large log, some shorter word is sure to be scrambled into itself by chance.
+ */
 const WORD = /\p{L}{6}\p{L}*|\p{Script=Han}{3}\p{L}*|\d{10}\d*/gu;
 const wordsIn = (text: string | undefined): string[] => text?.match(WORD) ?? [];
 const PUBLIC_WORDS = new Set([...PUBLIC_KEYS, ...PUBLIC_VALUES].flatMap(wordsIn));
 const REMEMBERED_CHARACTERS = 16 * 1024 * 1024;
 
-/** Gives the texts and keys of a value, but for those that an earlier request has had. */
+/** Collects the strings in a value, and leaves out those that it has seen before. */
 class NewTexts {
   private readonly objects = new WeakSet<object>();
   private readonly texts = new LRUCache<string, true>({ maxSize: REMEMBERED_CHARACTERS });
@@ -31,13 +33,16 @@ class NewTexts {
   }
 }
 
-/** Counts, and the words for their kinds, are the product's own. So is a reason for a miss that it knows. */
+/** The fields of an exchange that hold text from the log. Usage and known miss reasons hold only our own words. */
 function loggedPartOf(exchange: Exchange): object {
   const missReason = exchange.missReason?.changed ? undefined : exchange.missReason;
   return { ...exchange, api: undefined, usage: undefined, partialUsage: undefined, missReason };
 }
 
-/** The first line of the written copy that has a word of the original in its place, in a text of the same length. */
+/**
+ * Looks for private words that scrambling missed: the same word at the same offset of a text of the same length, in the
+ * copy and in the original. Gives the first line that has one.
+ */
 export function wordLeftIn(copy: Log, original: Log): CopyFault | undefined {
   const [before, after] = [new NewTexts(), new NewTexts()];
   const copies = copy.calls();
@@ -53,17 +58,25 @@ export function wordLeftIn(copy: Log, original: Log): CopyFault | undefined {
       ...before.in([call.body, heldReplyOf(call)], true),
     ];
     const { request, reply, ...rest } = copy.file.recordAt(span);
-    const copied = new Set(
-      [...after.in(rest, false), ...after.in([request, reply], true)].flatMap((text) => placedWordsIn(text)),
-    );
+    const copiedTexts = [...after.in(rest, false), ...after.in([request, reply], true)];
+    const copied = new Set(copiedTexts.flatMap(placedWordsIn).map(({ place }) => place));
     const isPrivate = (word: string): boolean => !PUBLIC_WORDS.has(word) && !shown.has(word) && !isCauseWord(word);
-    const left = texts.flatMap(placedWordsIn).filter((placed) => copied.has(placed));
-    if (left.some((placed) => isPrivate(placed.slice(placed.lastIndexOf(' ') + 1)))) return { aspect: 'words', line };
+    const isLeft = (word: PlacedWord): boolean => copied.has(word.place) && isPrivate(word.text);
+    if (texts.flatMap(placedWordsIn).some(isLeft)) return { aspect: 'words', line };
   }
   return undefined;
 }
 
-function placedWordsIn(text: string): string[] {
+interface PlacedWord {
+  text: string;
+  /** The same for two words only if they are equal, and at the same offset in texts of the same length. */
+  place: string;
+}
+
+function placedWordsIn(text: string): PlacedWord[] {
   if (isPlaceholder(text)) return [];
-  return Array.from(withoutKeptMarks(text).matchAll(WORD), ({ 0: word, index }) => `${text.length} ${index} ${word}`);
+  return Array.from(withoutKeptMarks(text).matchAll(WORD), ({ 0: word, index }) => ({
+    text: word,
+    place: `${text.length} ${index} ${word}`,
+  }));
 }

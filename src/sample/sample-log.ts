@@ -12,7 +12,10 @@ export function sampleLog(): string {
   return incident(prose) + messageIds(prose);
 }
 
-/** One reply writes 468k tokens: a tool and the system prompt change, and then two old results are compacted. */
+/**
+ * A turn that writes 468k tokens to the cache: a tool and the system prompt change, and then two old results are
+ * compacted.
+ */
 function incident(prose: Prose): string {
   const others = toolbox(prose, 33);
   const toolsWith = (actions: string): typeof others => others.toSpliced(3, 0, tool('message', `Actions: ${actions}.`));

@@ -5,22 +5,26 @@ const QUOTE = String.raw`\\{0,3}["'\x60]`;
 /** What may close a name: `"name"`, `env["name"]`, `**name**`. */
 const CLOSING = String.raw`(?:${QUOTE}\]?|\*\*)?`;
 
-/** The ways in which a value is given to a name. In an `aside` they only stand side by side, as other words do. */
-const LINKS = [
+/** What can come between a name, such as `token`, and its value. */
+const SEPARATORS = [
+  // A pair of fields, as in `name: API_KEY` above `value: …`.
   String.raw`${CLOSING},?(?:\s|\\n){1,24}(?:${QUOTE})?value(?:${QUOTE})?[:=] ?`,
+  // An assignment or a key, perhaps with a type: `token = …`, `"token": …`, `token: str = …`.
   String.raw`${CLOSING}(?::? str(?:ing)?)?[ \t]{0,24}(?:=>|[:?+.!]{0,3}={1,3}|:(?: [|>]-?\s{1,24})?(?!:)|：|%3D)(?:\*\*)?[ \t]{0,24}`,
+  // An XML element.
   String.raw`(?<tag>>)\s{0,24}(?=[^<>\s]{1,256}\s{0,24}<\/)`,
-  String.raw`(?<aside>${QUOTE}, ?(?=${QUOTE})|\((?=${QUOTE})|${CLOSING}(?: is:?| ?[是为])[ \t]?|[ \t]{1,24}(?:\| )?)`,
+  // No sign at all: `"token", "…"`, `token("…")`, `token is …`, or only spaces.
+  String.raw`(?<adjacent>${QUOTE}, ?(?=${QUOTE})|\((?=${QUOTE})|${CLOSING}(?: is:?| ?[是为])[ \t]?|[ \t]{1,24}(?:\| )?)`,
 ];
-const NAME_AND_LINK = new RegExp(
-  String.raw`(?<ending>${NAME_ENDINGS})(?<suffix>_\w{1,24}|\d{1,2})?(?:${LINKS.join('|')})`,
+const NAME_AND_SEPARATOR = new RegExp(
+  String.raw`(?<ending>${NAME_ENDINGS})(?<suffix>_\w{1,24}|\d{1,2})?(?:${SEPARATORS.join('|')})`,
   'gi',
 );
 /** The rest of a name, before its last word. "API key" is one name. */
 const NAME_START = /(?:(?:api|access|secret|private|license) )?[\w.-]*$/i;
 const MAX_NAME_LENGTH = 48;
 
-const OPENING = new RegExp(
+const VALUE_OPENING = new RegExp(
   String.raw`(?<quote>@?${QUOTE}|[“‘])?(?<scheme>(?:Bearer|Basic|Token|Bot|Api-?Key) )?`,
   'iy',
 );
@@ -29,7 +33,7 @@ const QUERY_VALUE = /[^\s"'`\\,;<>()[\]{}&#]*/y;
 const COOKIES = /[^\r\n"'`\\]*/y;
 const QUOTED_VALUE: Record<string, RegExp> = { '"': /[^\r\n"]*/y, "'": /[^\r\n']*/y, '`': /[^\r\n`]*/y };
 
-/** Stands for a credential and is none: `$TOKEN`, `<key>`, `YOUR_API_KEY`, `***`, a file, a type. */
+/** Text that only takes the place of a credential: `$TOKEN`, `<key>`, `YOUR_API_KEY`, `***`, a path or an address. */
 const PLACEHOLDER =
   /^(?:\$[{(]|\$[A-Z_][A-Z_\d]*$|\$[a-z_]+$|[{<[]|%[\w(]+[%)]?s?$|[Yy]our|YOUR|[*.•…xX_-]*$|(?:~|\.{1,2})?\/[A-Za-z][a-z._-]*\/|\/[a-z]+$|https?:|[A-Z_]+_(?:KEY|TOKEN|SECRET|PASSWORD)$)|(?:\.\.\.|…)$/;
 const KEYWORD =
@@ -39,14 +43,18 @@ const MEMBER = /^[A-Za-z_$]{1,24}\d?[?!]?(?:\.[A-Za-z_$][\w$]{0,63}[?!]?){1,6}$/
 const CALL = /^(?:[A-Za-z_$][\w$.?!:>-]*)?[([][\w$.#!=()[\]:-]*\{?$/;
 const WORDS = /^[A-Za-z_][A-Za-z_-]{0,23}[.:?!]?$/;
 const MIN_LENGTH: Record<NameKind, number> = { password: 3, key: 6, maybe: 16 };
-/** So much of a value is enough to judge it by. */
+/** Only this many characters of a value are looked at, to decide whether it is a credential. */
 const JUDGED_LENGTH = 256;
 
 interface Candidate {
   kind: NameKind;
   value: string;
-  /** `literal`: in quotes, or right after `=`. `open`: after `: ` or ` = `, where code and prose stand too. */
-  setting: 'literal' | 'open' | 'aside';
+  /**
+   * How the value is tied to its name. `literal`: directly after `=`, a flag or a word such as `Bearer`, where it is
+   * surely a value. `loose`: after `: ` or ` = `, where it may also be code or prose. `adjacent`: it only follows the
+   * name.
+   */
+  syntax: 'literal' | 'loose' | 'adjacent';
   isQuoted: boolean;
   /** The next few characters. */
   rest: string;
@@ -66,48 +74,53 @@ function isNameOfSeveralWords(value: string): boolean {
 }
 
 function isCredential(candidate: Candidate): boolean {
-  const { kind, value, setting, isQuoted, rest } = candidate;
+  const { kind, value, syntax, isQuoted, rest } = candidate;
   if (value.length < MIN_LENGTH[kind] || PLACEHOLDER.test(value) || KEYWORD.test(value) || isCode(candidate))
     return false;
   if (kind === 'maybe') return looksGenerated(value) && !/[/:].*\.\w{2,4}$/.test(value);
-  if (setting === 'aside') {
+  if (syntax === 'adjacent') {
     if (/\s/.test(value) || !/[A-Za-z]/.test(value)) return false;
     if (kind === 'password') return value.length >= 6 && (/[\d@#$%^&]/.test(value) || value.length > 24);
     return value.length >= 12 && (looksGenerated(value) || /^[\w-]{25}/.test(value));
   }
   // A sentence about a credential, as in a form's labels or a tool's description.
   if (/ \S+ /.test(value)) return kind === 'password' && !/^[A-Z][a-z]* |password/.test(value);
-  if (setting === 'literal' || isQuoted) return kind === 'password' || value.length >= 12 || !WORDS.test(value);
+  if (syntax === 'literal' || isQuoted) return kind === 'password' || value.length >= 12 || !WORDS.test(value);
   if (!WORDS.test(value)) return true;
   return (kind === 'password' || value.length >= 12) && /^(?:[\r\n]|\\n|$)/.test(rest);
 }
 
-function endOfMatch(text: string, sticky: RegExp, start: number): number {
+/** Where a value that starts at `start` ends. Characters of `trailing` at its end are not part of it. */
+function endOfValue(text: string, start: number, sticky: RegExp, trailing: string): number {
   sticky.lastIndex = start;
-  return sticky.test(text) ? sticky.lastIndex : start;
+  let end = sticky.test(text) ? sticky.lastIndex : start;
+  while (end > start && trailing.includes(text.charAt(end - 1))) end--;
+  return end;
 }
 
-/** The credential that follows one match of NAME_AND_LINK, if there is one, and how far the text was read. */
-function valueAfter(text: string, link: RegExpExecArray): { range: Range; isSecret: boolean } | undefined {
-  const { ending = '', suffix = '', aside, tag } = link.groups ?? {};
-  const lead = text.slice(Math.max(0, link.index - MAX_NAME_LENGTH), link.index).replace(/\\[nrt]/g, '\n');
+/**
+ * The value after one match of NAME_AND_SEPARATOR, and whether it is a credential. Undefined if the name is harmless.
+ */
+function valueAfter(text: string, match: RegExpExecArray): { range: Range; isSecret: boolean } | undefined {
+  const { ending = '', suffix = '', adjacent, tag } = match.groups ?? {};
+  const lead = text.slice(Math.max(0, match.index - MAX_NAME_LENGTH), match.index).replace(/\\[nrt]/g, '\n');
   const nameStart = NAME_START.exec(lead)?.[0] ?? '';
   const name = nameStart + ending + suffix;
   const named = kindOfName(name);
   const beforeName = lead.charAt(lead.length - nameStart.length - 1);
   if (!named || (tag && beforeName !== '<')) return undefined;
 
-  const linkEnd = link.index + link[0].length;
-  OPENING.lastIndex = linkEnd;
-  const opening = OPENING.exec(text);
+  const matchEnd = match.index + match[0].length;
+  VALUE_OPENING.lastIndex = matchEnd;
+  const opening = VALUE_OPENING.exec(text);
   const { quote, scheme } = opening?.groups ?? {};
-  const start = linkEnd + (opening?.[0].length ?? 0);
-  const isAssigned = /\S=$/.test(link[0]);
+  const start = matchEnd + (opening?.[0].length ?? 0);
+  const isAssigned = /\S=$/.test(match[0]);
   const isParameter = isAssigned && /[?&]/.test(beforeName);
   const isCookies = /cookie$/i.test(ending) && /^[\w.-]+=/.test(text.slice(start, start + MAX_NAME_LENGTH));
   const quoted = QUOTED_VALUE[quote?.at(-1) ?? ''];
-  let end = endOfMatch(text, quoted ?? (isCookies ? COOKIES : isParameter ? QUERY_VALUE : BARE_VALUE), start);
-  while (end > start && (quoted ? '\\' : ')]}>:').includes(text.charAt(end - 1))) end--;
+  const unquoted = isCookies ? COOKIES : isParameter ? QUERY_VALUE : BARE_VALUE;
+  const end = quoted ? endOfValue(text, start, quoted, '\\') : endOfValue(text, start, unquoted, ')]}>:');
 
   const value = text.slice(start, Math.min(end, start + JUDGED_LENGTH));
   const isFlag = name.startsWith('--') && named !== 'maybe' && !WORDS.test(value) && !value.startsWith('-');
@@ -115,7 +128,7 @@ function valueAfter(text: string, link: RegExpExecArray): { range: Range; isSecr
   const candidate: Candidate = {
     kind: named === 'maybe' && (isParameter || scheme || isLongAssigned) ? 'key' : named,
     value,
-    setting: isFlag || isAssigned || scheme ? 'literal' : aside ? 'aside' : 'open',
+    syntax: isFlag || isAssigned || scheme ? 'literal' : adjacent ? 'adjacent' : 'loose',
     isQuoted: quoted !== undefined,
     rest: text.slice(end, end + 2),
   };
@@ -123,14 +136,14 @@ function valueAfter(text: string, link: RegExpExecArray): { range: Range; isSecr
 }
 
 function* namedValues(text: string): Generator<Range> {
-  const links = new RegExp(NAME_AND_LINK);
-  for (let link = links.exec(text); link; link = links.exec(text)) {
-    const found = valueAfter(text, link);
+  const pattern = new RegExp(NAME_AND_SEPARATOR);
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const found = valueAfter(text, match);
     if (!found) continue;
     const [start, end] = found.range;
     if (found.isSecret) yield found.range;
     // A harmless value may hold the next name. Only its end is read again, which keeps the time linear.
-    links.lastIndex = found.isSecret ? end : Math.max(start, end - JUDGED_LENGTH);
+    pattern.lastIndex = found.isSecret ? end : Math.max(start, end - JUDGED_LENGTH);
   }
 }
 
@@ -146,7 +159,7 @@ const PLACES = [
   /(?:IDENTIFIED BY|PASSWORD) '([^\n']{1,256})'/dg,
 ];
 
-/** Credentials that are told by what stands before them. */
+/** Finds credentials by the name or the syntax before them. */
 export function* secretsByContext(text: string): Generator<Range> {
   yield* namedValues(text);
   for (const place of PLACES) {

@@ -9,11 +9,11 @@ const KNOWN_PREFIX = new RegExp(
   'dg',
 );
 /** A prefix that says what follows, as in `glpat-…`, `whsec_…` and `rk_live_…`. */
-const TELLING_PREFIX = /(?:pat|key|token|sec|secret|sk|_live|_test)[_-]([A-Za-z\d]{20}[\w-]*)/dg;
+const DESCRIPTIVE_PREFIX = /(?:pat|key|token|sec|secret|sk|_live|_test)[_-]([A-Za-z\d]{20}[\w-]*)/dg;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----([^]*?)(?:-----|$)/dg;
 /** An RSA key of 8,192 bits takes about 6,400 characters. */
 export const MAX_PRIVATE_KEY_LENGTH = 8192;
-const RUN = /(?<!\\)([\w+/-]{32}[\w+/-]*)/dg;
+const LONG_WORD = /(?<!\\)([\w+/-]{32}[\w+/-]*)/dg;
 
 /** Shorter runs are mostly ids, and longer ones are data, such as the signature of a thinking block. */
 const KEY_LENGTH = { min: 32, max: 180 };
@@ -21,7 +21,10 @@ const KEY_LENGTH = { min: 32, max: 180 };
 const ID_PREFIX = /^(?:(?:srv|mcp)?toolu|call|msg|req|resp|chatcmpl|gen-|sha\d)/;
 const ID_NAME =
   /(?:(?:\b|_)id|Id|ID|hash|nonce|digest|checksum|cursor|etag|base64|sha\d{1,3}|h1)[\\"' ]{0,3}[:=,][\\"' ]{0,3}$/;
-/** Random letters and digits switch at 0.44 of their places, and names in camel case at under 0.2. */
+/**
+ * How often a text has to switch between lower case, upper case and digits to count as random. Random keys do so at 44%
+ * of their characters, and names in camel case at under 20%.
+ */
 const MIN_SWITCHES = 0.26;
 
 function looksRandom(run: string): boolean {
@@ -43,14 +46,15 @@ function randomParts(text: string, [start, end]: Range): Range[] {
     .map(([from, to]) => [start + from, start + to]);
 }
 
-/** Credentials that can be told with no name beside them. */
+/** Finds credentials by their own look, with no name beside them. */
 export function* secretsByShape(text: string): Generator<Range> {
   yield* matchesOf(text, KNOWN_PREFIX);
-  for (const range of matchesOf(text, TELLING_PREFIX)) if (/\d/.test(text.slice(range[0], range[0] + 20))) yield range;
+  for (const range of matchesOf(text, DESCRIPTIVE_PREFIX))
+    if (/\d/.test(text.slice(range[0], range[0] + 20))) yield range;
   for (const [start, end] of matchesOf(text, PRIVATE_KEY)) {
     // Code and prose also mention the first line, with no key after it.
     const body = text.slice(start, Math.min(end, start + MAX_PRIVATE_KEY_LENGTH));
     if (/^(?:\s|\\{1,2}[nr]){0,40}(?:[\w+/-]{16}|Proc-Type|Version)/.test(body)) yield [start, start + body.length];
   }
-  for (const range of matchesOf(text, RUN)) yield* randomParts(text, range);
+  for (const range of matchesOf(text, LONG_WORD)) yield* randomParts(text, range);
 }

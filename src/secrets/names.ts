@@ -4,14 +4,14 @@
  */
 export type NameKind = 'password' | 'key' | 'maybe';
 
-/** The telling word of every name that `kindOfName` knows, as a pattern. */
+/** A pattern for the words that make a name suspect. It finds the candidates that `kindOfName` then judges. */
 export const NAME_ENDINGS =
   'pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentials?|auth(?:orization)?|cookie|sig(?:nature)?|pat|密码|口令|密钥|秘钥|令牌';
 
 const PASSWORD = /(?:pass(?:word|wd|phrase|code)|pwd|. (?:pass|pw)|密码|口令)$/;
 const KEY =
   /(?:secret|token|credentials?|authorization|cookie|(?:api|access|secret|private|auth|account|master|signing|encryption|license|subscription|app|client|admin|service) ?key|密钥|秘钥|令牌)$/;
-/** Also a telling word that is not the last, as in `API_KEY_STAGING`. */
+/** Vague names such as `key`, and names whose suspect word is not the last, as in `API_KEY_STAGING`. */
 const MAYBE =
   /(?:^| )(?:key|auth|pass|pw|sig|signature|pat)$|(?:password|secret|token|api ?key) (?!.*(?:id|name|url|uri|file|path|hash|arn|at)$)/;
 /** Keys of tables and caches, tokens of pages and of language models, and flags about a credential. */

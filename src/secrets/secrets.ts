@@ -72,7 +72,7 @@ export function isSecretPath(path: JsonPath): boolean {
   return path.some(isSecretStep);
 }
 
-/** A copy with credentials covered: in any text, and in whatever sits under a telling field name. */
+/** A copy with credentials covered: in any text, and in the whole value of a field with a name such as `password`. */
 export function jsonWithoutSecrets(value: Json, path: JsonPath = []): Json {
   if (Array.isArray(value)) return value.map((item, index) => jsonWithoutSecrets(item, [...path, index]));
   if (isObject(value)) {

@@ -6,8 +6,8 @@ const RequestRef = z.object({ line: z.number(), stamp: z.string() });
 export type RequestRef = z.output<typeof RequestRef>;
 
 /**
- * All that it takes to make a document again. It travels in the document's address, which VS Code
- * stores with the open tabs, so every later release has to read it.
+ * Describes one of our documents fully enough to make it again from the log. It is part of the document's address,
+ * which VS Code stores with the open tabs, so every later release has to read it.
  */
 export const DocumentSpec = z.object({
   version: z.literal(1),

@@ -41,10 +41,21 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
     return withHints(request, document, end === undefined ? undefined : { start: lineStart(document.text, end), end });
   }
 
-  const isBefore = spec.diff.side === 'before';
   const other = find(spec.diff.other);
+  return diffSideFor(spec.diff, request, other, log, catalogue.reading);
+}
+
+/** The document of `request`, as one side of its diff against `other`. */
+function diffSideFor(
+  diff: NonNullable<DocumentSpec['diff']>,
+  request: Request,
+  other: Request,
+  log: Log,
+  reading: Reading,
+): ShownDocument {
+  const isBefore = diff.side === 'before';
   const [before, after] = isBefore ? [request, other] : [other, request];
-  const divergence = divergencesBetween(log, before, after)[spec.diff.divergence];
+  const divergence = divergencesBetween(log, before, after)[diff.divergence];
   if (!divergence?.positions) return withHints(request, promptDocument(log.promptOf(request)), undefined);
   const { positions, change } = divergence;
   const side = sideOfDiff(divergence, isBefore ? 0 : 1, () =>
@@ -52,12 +63,12 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
   );
   return {
     ...withHints(request, side, side.mark),
-    note: noteOn(divergence, after, catalogue.reading),
+    note: noteOn(divergence, after, reading),
     sourceWords: sourceWordsOf(divergence),
   };
 }
 
-/** The two sides are made together but asked for one by one, so the other is kept until it is. */
+/** Both sides of a diff are made at once, but VS Code asks for them one by one. The second waits here. */
 const otherSides = new WeakMap<Divergence, { index: number; side: MarkedText }>();
 
 function sideOfDiff(divergence: Divergence, index: 0 | 1, make: () => [MarkedText, MarkedText]): MarkedText {

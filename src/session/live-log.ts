@@ -7,15 +7,18 @@ import { SubAgents } from './sub-agents';
 
 /** Reading pauses this often, so that the view's questions get answered. */
 const SLICE_MS = 30;
-const FIRST_GLIMPSE_MS = 100;
-/** Early looks at a long log may take one part in this many of the time. */
-const GLIMPSE_SPACING = 8;
-const MIN_GLIMPSE_GAP_MS = 500;
+const FIRST_PREVIEW_MS = 100;
+/**
+ * While a long log is read, previews show the part so far. After each, the next waits this many times as long as it
+ * took.
+ */
+const PREVIEW_SPACING = 8;
+const MIN_PREVIEW_GAP_MS = 500;
 /** A last line that has not grown for this long is cut off, not half-written. */
 const SETTLED_MS = 60_000;
 
 export interface LiveLogEvents {
-  /** `isWhole` is false for an early look at a log that is still being read. */
+  /** `isWhole` is false for a preview of a log that is still being read. */
   read(log: Log, reading: Reading, isWhole: boolean): void;
   /** From 0 to 1, which means done. */
   progressed(part: number): void;
@@ -26,7 +29,8 @@ export interface LiveLogEvents {
 export class LiveLog {
   private log: Log;
   private fault: FileFaultReason | undefined;
-  private shown: { prices: PriceList; waiting: boolean; subAgentPaths: string[] } | undefined;
+  /** What the last whole reading depended on, apart from the file. */
+  private shown: { prices: PriceList; isHalfWritten: boolean; subAgentPaths: string[] } | undefined;
   private readonly subAgents = new SubAgents();
 
   constructor(
@@ -42,8 +46,9 @@ export class LiveLog {
     try {
       const changed = await this.catchUp();
       this.fault = undefined;
-      if (changed || this.shown?.prices !== this.prices || this.shown.waiting !== this.isWaiting()) this.publish(true);
-      // They come second, so that the log itself is not kept waiting.
+      const isOutdated = this.shown?.prices !== this.prices || this.shown.isHalfWritten !== this.isHalfWritten();
+      if (changed || isOutdated) this.publish(true);
+      // Sub-agents are read after the log has been shown, so that they do not delay it.
       if (await this.subAgents.catchUp(this.shown?.subAgentPaths ?? [], this.prices)) this.publish(true);
     } catch (error) {
       const fault = fileFaultOf(error);
@@ -61,17 +66,17 @@ export class LiveLog {
     await file.source.convert();
     const steps = this.log.catchUp();
     let pauseAt = performance.now() + SLICE_MS;
-    let glimpseAt = performance.now() + FIRST_GLIMPSE_MS;
+    let previewAt = performance.now() + FIRST_PREVIEW_MS;
     let isLong = false;
     try {
       for (let step = steps.next(); ; step = steps.next()) {
         if (step.done) return step.value;
         const now = performance.now();
         if (now < pauseAt) continue;
-        if (now >= glimpseAt) {
+        if (now >= previewAt) {
           isLong = true;
           this.publish(false);
-          glimpseAt = now + Math.max(MIN_GLIMPSE_GAP_MS, (performance.now() - now) * GLIMPSE_SPACING);
+          previewAt = now + Math.max(MIN_PREVIEW_GAP_MS, (performance.now() - now) * PREVIEW_SPACING);
         }
         if (isLong) this.events.progressed(Math.min(0.99, file.offset / (file.stats?.size ?? 1)));
         await setImmediate();
@@ -82,15 +87,15 @@ export class LiveLog {
     }
   }
 
-  private isWaiting(): boolean {
+  private isHalfWritten(): boolean {
     const { unfinished, source } = this.log.file;
     return unfinished !== undefined && Date.now() - (source.modified ?? 0) < SETTLED_MS;
   }
 
   private publish(isWhole: boolean): void {
-    const waiting = this.isWaiting();
-    const reading = this.log.reading(this.prices, waiting);
-    if (isWhole) this.shown = { prices: this.prices, waiting, subAgentPaths: reading.subAgentPaths };
+    const isHalfWritten = this.isHalfWritten();
+    const reading = this.log.reading(this.prices, isHalfWritten);
+    if (isWhole) this.shown = { prices: this.prices, isHalfWritten, subAgentPaths: reading.subAgentPaths };
     this.events.read(this.log, this.subAgents.addTo(reading), isWhole);
   }
 }

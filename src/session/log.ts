@@ -16,7 +16,10 @@ import type { PriceList } from '../providers/rates';
 
 /** Further bad lines are only counted. */
 const MAX_LISTED_PROBLEMS = 100;
-/** Usage that comes later than this many requests makes the analysis start afresh. */
+/**
+ * The analysis can redo this many of the newest requests, as when their usage is logged late. For an older one it
+ * starts over.
+ */
 const UNSETTLED_REQUESTS = 2000;
 
 /** A call with its text, read from disk again. */
@@ -45,7 +48,10 @@ export class Log {
   private readonly problems: Problem[] = [];
   private problemCount = 0;
   private wrongKind: UnreadableKind | undefined;
-  /** A prompt read back has shown a rewrite that the file's two ends did not. */
+  /**
+   * Set when a prompt that was read again no longer matches: the file was edited in the middle, which polling does not
+   * notice.
+   */
   private isStale = false;
 
   constructor(path: string, unsettled = UNSETTLED_REQUESTS, parser?: SharingParser) {
@@ -76,7 +82,7 @@ export class Log {
     return this;
   }
 
-  /** With `stillWritten`, a last line that does not parse is left to wait. */
+  /** With `stillWritten`, an unfinished last line is not listed as a problem. */
   reading(prices: PriceList, stillWritten: boolean): Reading {
     const analysis = this.analyser.analyse(this.logged, prices);
     const last = stillWritten || !this.file.unfinished ? [] : [this.file.unfinished];
@@ -101,7 +107,9 @@ export class Log {
     return this.outliner.promptOf(request);
   }
 
-  /** All calls in the order of the log, also those that only store the start of a prompt. */
+  /**
+   * Every call in the order of the log. That includes calls that ask for no reply and only store the start of a prompt.
+   */
   *calls(): Generator<LoggedCall> {
     for (const exchange of this.readerOf.keys()) {
       const body = this.readAgain(exchange, (reader) => reader.bodyAt(exchange.span));

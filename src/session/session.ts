@@ -52,9 +52,12 @@ export interface SessionQueries extends ViewQueries {
   divergencePicks(text: string): picks.PickItem[];
   requestPicks(text: string, besideId?: string): picks.PickItem[];
   hashPicks(id: string): picks.PickItem[];
-  /** Of the request's break, or of its differences from the request of `beforeId`. */
+  /** The paths of the divergences in a request's break. With `beforeId`, those of its differences from that request. */
   pathPicks(id: string, beforeId?: string): picks.PickItem[];
-  /** Of the row's divergence, or else of the first that has any. `beforeId` is as for `pathPicks`. */
+  /**
+   * What Find in Source searches for: the words at the row's divergence, or for a request at its first divergence that
+   * has any.
+   */
   sourceWords(id: string, beforeId?: string): SourceWords[];
   findingSourceWords(id: string): SourceWords[];
   run(): TimedRun;
@@ -63,7 +66,7 @@ export interface SessionQueries extends ViewQueries {
   markdown(excerpts: boolean): string;
 }
 
-/** Text is read from disk when it is asked for, and the log may have been replaced since it was last polled. */
+/** Gives undefined if the file has changed since it was last polled, so that the text can no longer be read from it. */
 function unlessStale<T>(answer: () => T): T | undefined {
   try {
     return answer();
@@ -90,16 +93,16 @@ export function openSession(
   let catalogue = new Catalogue(EMPTY_READING);
   let pager = new Pager(catalogue);
   /** The lines of the breaks that the file had when it was first read to its end. */
-  let atFirst: { log: Log; breaks: Set<number> } | undefined;
+  let firstRead: { log: Log; breaks: Set<number> } | undefined;
 
   const show = (reading: Reading): void => {
     catalogue = new Catalogue(reading);
     pager = new Pager(catalogue);
   };
   const newBreak = (): picks.PickItem | undefined => {
-    if (atFirst?.log !== log) return undefined;
+    if (firstRead?.log !== log) return undefined;
     const latest = catalogue.reading.broken.findLast(
-      (request) => !atFirst?.breaks.has(request.line) && !isMinorBreak(request.break),
+      (request) => !firstRead?.breaks.has(request.line) && !isMinorBreak(request.break),
     );
     return latest && picks.breakPick(latest);
   };
@@ -107,7 +110,8 @@ export function openSession(
     read(current, reading, isWhole) {
       log = current;
       show(reading);
-      if (isWhole && atFirst?.log !== log) atFirst = { log, breaks: new Set(reading.broken.map(({ line }) => line)) };
+      if (isWhole && firstRead?.log !== log)
+        firstRead = { log, breaks: new Set(reading.broken.map(({ line }) => line)) };
       const message = whyNothingShows(path, reading);
       if (!message)
         events.statusChanged({ kind: 'shown', summary: summaryOf(catalogue), isWhole, newBreak: newBreak() });

@@ -7,11 +7,11 @@ import type { Reading } from '../present/reading';
 import type { PriceList } from '../providers/rates';
 import { withLog } from './with-log';
 
-/** One for all sub-agents, since each sets memory aside. */
+/** All sub-agents share one parser, because each new parser allocates a large buffer. */
 let parser: SharingParser | undefined;
 
 interface SubAgent {
-  /** Of the file, when it was read. */
+  /** The file's size and time of change when it was read. */
   version: string;
   prices: PriceList;
   requests: CountedRequest[];

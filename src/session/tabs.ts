@@ -10,13 +10,17 @@ import type { Log } from './log';
 
 const refOf = (request: Request): RequestRef => ({ line: request.line, stamp: stampOf(request) });
 
-/** Those of the break between two requests, or else all differences between their prompts. */
+/**
+ * The divergences of the break between two requests. If there is no such break, the differences between their prompts.
+ */
 export function divergencesBetween(log: Log, before: Request, after: Request): Divergence[] {
   const ofBreak = after.previous === before ? after.break?.divergences : undefined;
   return withFurther(ofBreak?.length ? ofBreak : log.comparer.divergences(before, after, Infinity));
 }
 
-/** Decides what a click or a command opens. Undefined where the log has no text for it. */
+/**
+ * Decides what a click or a command opens beside the log. Each method gives undefined if the log lacks the text for it.
+ */
 export class Tabs {
   constructor(
     private readonly log: Log,

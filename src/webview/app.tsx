@@ -4,7 +4,7 @@ import type { Status } from '../present/view/protocol';
 import { CostPopup } from './cost-popup';
 import { DetailsPane } from './details-pane';
 import { Findings } from './findings';
-import { Icon, percent, Words } from './parts';
+import { FaultMessage, ProgressBar } from './parts';
 import type { Store, SummaryProps } from './store';
 import { SummaryBar } from './summary-bar';
 import { Timeline } from './timeline';
@@ -16,15 +16,7 @@ export function App({ store }: { store: Store }): JSX.Element {
   return (
     <main onKeyDown={({ key }) => key === 'Escape' && store.showCard(undefined)}>
       <h1 class="unseen">Prefixbreak</h1>
-      {progress < 1 && (
-        <div
-          class="progress"
-          role="progressbar"
-          aria-label={t('Reading the log')}
-          aria-valuenow={Math.round(progress * 100)}
-          style={{ width: percent(progress) }}
-        />
-      )}
+      {progress < 1 && <ProgressBar label={t('Reading the log')} part={progress} />}
       {status.kind === 'opening' && <p class="message dim">{t('Reading the log…')}</p>}
       {status.kind === 'fault' && <Fault store={store} status={status} />}
       {status.kind === 'shown' && <LogView store={store} summary={status.summary} />}
@@ -32,7 +24,7 @@ export function App({ store }: { store: Store }): JSX.Element {
   );
 }
 
-/** media/layout.css says which part gives up its room first. */
+/** media/layout.css decides which part shrinks first in a small view. */
 function LogView({ store, summary }: SummaryProps): JSX.Element {
   return (
     <>
@@ -51,16 +43,10 @@ function LogView({ store, summary }: SummaryProps): JSX.Element {
 
 function Fault({ store: { host }, status }: { store: Store; status: Status & { kind: 'fault' } }): JSX.Element {
   return (
-    <div class="message" role="alert">
-      <Icon name={status.canReload ? 'error' : 'info'} />
-      <p>
-        <Words text={status.message} />
-      </p>
-      <div class="buttons">
-        {status.canReload && <button onClick={() => void host.run('reload')}>{t('Reload')}</button>}
-        <button onClick={() => void host.run('reopenAsText')}>{t('Reopen as text')}</button>
-        <button onClick={() => void host.run('openLog')}>{t('Open Log…')}</button>
-      </div>
-    </div>
+    <FaultMessage icon={status.canReload ? 'error' : 'info'} text={status.message}>
+      {status.canReload && <button onClick={() => void host.run('reload')}>{t('Reload')}</button>}
+      <button onClick={() => void host.run('reopenAsText')}>{t('Reopen as text')}</button>
+      <button onClick={() => void host.run('openLog')}>{t('Open Log…')}</button>
+    </FaultMessage>
   );
 }

@@ -4,14 +4,14 @@ import { Words } from './parts';
 
 interface Props {
   finding: Pick<FindingItem, 'loss' | 'times' | 'summary' | 'remarks' | 'advice'>;
-  /** Undefined where a click does not choose it. */
-  isChosen: boolean | undefined;
+  /** Whether the tree is narrowed to this finding. Left out in the overview, which has no tree. */
+  isChosen?: boolean;
   /** What a click does. */
   title: string;
   onClick: () => unknown;
   itemRef?: Ref<HTMLLIElement>;
   /** Buttons. */
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
 /** An item of an `<ol class="finding-list">`. */

@@ -1,13 +1,16 @@
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import { unanswered } from './host';
+import { ignoreFailure } from './host';
 
-/** The answer to the latest question. The one before it stays until then, so that nothing flickers. */
+/**
+ * Calls `ask` whenever `inputs` change, and returns its result. The old result stays until the new one is in, so that
+ * nothing flickers.
+ */
 export function useAnswer<T>(ask: () => Promise<T> | undefined, inputs: unknown[]): T | undefined {
   const [answer, setAnswer] = useState<T>();
   useEffect(() => {
     let isLatest = true;
     void Promise.resolve(ask())
-      .catch(unanswered)
+      .catch(ignoreFailure)
       .then((value) => isLatest && setAnswer(value));
     return () => void (isLatest = false);
   }, inputs);

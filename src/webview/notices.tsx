@@ -6,12 +6,12 @@ import { Icon, Words } from './parts';
 
 interface WarningProps {
   text: string;
-  /** Beside the text while it is folded, and below it once it is not. */
+  /** Shown beside the text while the warning is folded. `children` are shown below it once it is unfolded. */
   whenFolded?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-/** A warning about the data. It takes one line, so that all of them stay in sight, until it is clicked. */
+/** A warning about the data. It is cut to one line until it is clicked, so that all warnings fit on screen. */
 export function Warning({ text, whenFolded, children }: WarningProps): JSX.Element {
   const [open, setOpen] = useState(false);
   return (

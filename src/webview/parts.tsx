@@ -8,7 +8,7 @@ interface ToolProps {
   icon: string;
   label: string;
   pressed?: boolean;
-  /** Where there is room for it. */
+  /** Shows the label beside the icon, if the view is wide enough. */
   showsLabel?: boolean;
   onClick: () => unknown;
 }
@@ -22,13 +22,16 @@ export function Tool({ icon, label, pressed, showsLabel, onClick }: ToolProps): 
   );
 }
 
-/** Sets what is between backticks as code. With `mayBeCut`, for a line that can end in an ellipsis. */
+/** Shows text between backticks as code. Set `mayBeCut` if CSS may cut the line short with an ellipsis. */
 export function Words({ text, mayBeCut }: { text: string; mayBeCut?: boolean }): JSX.Element {
   const pieces = text.split('`').map((piece) => (mayBeCut ? <WholeNumbers text={piece} /> : piece));
   return <>{pieces.map((piece, index) => (index % 2 === 0 ? piece : <code key={index}>{piece}</code>))}</>;
 }
 
-/** An ellipsis takes all of an inline block or none of it, so no number here is shown in part. */
+/**
+ * Keeps an ellipsis from cutting a number in two, which would show a wrong figure. Each number becomes an inline block,
+ * and the browser shows such a block whole or not at all.
+ */
 export function WholeNumbers({ text }: { text: string }): JSX.Element {
   const pieces = text.split(/([#~$\w-]*\d(?:[.,:]?\d|[\w%+-])*)/);
   return (
@@ -60,6 +63,48 @@ export function SectionHeading({ open, onToggle, children }: SectionHeadingProps
         {children}
       </button>
     </h2>
+  );
+}
+
+/** A thin line along the top of the view. `part` is from 0 to 1. */
+export function ProgressBar({ label, part }: { label: string; part: number }): JSX.Element {
+  return (
+    <div
+      class="progress"
+      role="progressbar"
+      aria-label={label}
+      aria-valuenow={Math.round(part * 100)}
+      style={{ width: percent(part) }}
+    />
+  );
+}
+
+interface FaultMessageProps {
+  icon: string;
+  text: string;
+  /** Buttons. */
+  children?: ComponentChildren;
+}
+
+/** Takes the place of the whole view when there is nothing to show. */
+export function FaultMessage({ icon, text, children }: FaultMessageProps): JSX.Element {
+  return (
+    <div class="message" role="alert">
+      <Icon name={icon} />
+      <p>
+        <Words text={text} />
+      </p>
+      {children && <div class="buttons">{children}</div>}
+    </div>
+  );
+}
+
+/** An entry of a chart's legend. `symbol` holds the classes that draw its sample. */
+export function LegendEntry({ symbol, label }: { symbol: string; label: string }): JSX.Element {
+  return (
+    <span>
+      <i class={symbol} /> {label}
+    </span>
   );
 }
 

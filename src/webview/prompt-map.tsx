@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import type { PromptMap, MapRange } from '../present/view/prompt-map';
-import { Icon, percent, WholeNumbers } from './parts';
+import { Icon, LegendEntry, percent, WholeNumbers } from './parts';
 import type { Store } from './store';
 
 const placed = ({ from, to }: MapRange): Record<string, string> => ({ left: percent(from), width: percent(to - from) });
@@ -40,15 +40,9 @@ export function PromptMapPicture({ store, map }: { store: Store; map: PromptMap 
       </div>
       <p class="legend">
         {map.usage.map(({ kind, label }) => (
-          <span key={kind}>
-            <i class={`swatch ${kind}`} /> {label}
-          </span>
+          <LegendEntry key={kind} symbol={`swatch ${kind}`} label={label} />
         ))}
-        {map.breakpoints.length > 0 && (
-          <span>
-            <i class="breakpoint" /> {t('breakpoint')}
-          </span>
-        )}
+        {map.breakpoints.length > 0 && <LegendEntry symbol="breakpoint" label={t('breakpoint')} />}
         {map.divergences.length > 0 && (
           <span>
             <span class="loss">

@@ -1,7 +1,7 @@
 import type { Page } from '../present/view/protocol';
 import type { Row } from '../present/view/rows';
 import { shapeOf, type ViewState } from '../present/view/state';
-import { type Host, unanswered } from './host';
+import { type Host, ignoreFailure } from './host';
 import type { Viewport } from './viewport';
 
 /** The part of the store that the rows need. */
@@ -12,19 +12,25 @@ interface Owner {
   draw(): void;
 }
 
-/** 'afresh' goes to the selected row, or to the top if the tree no longer has it. */
-type Move = 'stay' | 'afresh' | 'to-selected';
+/**
+ * How to scroll once the rows have been fetched. 'stay' keeps the same row at the top. 'to-selected' brings the
+ * selected row into view. 'reset' starts from the top, and then does the same.
+ */
+type Move = 'stay' | 'reset' | 'to-selected';
 
-/** Rows must be loaded this far past the screen's edges, or more are fetched. */
-const SLACK = 8;
+/** When fewer rows than this are loaded beyond an edge of the screen, more are fetched. */
+const MIN_SPARE_ROWS = 8;
 
-/** The rows around the screen. One request is under way at a time, and the last wish wins. */
+/**
+ * Holds the rows on screen and a few beyond, and fetches others as the tree scrolls or changes. Only one fetch runs at
+ * a time. Calls to `refresh` during it are merged into one more.
+ */
 export class RowWindow {
   page: Page | undefined;
   viewport: Viewport | undefined;
-  /** The user has neither scrolled nor folded. */
+  /** True until the user scrolls with the wheel. */
   isUntouched = true;
-  private wish: Move | undefined;
+  private pendingMove: Move | undefined;
   private isLoading = false;
 
   constructor(private readonly store: Owner) {}
@@ -40,9 +46,8 @@ export class RowWindow {
     return near < 0 ? this.page.selectedIndex : this.page.start + near;
   }
 
-  /** Also for a row far from the screen. */
+  /** Asks for one row, wherever it is, without scrolling. */
   async fetch(index: number): Promise<Row | undefined> {
-    if (this.at(index)) return this.at(index);
     const page = await this.ask({ first: index, count: 1 }, '', false);
     return page?.rows[index - page.start];
   }
@@ -54,7 +59,7 @@ export class RowWindow {
   }
 
   refresh(move: Move = 'stay'): void {
-    if (move !== 'stay' || !this.wish) this.wish = move;
+    if (move !== 'stay' || !this.pendingMove) this.pendingMove = move;
     if (!this.isLoading) void this.load();
   }
 
@@ -64,28 +69,42 @@ export class RowWindow {
     const { first, count } = viewport.range();
     const top = this.at(first)?.id;
     if (top !== undefined && top !== store.view.top) store.remember({ top });
-    const isCovered = this.at(Math.max(0, first - SLACK)) && this.at(Math.min(page.total - 1, first + count + SLACK));
+    const isCovered =
+      this.at(Math.max(0, first - MIN_SPARE_ROWS)) && this.at(Math.min(page.total - 1, first + count + MIN_SPARE_ROWS));
     if (!isCovered && page.total > 0) this.refresh();
   }
 
   private async load(): Promise<void> {
     this.isLoading = true;
-    for (let move = this.wish; move && this.viewport; move = this.wish) {
-      this.wish = undefined;
+    for (let move = this.pendingMove; move && this.viewport; move = this.pendingMove) {
+      this.pendingMove = undefined;
       const { first, count } = this.viewport.range();
-      const anchor = move === 'afresh' ? '' : this.page ? (this.at(first)?.id ?? '') : this.store.view.top;
-      const page = await this.ask({ first: move === 'afresh' ? 0 : first, count }, anchor, move !== 'stay');
+      const page =
+        move === 'reset'
+          ? await this.ask({ first: 0, count }, '', true)
+          : await this.ask({ first, count }, this.rowAtTop(first), move === 'to-selected');
       if (!page) break;
-      this.page = page;
-      const before = this.viewport?.range().first ?? 0;
-      this.store.draw();
-      // Fewer rows may have pulled the scroll position up. When staying, the user may have scrolled meanwhile.
-      const wanted = move === 'stay' ? before + page.first - first : page.first;
-      this.viewport?.scrollBy(wanted - this.viewport.range().first);
-      if (move !== 'stay' && page.selectedIndex >= 0) this.viewport?.show(page.selectedIndex);
-      this.scrolled();
+      this.showPage(page, move, first);
     }
     this.isLoading = false;
+  }
+
+  /** Before the first page has come, it is the row that was at the top when the view was last open. */
+  private rowAtTop(index: number): string {
+    return this.page ? (this.at(index)?.id ?? '') : this.store.view.top;
+  }
+
+  /** `firstWhenAsked` is where the tree was scrolled to when the page was asked for. */
+  private showPage(page: Page, move: Move, firstWhenAsked: number): void {
+    const { viewport } = this;
+    this.page = page;
+    // Measured before drawing, because a shorter tree pulls the scroll position up.
+    const scrolledMeanwhile = (viewport?.range().first ?? 0) - firstWhenAsked;
+    this.store.draw();
+    const wanted = move === 'stay' ? page.first + scrolledMeanwhile : page.first;
+    viewport?.scrollBy(wanted - viewport.range().first);
+    if (move !== 'stay' && page.selectedIndex >= 0) viewport?.show(page.selectedIndex);
+    this.scrolled();
   }
 
   private ask(
@@ -96,6 +115,6 @@ export class RowWindow {
     const { host, view } = this.store;
     return host
       .page({ ...range, shape: shapeOf(view), anchor, selected: view.selected, bringSelectedIntoView })
-      .catch(unanswered);
+      .catch(ignoreFailure);
   }
 }

@@ -1,5 +1,5 @@
 import { config } from '@vscode/l10n';
-import type { Status } from '../present/view/protocol';
+import type { Status, ViewEvents } from '../present/view/protocol';
 import {
   type Filter,
   filterOf,
@@ -10,28 +10,40 @@ import {
   withFold,
 } from '../present/view/state';
 import type { Summary } from '../present/view/summary';
-import { connect, type Host, unanswered, vscode } from './host';
+import { type Host, ignoreFailure } from './host';
 import { RowWindow } from './row-window';
 
-/** The cost card is for what the pointer is on or, once the keyboard is used, for whichever row is selected. */
+/** What the cost card describes: the row or bar under the pointer, or the selected row after a key was pressed. */
 export type CardPlace =
   | { kind: 'pointer'; id: string; box: { left: number; top: number; bottom: number }; idleBefore?: string }
   | { kind: 'selection' };
+
+/** What VS Code keeps for a tab, also across a reload. */
+interface TabStorage {
+  getState(): unknown;
+  setState(state: unknown): void;
+}
 
 /** The view's state. Every change redraws at once, so that scrolling can follow it in the same frame. */
 export class Store {
   readonly host: Host;
   readonly rows: RowWindow;
-  view: ViewState = restoreViewState(vscode.getState());
+  view: ViewState;
   status: Status = { kind: 'opening' };
   progress = 1;
   card: CardPlace | undefined;
-  /** The log's path, by which a context menu says whose it is. */
+  /** The log's path. A row's context menu passes it to its commands. */
   log = '';
   /** Until the user picks a row, the selection follows the costliest break of a log that is still being read. */
-  private followsCostliest = this.view.selected === '';
+  private followsCostliest: boolean;
 
-  constructor(readonly draw: () => void) {
+  constructor(
+    connect: (events: ViewEvents) => Host,
+    private readonly storage: TabStorage,
+    readonly draw: () => void,
+  ) {
+    this.view = restoreViewState(storage.getState());
+    this.followsCostliest = this.view.selected === '';
     this.host = connect({
       statusChanged: (status) => this.setStatus(status),
       progressed: (part) => {
@@ -56,7 +68,7 @@ export class Store {
   /** Stores a change that needs no redraw. */
   remember(change: Partial<ViewState>): void {
     this.view = { ...this.view, ...change };
-    vscode.setState(this.view);
+    this.storage.setState(this.view);
   }
 
   update(change: Partial<ViewState>): void {
@@ -73,8 +85,8 @@ export class Store {
   rearrange(change: Partial<ViewState>): void {
     this.remember(change);
     this.draw();
-    if (isFiltered(this.view)) this.rows.refresh('afresh');
-    else void this.uncoverSelected(false);
+    if (isFiltered(this.view)) this.rows.refresh('reset');
+    else void this.showSelected(false);
   }
 
   select(id: string): void {
@@ -102,16 +114,16 @@ export class Store {
   private reveal(id: string): Promise<void> {
     this.followsCostliest = false;
     this.remember({ selected: id });
-    return this.uncoverSelected(true);
+    return this.showSelected(true);
   }
 
   /** Unfolds the groups round the selected row and scrolls to it. The user's filters stay as they are. */
-  private async uncoverSelected(despiteFilter: boolean): Promise<void> {
+  private async showSelected(evenIfFilteredOut: boolean): Promise<void> {
     const { selected } = this.view;
-    const location = await this.host.locate(filterOf(this.view), selected).catch(unanswered);
+    const location = await this.host.locate(filterOf(this.view), selected).catch(ignoreFailure);
     if (!location || selected !== this.view.selected) return;
     const unfolded = location.groups.reduce((view, group) => withFold(view, group, true), this.view);
-    this.remember({ ...unfolded, alsoShown: despiteFilter && location.isFilteredOut ? selected : '' });
+    this.remember({ ...unfolded, alsoShown: evenIfFilteredOut && location.isFilteredOut ? selected : '' });
     this.rows.refresh('to-selected');
   }
 
@@ -123,7 +135,7 @@ export class Store {
     if (this.followsCostliest && costliestBreak && this.rows.isUntouched) {
       this.remember({ selected: costliestBreak });
       void this.host.selected(costliestBreak, false);
-      void this.uncoverSelected(false);
+      void this.showSelected(false);
     } else this.rows.refresh();
     if (status.isWhole) this.followsCostliest = false;
   }

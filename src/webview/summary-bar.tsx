@@ -3,11 +3,11 @@ import type { JSX } from 'preact';
 import { BadLines, SubAgents, Warning } from './notices';
 import { Tool } from './parts';
 import type { SummaryProps } from './store';
-import { Headlines, Verdict } from './totals';
+import { Headlines, Health } from './totals';
 
-/** The totals, with all that it takes to trust them. This part of the view never gives up any of its room. */
+/** The totals, the log's health, and the warnings that qualify them. This part never shrinks in a small view. */
 export function SummaryBar({ store: { host, progress }, summary }: SummaryProps): JSX.Element {
-  const { headlines, verdict, notices, problems, subAgents } = summary;
+  const { headlines, health, notices, problems, subAgents } = summary;
   const remark = progress < 1 ? t('so far: {0}% read', Math.round(progress * 100)) : undefined;
   return (
     <div class="summary">
@@ -15,7 +15,7 @@ export function SummaryBar({ store: { host, progress }, summary }: SummaryProps)
         <Tool icon="export" label={t('Export Report…')} onClick={() => host.run('exportReport')} />
         <Tool icon="go-to-file" label={t('Reopen as text')} onClick={() => host.run('reopenAsText')} />
       </Headlines>
-      {verdict && <Verdict verdict={verdict} />}
+      <Health line={health} />
       {problems.listed.length > 0 && <BadLines problems={problems} onOpen={host.openLine} />}
       {notices.map((notice, index) => (
         <Warning key={index} text={notice} />

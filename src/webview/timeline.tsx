@@ -3,14 +3,14 @@ import type { JSX } from 'preact';
 import { filterOf } from '../present/view/state';
 import type { Bar } from '../present/view/timeline';
 import { useAnswer, useSize } from './hooks';
-import { percent } from './parts';
+import { LegendEntry, percent } from './parts';
 import type { Store, SummaryProps } from './store';
 
 const MIN_BAR_PIXELS = 6;
 
 const heightOf = ({ tokens }: Bar): number => (tokens ? tokens.cacheRead + tokens.cacheWrite + tokens.input : 0);
 
-/** The tree has all that this shows, and takes the keyboard's part. */
+/** A bar chart of each request's tokens. It needs no keyboard support, because the tree has the same figures. */
 export function Timeline({ store, summary }: SummaryProps): JSX.Element {
   const [strip, { width }] = useSize();
   const maxBars = Math.floor(width / MIN_BAR_PIXELS);
@@ -36,23 +36,11 @@ export function Timeline({ store, summary }: SummaryProps): JSX.Element {
         ))}
       </div>
       <p class="legend">
-        <span>
-          <i class="swatch read" /> {t('read')}
-        </span>
-        <span>
-          <i class="swatch written" /> {t('written')}
-        </span>
-        <span>
-          <i class="swatch uncached" /> {t('uncached')}
-        </span>
-        <span>
-          <i class="flag" /> {t('break')}
-        </span>
-        {bars.some((bar) => bar.idleBefore) && (
-          <span>
-            <i class="swatch idle" /> {t('idle over 5 min')}
-          </span>
-        )}
+        <LegendEntry symbol="swatch read" label={t('read')} />
+        <LegendEntry symbol="swatch written" label={t('written')} />
+        <LegendEntry symbol="swatch uncached" label={t('uncached')} />
+        <LegendEntry symbol="flag" label={t('break')} />
+        {bars.some((bar) => bar.idleBefore) && <LegendEntry symbol="swatch idle" label={t('idle over 5 min')} />}
         {requestsPerBar > 1 && (
           <span>{t('each bar is the costliest of {0} requests, breaks first', requestsPerBar)}</span>
         )}

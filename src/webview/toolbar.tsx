@@ -51,7 +51,7 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
           label={t('Collapse all')}
           onClick={() => {
             store.remember({ folded: true, foldExceptions: [] });
-            store.rows.refresh('afresh');
+            store.rows.refresh('reset');
           }}
         />
       </div>

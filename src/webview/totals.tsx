@@ -1,26 +1,30 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { LogVerdict } from '../present/view/summary';
+import type { HealthLine } from '../present/health';
 import type { Headline } from '../present/words/headlines';
 import { Icon, Words } from './parts';
 
-const VERDICT_ICONS: Record<LogVerdict['tone'], string> = { healthy: 'pass', losing: 'warning', unproven: 'question' };
+const HEALTH_ICONS: Record<HealthLine['kind'], string> = {
+  healthy: 'pass',
+  losing: 'warning',
+  'cannot-judge': 'question',
+};
 
 interface HeadlinesProps {
   headlines: Headline[];
   /** Said after the figures, such as that they are not final. */
   remark?: string;
   /** Buttons. */
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
 export function Headlines({ headlines, remark, children }: HeadlinesProps): JSX.Element {
   return (
     <div class="headlines">
       <div class="actions">{children}</div>
-      {headlines.map(({ figure, label, tone }) => (
+      {headlines.map(({ topic, figure, label }) => (
         <>
-          <span key={label} class="headline">
-            <b class={tone}>{figure}</b> {label}
+          <span key={label} class={`headline ${topic}`}>
+            <b class={topic === 'lost' ? 'loss' : 'plain'}>{figure}</b> {label}
           </span>{' '}
         </>
       ))}
@@ -29,10 +33,10 @@ export function Headlines({ headlines, remark, children }: HeadlinesProps): JSX.
   );
 }
 
-export function Verdict({ verdict: { tone, text } }: { verdict: LogVerdict }): JSX.Element {
+export function Health({ line: { kind, text } }: { line: HealthLine }): JSX.Element {
   return (
-    <p class={`notice verdict ${tone}`}>
-      <Icon name={VERDICT_ICONS[tone]} />
+    <p class={`notice health ${kind}`}>
+      <Icon name={HEALTH_ICONS[kind]} />
       <span>
         <Words text={text} />
       </span>

@@ -24,11 +24,11 @@ interface Props {
 }
 
 export function TreeRow({ log, row, index, isSelected, hasCard, actions }: Props): JSX.Element {
-  const standing = row.kind === 'request' ? `verdict-${row.verdict} ${row.isMatch ? '' : 'filtered-out'}` : '';
+  const verdictClasses = row.kind === 'request' ? `verdict-${row.verdict} ${row.isMatch ? '' : 'filtered-out'}` : '';
   return (
     <div
       id={domIdOf(row.id)}
-      class={`row ${row.kind} ${standing}`}
+      class={`row ${row.kind} ${verdictClasses}`}
       role="row"
       aria-rowindex={index + 2}
       aria-level={row.level}
@@ -43,7 +43,8 @@ export function TreeRow({ log, row, index, isSelected, hasCard, actions }: Props
       style={{ '--level': row.level - 1 }}
       onClick={() => actions.clicked(row)}
       onContextMenu={() => actions.menuOpened(row)}
-      // A row that scrolls under a resting pointer is entered too, and would take the card from the selected row.
+      // Not onMouseEnter: that also fires when the keyboard scrolls a row under a resting pointer, and the cost card
+      // would leave the selected row.
       onMouseMove={({ clientX }) => actions.hovered(row, clientX + POINTER_ROOM)}
     >
       {row.kind === 'request' ? (

@@ -91,7 +91,9 @@ function attach(tree: HTMLElement, { rows }: Store): () => void {
   };
 }
 
-/** Only moves a focus that VS Code has given to the view. A click then moves it on to whatever was clicked. */
+/**
+ * When VS Code focuses the view, passes the focus on to the tree. It never takes the focus from elsewhere in VS Code.
+ */
 function takeFocusWithView(tree: HTMLElement): () => void {
   const take = (): void => {
     if (document.hasFocus() && !document.activeElement?.matches('input, select')) tree.focus({ preventScroll: true });

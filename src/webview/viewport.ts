@@ -15,14 +15,14 @@ export class Viewport {
     this.element.scrollBy(0, rows * ROW_HEIGHT);
   }
 
-  /** Scrolls as little as it takes. */
+  /** Scrolls just far enough to show the whole row. */
   show(index: number): void {
     const { element } = this;
     const [atBottom, atTop] = [(index + 2) * ROW_HEIGHT - element.clientHeight, index * ROW_HEIGHT];
     element.scrollTop = Math.min(atTop, Math.max(atBottom, element.scrollTop));
   }
 
-  /** Whether any of a row would be on screen, were the box this high. */
+  /** Whether any part of a row is on screen. Pass `height` to ask about the box before it was resized. */
   shows(index: number, height = this.element.clientHeight): boolean {
     const top = index * ROW_HEIGHT - this.element.scrollTop;
     return top > -ROW_HEIGHT && top + ROW_HEIGHT < height;

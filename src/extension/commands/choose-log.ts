@@ -10,10 +10,10 @@ import { nameFromLog, printable } from '../../present/visible-text';
 import { logTabs, openLog } from '../open-log';
 import { pickOne, withoutIcons } from '../quick-pick';
 
-/** A title takes a read of the log's two ends, so older logs go by their file names. */
+/** Finding a session's title means reading part of its file, so only this many of the newest logs get one. */
 const MAX_TITLED = 200;
 
-/** An entry that stands for a log, or does something else and gives none. */
+/** An entry of the list. `choose` returns the log to open, or nothing if the entry runs a command instead. */
 type Item = vscode.QuickPickItem & { choose: () => vscode.ProviderResult<vscode.Uri> };
 
 async function browse(): Promise<vscode.Uri | undefined> {

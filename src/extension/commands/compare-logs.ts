@@ -21,7 +21,7 @@ export async function compareLogs({ editor }: CommandTarget): Promise<void> {
     Promise.all([readRun(other.fsPath), readRun(editor.uri.fsPath)]),
   );
   if (!chosen || !inFront) return;
-  // Where the times do not say, the log in front is the later one.
+  // If either log has no times, the one in the active tab counts as the later run.
   const isChosenLater = (chosen.started ?? -Infinity) > (inFront.started ?? Infinity);
   const [before, after] = isChosenLater ? [inFront, chosen] : [chosen, inFront];
   const report = markdownComparison(compareRuns(before.run, after.run), excerpts);

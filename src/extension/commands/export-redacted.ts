@@ -23,12 +23,12 @@ export async function exportRedacted({ editor }: CommandTarget): Promise<void> {
   const outcome = await window.withProgress(progress, () => redactInWorker(job));
   const [first = '', ...rest] = redactionSentences(outcome, job.log, job.out).map(forNotification);
   if (outcome.kind !== 'done') return void window.showWarningMessage([first, ...rest].join(' '));
-  // A dialog, since what the copy still reveals has to be read before it is shared.
+  // A modal dialog, because the user should read what the copy still reveals before sharing it.
   if (await window.showInformationMessage(first, { modal: true, detail: rest.join('\n\n') }, t('Open the Copy')))
     await openLog(out);
 }
 
-/** Not the log's own name or folder: the name may be private, and the folder an agent's. */
+/** An unused name to suggest. The log's own name may be private, and its folder may belong to an agent. */
 function freeName(): vscode.Uri {
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
   for (let number = 1; ; number++) {
@@ -37,7 +37,7 @@ function freeName(): vscode.Uri {
   }
 }
 
-/** It takes a thread of its own, so that the log's view goes on answering. */
+/** Redaction gets its own thread, so that the log's view stays responsive. */
 async function redactInWorker(workerData: RedactionJob): Promise<RedactionOutcome> {
   const worker = new Worker(join(__dirname, 'redaction-worker.js'), { workerData });
   try {

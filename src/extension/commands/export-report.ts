@@ -25,6 +25,6 @@ export async function askForExcerpts(title: string): Promise<boolean | undefined
 }
 
 export async function showMarkdown(content: string): Promise<void> {
-  // Unsaved, so that it is read before it is shared, and cannot land on the log.
+  // The report opens unsaved, so that the user reads it before sharing it, and it cannot overwrite the log.
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
 }

@@ -12,7 +12,7 @@ import { exportRedacted } from './export-redacted';
 import { exportReport } from './export-report';
 import { compareWith, copyHash, copyPath, findInSource, showRequest } from './requests';
 
-/** Commands on the log in front. */
+/** The commands that act on one log, by their ids without `prefixbreak.`. */
 const ON_A_LOG: Record<string, (target: CommandTarget) => Promise<void>> = {
   goToDivergence,
   nextBreak: (target) => stepToBreak(target, 1),
@@ -28,8 +28,8 @@ const ON_A_LOG: Record<string, (target: CommandTarget) => Promise<void>> = {
   exportRedacted,
 };
 
-/** The others may show a list. */
-const WITHOUT_LIST = new Set(['nextBreak', 'previousBreak']);
+/** Every other command may open a list, and so has to wait for the focus: see `Editors.focusHasReturned`. */
+const NEVER_SHOW_A_LIST = new Set(['nextBreak', 'previousBreak']);
 
 async function offerToOpen(): Promise<void> {
   const choices = [
@@ -55,7 +55,7 @@ export function registerCommands(editors: Editors, sample: vscode.Uri): vscode.D
     registerCommand(`prefixbreak.${name}`, async (origin: Origin) => {
       const [target] = await Promise.all([
         editors.target(origin),
-        WITHOUT_LIST.has(name) || editors.focusHasReturned(),
+        NEVER_SHOW_A_LIST.has(name) || editors.focusHasReturned(),
       ]);
       if (!target) return void offerToOpen();
       const { status } = target.editor.worker;

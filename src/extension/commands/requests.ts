@@ -19,7 +19,7 @@ async function pickRequest(
   return undefined;
 }
 
-/** The request in front, or one that the user picks. */
+/** The row id of the selected request. If no request is selected, the user is asked for one. */
 async function requestOf(target: CommandTarget): Promise<string | undefined> {
   return parseRowId(target.row) ? target.row : pickRequest(target, t('Choose a request'));
 }

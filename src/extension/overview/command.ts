@@ -1,17 +1,45 @@
+import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { restoreScope } from '../../present/overview/scope';
 import type { Editors } from '../editors';
 import { OverviewPanel } from './panel';
 
-/** There is one overview. The Explorer's menu passes the item that was clicked, and all that are selected. */
+/** It has no dot, because the commands for a log are offered in every view whose type starts with `prefixbreak.`. */
+const VIEW_TYPE = 'prefixbreakOverview';
+
+function newTab(): vscode.WebviewPanel {
+  const options = { retainContextWhenHidden: true, enableFindWidget: true };
+  return vscode.window.createWebviewPanel(VIEW_TYPE, t('Prefixbreak Overview'), vscode.ViewColumn.One, options);
+}
+
+/** Registers Show Overview, and restores its tab after a reload. A window has at most one overview. */
 export function registerOverview(dist: vscode.Uri, editors: Editors): vscode.Disposable {
-  let open: OverviewPanel | undefined;
-  return vscode.commands.registerCommand('prefixbreak.showOverview', (clicked?: unknown, selected?: unknown) => {
-    if (!open) {
-      open = new OverviewPanel(dist, editors);
-      open.panel.onDidDispose(() => (open = undefined));
-    }
-    const given: unknown[] = Array.isArray(selected) ? selected : [clicked];
-    open.panel.reveal();
-    open.read(given.flatMap((item) => (item instanceof vscode.Uri ? item.fsPath : [])));
-  });
+  let current: OverviewPanel | undefined;
+
+  const openIn = (tab: vscode.WebviewPanel, storedScope?: unknown): OverviewPanel => {
+    tab.onDidDispose(() => (current = undefined));
+    return (current = new OverviewPanel(tab, restoreScope(storedScope), dist, editors));
+  };
+
+  // The Explorer's menu passes the item that was clicked, and then all the items that are selected.
+  const show = (clicked?: unknown, selected?: unknown): void => {
+    const items: unknown[] = Array.isArray(selected) ? selected : [clicked];
+    const overview = current ?? openIn(newTab());
+    overview.panel.reveal();
+    overview.read(items.flatMap((item) => (item instanceof vscode.Uri ? item.fsPath : [])));
+  };
+
+  // A tab in the background is restored only when it is shown, and the command may have opened another by then.
+  const deserializeWebviewPanel = (tab: vscode.WebviewPanel, storedScope: unknown): Promise<void> => {
+    if (current) {
+      tab.dispose();
+      current.panel.reveal();
+    } else openIn(tab, storedScope).read();
+    return Promise.resolve();
+  };
+
+  return vscode.Disposable.from(
+    vscode.commands.registerCommand('prefixbreak.showOverview', show),
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, { deserializeWebviewPanel }),
+  );
 }

@@ -4,29 +4,24 @@ import { t } from '@vscode/l10n';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import * as vscode from 'vscode';
 import type { RequestLocation } from '../../present/overview/model';
-import type { OverviewActions, OverviewEvents, OverviewStatus, Scope } from '../../present/overview/protocol';
+import type { OverviewActions, OverviewEvents, OverviewStatus } from '../../present/overview/protocol';
+import type { Scope } from '../../present/overview/scope';
 import { rowId } from '../../present/view/row-id';
 import type { Editors } from '../editors';
 import { openLog } from '../open-log';
 import { pageFor } from '../page';
 import { configuredPrices, PRICES_SETTING } from '../settings';
-import type { ThreadData, ThreadOrder } from './thread';
-
-/** Commands on a log are offered in views whose type starts with `prefixbreak.`, and this is not a log. */
-const VIEW_TYPE = 'prefixbreakOverview';
+import type { ThreadData, ThreadMessage } from './thread';
 
 /** The overview's tab. It keeps the thread that reads the logs, and acts on the view's clicks. */
 export class OverviewPanel {
-  readonly panel = vscode.window.createWebviewPanel(VIEW_TYPE, t('Prefixbreak Overview'), vscode.ViewColumn.One, {
-    retainContextWhenHidden: true,
-    enableFindWidget: true,
-  });
   private readonly view: BirpcReturn<OverviewEvents, OverviewActions>;
   private status: OverviewStatus = { kind: 'opening' };
-  private scope: Scope = { days: undefined, paths: [] };
   private thread: Worker | undefined;
 
   constructor(
+    readonly panel: vscode.WebviewPanel,
+    private scope: Scope,
     dist: vscode.Uri,
     private readonly editors: Editors,
   ) {
@@ -48,7 +43,7 @@ export class OverviewPanel {
     });
   }
 
-  /** Starts a new look, which reads only the logs that have changed. */
+  /** Adds up the logs again. Those that have not changed come from the overview's cache. */
   read(paths = this.scope.paths): void {
     this.stopThread();
     this.scope = { ...this.scope, paths };
@@ -81,16 +76,16 @@ export class OverviewPanel {
   }
 
   private actions(): OverviewActions {
-    const order = (message: ThreadOrder): void => this.thread?.postMessage(message);
+    const send = (message: ThreadMessage): void => this.thread?.postMessage(message);
     return {
       ready: () => ({ status: this.status, scope: this.scope, translations: vscode.l10n.bundle ?? {} }),
       setDays: (days) => {
         this.scope = { ...this.scope, days: days ?? undefined };
-        order({ kind: 'period', days: this.scope.days });
+        send({ kind: 'period', days: this.scope.days });
       },
       choosePaths: (kind) => (kind === 'usual' ? this.read([]) : void this.choose(kind)),
       readAgain: () => this.read(),
-      cancel: () => order({ kind: 'cancel' }),
+      cancel: () => send({ kind: 'cancel' }),
       openLog: (path) => void openLog(vscode.Uri.file(path)),
       openRequest: (place) => void this.openRequest(place),
     };

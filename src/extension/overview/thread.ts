@@ -6,7 +6,8 @@ import { startOfLastDays } from '../../overview/period';
 import { Survey } from '../../overview/survey';
 import { type ReadingSettings, threadedTools } from '../../overview/threads';
 import { overviewPage } from '../../present/overview/page';
-import type { OverviewStatus, Scope } from '../../present/overview/protocol';
+import type { OverviewStatus } from '../../present/overview/protocol';
+import type { Scope } from '../../present/overview/scope';
 
 export interface ThreadData {
   scope: Scope;
@@ -14,11 +15,11 @@ export interface ThreadData {
   workspaces: string[];
 }
 
-export type ThreadOrder = { kind: 'cancel' } | { kind: 'period'; days: Scope['days'] };
+export type ThreadMessage = { kind: 'cancel' } | { kind: 'period'; days: Scope['days'] };
 
 const MAX_ROWS = 500;
 const MIN_UPDATE_GAP_MS = 400;
-/** Adding up what has been read so far may take one part in this many of the time. */
+/** After an update, the next one waits this many times as long as it took, so that updates do not slow the reading. */
 const UPDATE_SPACING = 10;
 
 // Listing folders and adding up a year of requests would hold up other extensions, so this runs in a thread.
@@ -41,13 +42,13 @@ function update(): void {
   updateAt = performance.now() + Math.max(MIN_UPDATE_GAP_MS, (performance.now() - start) * UPDATE_SPACING);
 }
 
-port.on('message', (order: ThreadOrder) => {
-  if (order.kind === 'cancel') return cancellation.abort();
-  ({ days } = order);
+port.on('message', (message: ThreadMessage) => {
+  if (message.kind === 'cancel') return cancellation.abort();
+  ({ days } = message);
   update();
 });
 
-// The first log may be a long one, and the view can offer to stop only once it has a page.
+// An update before any log is read gives the view its Stop button, even if the first log takes long.
 update();
 // An error here ends the thread, and the view offers to read again.
 void survey

@@ -3,7 +3,9 @@ import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { RecordingTerminal } from './recording-terminal';
 
-/** A window has one recording at a time. It is a promise from the start, so that a second command finds it. */
+/**
+ * A window has one recording at a time. This is a promise, so that a second command sees one that is still starting.
+ */
 let current: Promise<RecordingTerminal | undefined> | undefined;
 
 export function registerRecording(): vscode.Disposable {

@@ -8,7 +8,7 @@ export function startMessage({ routes }: Recorder, before: Record<string, string
   return [
     t('Prefixbreak records what you run here. Requests, with their keys, go on to:'),
     ...all.map(({ variable, upstream }) => `  ${variable}: ${upstream}`),
-    // The shell reads its profile after it has been given our variables.
+    // The shell reads its profile after it gets our variables, so the profile can overwrite them.
     ...all
       .filter(({ variable }) => before[variable])
       .map(({ variable, address }) => t('If your shell’s profile sets {0}, set it to {1} here.', variable, address)),

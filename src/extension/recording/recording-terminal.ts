@@ -71,7 +71,7 @@ export class RecordingTerminal {
     this.terminal.show();
   }
 
-  /** Closes the terminal, in which no agent could reach its provider any more. */
+  /** Closes the terminal too, because its variables point at the recorder, and no agent in it would work any more. */
   async stop(): Promise<void> {
     const question = t('A command is still running in the terminal. Stopping the recording ends it.');
     if (this.isBusy && !(await vscode.window.showWarningMessage(question, { modal: true }, t('Stop Recording'))))
@@ -80,7 +80,7 @@ export class RecordingTerminal {
     await this.ended;
   }
 
-  /** For a window that is closing, and can show nothing more. */
+  /** Stops the recorder without any message, because the window is closing. */
   async abandon(): Promise<void> {
     await this.recorder.stop();
   }

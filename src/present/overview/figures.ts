@@ -13,7 +13,7 @@ export function lossFigure({ wasted, lostTokens, estimated, unpriced }: Loss): s
   return withPlus(loss(wasted, lostTokens, estimated), wasted !== undefined && unpriced > 0);
 }
 
-/** Where no loss was found, that is zero only if the logs could have shown one. */
+/** All that was lost. If no loss was found, it is $0 only if the logs could have shown one, and otherwise unknown. */
 export function wholeLossFigure(tally: Tally, isInDoubt = false): string {
   const lost = wholeLossOf(tally);
   if (lost.count > 0) return lossFigure(lost);

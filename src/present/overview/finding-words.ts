@@ -6,8 +6,8 @@ import type { FindingWords } from '../words/findings';
 import { lossFigure } from './figures';
 import type { MergedFinding } from './model';
 
-export interface MergedFindingWords extends Omit<FindingWords, 'bareSummary'> {
-  /** Empty where the summary says it. */
+export interface MergedFindingWords extends Omit<FindingWords, 'summaryWithoutExcerpts'> {
+  /** How often it happened, as in "3×". Empty if the summary already says so. */
   times: string;
 }
 
@@ -35,7 +35,7 @@ export function mergedFindingWords(finding: MergedFinding): MergedFindingWords {
   };
 }
 
-/** What the user did, where that is the cause. */
+/** For a ready-made agent such as Claude Code: what the user did to cause the finding. Undefined if they did not. */
 function userActionSummary({ kind, cause, loss, pauses }: MergedFinding): string | undefined {
   const times = loss.count === 1 ? t('One time') : t('{0} times', count(loss.count));
   if (pauses) {
@@ -88,7 +88,9 @@ function knownAgentAdvice({ cause, example, loss, pauses }: MergedFinding): stri
   }
 }
 
-/** A log's own advice on expiry weighs that log's cost, which says nothing of the others. */
+/**
+ * For an agent that the user wrote. One log's advice on expiry quotes that log's costs, so the general advice is used.
+ */
 function ownAgentAdvice({ cause, example }: MergedFinding): string {
   return cause === 'expired' ? CAUSES.expired.advice() : example.advice;
 }

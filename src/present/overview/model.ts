@@ -16,7 +16,7 @@ export interface Skipped {
 export interface Subtotal {
   name: string | undefined;
   tally: Tally;
-  /** One of its logs cannot show that its cache works, so that no loss found is no proof of none. */
+  /** One of its logs cannot be judged, so finding no loss does not prove that there was none. */
   isInDoubt: boolean;
 }
 
@@ -26,16 +26,16 @@ export interface SessionTally {
   title: string | undefined;
   agent: string;
   project: string | undefined;
-  /** Of its latest request in the period. */
+  /** The time of its latest request in the period. */
   time: number | undefined;
-  /** With the sub-agents. */
+  /** It includes the sub-agents. */
   tally: Tally;
   subAgents: { paths: string[]; tally: Tally };
   isInDoubt: boolean;
   costliest: RequestLocation | undefined;
 }
 
-/** The findings of all logs that have one key. */
+/** The same finding in several logs, added up. Findings are the same if their keys are. */
 export interface MergedFinding {
   key: string;
   kind: Finding['kind'];
@@ -43,9 +43,12 @@ export interface MergedFinding {
   isMinor: boolean;
   loss: Loss;
   sessions: number;
-  /** Its costliest request, with what that one's log says of it. */
+  /** Its costliest request, and the words that the report on that log has for the finding. */
   example: RequestLocation & { summary: string; advice: string; isFromKnownAgent: boolean };
-  /** Of expiries: the shortest lifetime that ran out, and how many fell within a turn, where the agent was waiting. */
+  /**
+   * Only if the cause is expiry: the shortest lifetime that ran out, and how many expiries came in the middle of a
+   * turn, when the agent was waiting and not the user.
+   */
   pauses: { lifetime: number; withinTurn: number } | undefined;
 }
 
@@ -57,7 +60,7 @@ export interface Overview {
   subAgents: Tally;
   /** In order of time. */
   days: Subtotal[];
-  /** These four start with the greatest loss. */
+  /** This list and the next three are sorted by loss, greatest first. */
   projects: Subtotal[];
   models: Subtotal[];
   sessions: SessionTally[];

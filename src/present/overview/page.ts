@@ -2,7 +2,7 @@ import { basename, win32 } from 'node:path';
 import { t } from '@vscode/l10n';
 import { plain } from '../../formats/plain';
 import { date } from '../figures';
-import type { LogVerdict } from '../view/summary';
+import type { HealthLine } from '../health';
 import { nameFromLog, printable } from '../visible-text';
 import type { Headline } from '../words/headlines';
 import { wholeLossFigure, spentFigure } from './figures';
@@ -35,7 +35,7 @@ export interface SessionRow extends LostAndSpent {
 }
 
 export interface DayBar extends SubtotalRow {
-  /** As parts of the dearest day. Undefined if the day has requests, but none with a price. */
+  /** From 0 to 1, which is the costliest day. Undefined if the day has requests, but none with a price. */
   heights: { spent: number; lost: number } | undefined;
 }
 
@@ -52,7 +52,7 @@ export interface Listed<Row> {
 /** An overview in words, for the terminal and for the editor. */
 export interface OverviewPage {
   headlines: Headline[];
-  verdict: LogVerdict;
+  health: HealthLine;
   notices: string[];
   note: string | undefined;
   chart: DayBar[];
@@ -75,7 +75,7 @@ export function overviewPage(overview: Overview, maxRows: number): OverviewPage 
   });
   return {
     headlines: words.overviewHeadlines(overview),
-    verdict: words.overviewVerdict(overview),
+    health: words.overviewHealth(overview),
     notices: words.overviewNotices(overview),
     note: words.overviewNote(overview),
     chart: chartOf(days),
@@ -99,7 +99,7 @@ export function overviewPage(overview: Overview, maxRows: number): OverviewPage 
   };
 }
 
-/** A log may come from another system, and Windows's rules take either kind of slash. */
+/** The folder's last name. The log may be from any system, and `win32` understands both kinds of slash. */
 const projectName = (folder: string): string => nameFromLog(win32.basename(folder) || folder);
 
 function figuresOf(tally: Tally, isInDoubt = false): LostAndSpent {
@@ -114,17 +114,8 @@ function subtotalRow({ name, tally, isInDoubt }: Subtotal, unnamed: string, shor
 
 const dayRow = (day: Subtotal): SubtotalRow => subtotalRow(day, t('No date'));
 
-function sessionRow({
-  path,
-  title,
-  agent,
-  project,
-  time,
-  tally,
-  subAgents,
-  isInDoubt,
-  costliest,
-}: SessionTally): SessionRow {
+function sessionRow(session: SessionTally): SessionRow {
+  const { path, title, agent, project, time, tally, subAgents, isInDoubt, costliest } = session;
   const facts = [
     agent === plain.name ? t('Request log') : agent,
     project !== undefined && projectName(project),
@@ -140,17 +131,25 @@ function sessionRow({
   };
 }
 
-/** A day with no requests keeps its place, with no figures. */
+/** Every date from `first` to `last`, or the latest MAX_CHART_DAYS of them. */
+function datesBetween(first: string, last: string): string[] {
+  const dates: string[] = [];
+  // Stepping from noon to noon is safe where clocks change for summer.
+  const noon = new Date(`${last}T12:00`);
+  while (date(noon.getTime()) >= first && dates.length < MAX_CHART_DAYS) {
+    dates.unshift(date(noon.getTime()));
+    noon.setDate(noon.getDate() - 1);
+  }
+  return dates;
+}
+
+/** A day with no requests gets an empty bar, so that the chart shows the gap. */
 function chartOf(days: readonly Subtotal[]): DayBar[] {
   const byName = new Map(days.map((day) => [day.name, day]));
   const [first, last] = [days.find((day) => day.name)?.name, days.findLast((day) => day.name)?.name];
   if (!first || !last) return [];
-  const names: string[] = [];
-  const noon = new Date(`${last}T12:00`);
-  for (; date(noon.getTime()) >= first && names.length < MAX_CHART_DAYS; noon.setDate(noon.getDate() - 1))
-    names.unshift(date(noon.getTime()));
-
-  const dearest = Math.max(Number.MIN_VALUE, ...names.map((name) => byName.get(name)?.tally.cost ?? 0));
+  const names = datesBetween(first, last);
+  const highestCost = Math.max(Number.MIN_VALUE, ...names.map((name) => byName.get(name)?.tally.cost ?? 0));
   return names.map((name) => {
     const day = byName.get(name);
     if (!day) return { name, hint: name, lost: '–', spent: '–', hasLoss: false, heights: { spent: 0, lost: 0 } };
@@ -158,7 +157,7 @@ function chartOf(days: readonly Subtotal[]): DayBar[] {
     const lost = wholeLossOf(day.tally).wasted ?? 0;
     return {
       ...dayRow(day),
-      heights: cost === undefined ? undefined : { spent: cost / dearest, lost: Math.min(cost, lost) / dearest },
+      heights: cost === undefined ? undefined : { spent: cost / highestCost, lost: Math.min(cost, lost) / highestCost },
     };
   });
 }

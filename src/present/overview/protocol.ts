@@ -1,18 +1,11 @@
 import type { RequestLocation } from './model';
 import type { OverviewPage } from './page';
+import type { Scope } from './scope';
 
 export type OverviewStatus =
   | { kind: 'opening' }
   | { kind: 'shown'; page: OverviewPage; reading: 'going' | 'done' | 'stopped' }
   | { kind: 'fault'; message: string };
-
-/** What the user has chosen to look at. */
-export interface Scope {
-  /** The period ends today. Undefined for all time. */
-  days: number | undefined;
-  /** Logs and folders. With none, the usual places. */
-  paths: string[];
-}
 
 /** What the overview's view asks of the extension. */
 export interface OverviewActions {

@@ -4,7 +4,7 @@ import { promptTokensOf } from '../../apis/outcome';
 import { remembered } from '../../log/maps';
 import { stampOf } from '../hashes';
 
-/** Why a request's cost is not a whole measurement. They mean what they do in `Totals`. */
+/** The reasons why a request's cost may be inexact or incomplete. `Totals` has a count under each of these names. */
 const COST_GAPS = ['estimated', 'unknown', 'unpriced', 'withoutOutput'] as const;
 type CostGap = (typeof COST_GAPS)[number];
 
@@ -18,9 +18,9 @@ export interface FindingShare {
   estimated: boolean;
 }
 
-/** As much of a request as sums across logs need. It is plain data, with no text of the prompt. */
+/** What the overview keeps of one request. It is plain data, and has no text of the prompt. */
 export interface CountedRequest {
-  /** The same in every log that repeats the request. Undefined where nothing tells it from a second sending. */
+  /** Equal for copies of one request in different logs. Undefined if the request has neither an id nor a time. */
   identity: string | undefined;
   line: number;
   time: number | undefined;
@@ -28,13 +28,13 @@ export interface CountedRequest {
   cost: number | undefined;
   prompt: number;
   read: number;
-  /** Of the copies of a request, the one with the most of this is counted. */
+  /** How much the log knows of the request. If several logs have it, the copy with the highest value is counted. */
   detail: number;
   lacks: CostGap[] | undefined;
   shares: FindingShare[] | undefined;
 }
 
-/** A sum of shares. */
+/** The losses of several requests, added up. */
 export interface Loss {
   count: number;
   wasted: number | undefined;
@@ -44,13 +44,15 @@ export interface Loss {
   unpriced: number;
 }
 
+/** The sums over a set of requests, such as those of one day. `prompt` and `read` are tokens. */
 export interface Tally extends Record<CostGap, number> {
   requests: number;
   cost: number | undefined;
   prompt: number;
   read: number;
+  /** Lost to breaks. */
   broken: Loss;
-  /** Repeats that were paid in full with no break, as for want of a breakpoint. */
+  /** Lost with no break: repeated text that was paid in full, for example because the request had no breakpoint. */
   unread: Loss;
 }
 
@@ -75,7 +77,8 @@ export function countedRequestsIn({ requests, findings }: Analysis): CountedRequ
     const { exchange, usage, measured, outline, previous } = request;
     const totals = totalsOf([request]);
     const lacks = COST_GAPS.filter((lack) => totals[lack] > 0);
-    // Its reader has already left out what one log repeats, so these are requests of their own.
+    // Two equal identities within one log are two real requests, since the log's reader drops rows that are only
+    // repeated. They are numbered to keep them apart.
     const identity = identityOf(request);
     const earlier = timesSeen.get(identity) ?? 0;
     timesSeen.set(identity, earlier + 1);
@@ -87,7 +90,8 @@ export function countedRequestsIn({ requests, findings }: Analysis): CountedRequ
       cost: request.cost,
       prompt: usage ? promptTokensOf(usage) : 0,
       read: usage?.cacheRead ?? 0,
-      // Usage says what it cost, a predecessor whether it broke, and the prompt why.
+      // Usage matters most, as it gives the cost. A predecessor shows whether the cache broke, and the prompt shows
+      // why.
       detail: (measured ? 4 : 0) + (previous ? 2 : 0) + (outline ? 1 : 0),
       lacks: lacks.length > 0 ? lacks : undefined,
       shares: shares.get(request),
@@ -103,11 +107,12 @@ export function identityOf(request: Request): string | undefined {
   return name && measured ? `${name} ${promptTokensOf(measured)} ${measured.cacheRead}` : name;
 }
 
-/** Only a break has a loss of its own. The requests of another finding share its estimate equally. */
+/** Each break has its own loss. Any other finding has one estimate, which its requests share equally. */
 function lossIn(finding: Finding, request: Request): Pick<FindingShare, 'wasted' | 'lostTokens' | 'estimated'> {
-  const own = finding.kind === 'breaks' ? request.break : undefined;
-  const { wasted, lostTokens, estimated } = own ?? finding;
-  const part = (whole: number | undefined): number | undefined => whole && whole / (own ? 1 : finding.requests.length);
+  const ownBreak = finding.kind === 'breaks' ? request.break : undefined;
+  const { wasted, lostTokens, estimated } = ownBreak ?? finding;
+  const sharedBy = ownBreak ? 1 : finding.requests.length;
+  const part = (whole: number | undefined): number | undefined => whole && whole / sharedBy;
   return { wasted: part(wasted), lostTokens: part(lostTokens), estimated };
 }
 

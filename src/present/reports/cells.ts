@@ -10,6 +10,11 @@ export function columnTitles(): string[] {
   return ['#', t('line'), t('time'), ...SEGMENTS, t('count'), 'cache_write', 'cache_read', t('cost'), t('verdict')];
 }
 
+export function isHashColumn(column: number): boolean {
+  return column >= 3 && column <= 5;
+}
+
+/** The columns that hold numbers. */
 export function isRightAligned(column: number): boolean {
   return column < 2 || (column >= 6 && column <= 9);
 }

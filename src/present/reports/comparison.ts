@@ -7,7 +7,7 @@ import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { safeJson } from './json';
 import { escapeMarkdown } from './markdown';
-import type { Style } from './terminal';
+import { type Style, widest } from './terminal-text';
 
 const STATUSES: Record<ComparedFinding['status'], () => string> = {
   new: () => t('New'),
@@ -16,7 +16,19 @@ const STATUSES: Record<ComparedFinding['status'], () => string> = {
   fixed: () => t('Fixed'),
 };
 
-const latestOf = (finding: ComparedFinding): RunFinding => ('after' in finding ? finding.after : finding.before);
+/** The finding as the first run has it, if it does. */
+function beforeOf(finding: ComparedFinding): RunFinding | undefined {
+  return finding.status === 'new' ? undefined : finding.before;
+}
+
+/** The finding as the second run has it, if it does. */
+function afterOf(finding: ComparedFinding): RunFinding | undefined {
+  return finding.status === 'new' || finding.status === 'remaining' ? finding.after : undefined;
+}
+
+function latestOf(finding: ComparedFinding): RunFinding {
+  return finding.status === 'new' || finding.status === 'remaining' ? finding.after : finding.before;
+}
 
 function whyUntested({ because, before: { needs } }: ComparedFinding & { status: 'untested' }): string {
   switch (because) {
@@ -72,34 +84,33 @@ function figureRows({ before, after }: Comparison): string[][] {
 }
 
 function amountOf(finding: ComparedFinding): string {
-  const sides = ['before' in finding && finding.before, 'after' in finding && finding.after].filter(
-    (side) => side !== false,
-  );
+  const sides = [beforeOf(finding), afterOf(finding)].filter((side) => side !== undefined);
   return sides.map((side) => `${side.loss}, ${counted.requests(side.count)}`).join(' → ');
 }
 
 function sentencesOn(finding: ComparedFinding, excerpts: boolean): string[] {
-  const { summary, bareSummary, advice } = latestOf(finding);
-  const what = excerpts ? summary : bareSummary;
+  const { summary, summaryWithoutExcerpts, advice } = latestOf(finding);
+  const what = excerpts ? summary : summaryWithoutExcerpts;
   return finding.status === 'fixed' ? [what] : [what, finding.status === 'untested' ? whyUntested(finding) : advice];
 }
 
 export function terminalComparison(comparison: Comparison, style: Style): string {
   const rows = figureRows(comparison);
-  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const widths = [0, 1, 2].map((column) => widest(rows.map((row) => row[column] ?? '')));
   const table = rows.map((row) =>
     row
       .map((cell, column) => (column === 0 ? cell.padEnd(widths[0] ?? 0) : cell.padStart(widths[column] ?? 0)))
       .join('   '),
   );
   const findings = comparison.findings.map((finding) => {
-    const title = `${style(finding.status === 'fixed' ? 'bold' : 'yellow', STATUSES[finding.status]())}  ${CAUSES[latestOf(finding).cause].label()} (${amountOf(finding)})`;
+    const status = style(finding.status === 'fixed' ? 'bold' : 'yellow', STATUSES[finding.status]());
+    const title = `${status}  ${CAUSES[latestOf(finding).cause].label()} (${amountOf(finding)})`;
     return [title, ...sentencesOn(finding, true).map((sentence) => `  ${sentence}`)].join('\n');
   });
   return [style('bold', statusCounts(comparison)), table.join('\n'), ...findings].join('\n\n');
 }
 
-/** So many findings keep the report short enough for a pull request. */
+/** Keeps the report short enough for a pull request. */
 const MAX_LISTED = 20;
 
 /** Without `excerpts` it holds no prompt text. */
@@ -119,7 +130,7 @@ export function markdownComparison(comparison: Comparison, excerpts = false): st
 
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. */
 export function jsonComparison({ before, after, findings }: Comparison): string {
-  const sideOf = (side: RunFinding | false): object | null =>
+  const sideOf = (side: RunFinding | undefined): object | null =>
     side ? { count: side.count, wasted: side.wasted ?? null } : null;
   return safeJson({
     version: 1,
@@ -134,8 +145,8 @@ export function jsonComparison({ before, after, findings }: Comparison): string 
         summary,
         advice,
         whyUntested: finding.status === 'untested' ? whyUntested(finding) : undefined,
-        before: sideOf('before' in finding && finding.before),
-        after: sideOf('after' in finding && finding.after),
+        before: sideOf(beforeOf(finding)),
+        after: sideOf(afterOf(finding)),
       };
     }),
   });

@@ -5,7 +5,7 @@ import { quoted } from '../visible-text';
 import { explanationOf, sentence } from '../words/breaks';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
-import { barePlaceOf, placeOf } from '../words/divergences';
+import { publicPlaceOf, placeOf } from '../words/divergences';
 import { shownChange, sidesOf } from '../words/excerpts';
 import { LINE_FAULTS } from '../words/faults';
 import { findingWords, minorFindingsSentence } from '../words/findings';
@@ -14,7 +14,7 @@ import { headlinesOf } from '../words/headlines';
 import { noticesOf, originSentence } from '../words/notices';
 import { cellsOf, columnTitles, isRightAligned } from './cells';
 
-/** Keeps code spans, and makes all else plain text. */
+/** Escapes all Markdown outside backticks, so that text from a log cannot become a link, an image or a mention. */
 export function escapeMarkdown(text: string): string {
   const escaped = (prose: string): string => prose.replace(/[\\*_[\]<>&|~$#!@]|:(?=\/)|(?<=www)\./g, '\\$&');
   return text
@@ -46,7 +46,7 @@ export function markdownReport(reading: Reading, excerpts: boolean): string {
 }
 
 function placeText(divergence: Divergence, excerpts: boolean): string {
-  return excerpts ? quoted(placeOf(divergence)) : barePlaceOf(divergence);
+  return excerpts ? quoted(placeOf(divergence)) : publicPlaceOf(divergence);
 }
 
 function findingSections(reading: Reading, excerpts: boolean): string[] {
@@ -57,8 +57,8 @@ function findingSections(reading: Reading, excerpts: boolean): string[] {
 }
 
 function findingText(finding: Finding, reading: Reading, excerpts: boolean): string {
-  const { loss, summary, bareSummary, remarks, advice } = findingWords(finding, reading);
-  const what = excerpts ? summary : bareSummary;
+  const { loss, summary, summaryWithoutExcerpts, remarks, advice } = findingWords(finding, reading);
+  const what = excerpts ? summary : summaryWithoutExcerpts;
   const title = `${CAUSES[finding.cause].label()}: ${escapeMarkdown(loss)}, ${counted.requests(finding.requests.length)}`;
   return `**${title}.** ${escapeMarkdown([what, ...remarks, advice].join(' '))}`;
 }

@@ -2,11 +2,9 @@ import { blameFor } from '../../analysis/blame';
 import { withoutSecrets } from '../../secrets/secrets';
 import { mergedFindingWords } from '../overview/finding-words';
 import type { Subtotal, MergedFinding, Overview, SessionTally } from '../overview/model';
-import { isWhole, overviewNotices, overviewVerdict } from '../overview/words';
+import { isWhole, overviewHealth, overviewNotices } from '../overview/words';
 import { safeJson } from './json';
 import { tallyFields } from './tally-json';
-
-const HEALTH = { healthy: 'healthy', losing: 'losing', unproven: 'cannot-judge' } as const;
 
 const timeField = (time: number | undefined): string | null =>
   time === undefined ? null : new Date(time).toISOString();
@@ -14,13 +12,13 @@ const nameField = (name: string | undefined): string | null => (name === undefin
 
 /** Fields may be added here, but none removed or changed: see docs/overview.md. What is unknown is null. */
 export function overviewJson(overview: Overview): string {
-  const { tone, text } = overviewVerdict(overview);
+  const health = overviewHealth(overview);
   const groups = (field: string, list: readonly Subtotal[]): object[] =>
     list.map(({ name, tally }) => ({ [field]: nameField(name), ...tallyFields(tally) }));
   return safeJson({
     version: 1,
-    health: HEALTH[tone],
-    summary: text,
+    health: health.kind,
+    summary: health.text,
     since: timeField(overview.since),
     complete: isWhole(overview),
     totals: {

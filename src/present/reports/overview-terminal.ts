@@ -2,21 +2,16 @@ import { t } from '@vscode/l10n';
 import { count } from '../figures';
 import type { LostAndSpent, SubtotalRow, Listed, OverviewPage } from '../overview/page';
 import { printable } from '../visible-text';
-import type { Style } from './terminal';
+import { findingColumns, headlinesLine, type Style, widest } from './terminal-text';
 
 const BAR_WIDTH = 30;
 
-const widthOf = (texts: readonly string[]): number => Math.max(0, ...texts.map((text) => text.length));
-
 export function overviewTerminal(page: OverviewPage, style: Style): string {
-  const { headlines, verdict, notices, note, sessions, skipped } = page;
-  const figures = headlines.map(
-    ({ figure, label, tone }) => `${style(tone === 'loss' ? 'yellow' : 'bold', figure)} ${label}`,
-  );
+  const { headlines, health, notices, note, sessions, skipped } = page;
   const groups = (title: string, list: Listed<SubtotalRow>): string[] =>
     table(title, list, style, ({ hint }) => [hint]);
   const sections = [
-    [figures.join('   '), verdict.text, ...[...notices, note].map((line) => line && style('dim', line))],
+    [headlinesLine(headlines, style), health.text, ...[...notices, note].map((line) => line && style('dim', line))],
     findingLines(page, style),
     table(t('Sessions'), sessions, style, ({ title, facts, path, costliest }) => [
       `${title}  ${style('dim', facts.join(' · '))}`,
@@ -44,16 +39,14 @@ function moreLine({ unlisted }: Listed<unknown>): string {
 }
 
 function findingLines({ findings, minorFindings }: OverviewPage, style: Style): string[] {
-  const { rows } = findings;
-  const [lossWidth, timesWidth] = [widthOf(rows.map(({ loss }) => loss)), widthOf(rows.map(({ times }) => times))];
-  const indent = ' '.repeat(lossWidth + timesWidth + 6);
+  const rows = findings.rows.map(({ loss, times, summary, remarks, advice, costliest }) => ({
+    loss,
+    times,
+    lines: [[summary, ...remarks].join(' '), advice, style('dim', printable(`${costliest.path}:${costliest.line}`))],
+  }));
   return [
     rows.length > 0 ? style('bold', t('What to fix')) : '',
-    ...rows.flatMap(({ loss, times, summary, remarks, advice, costliest }) => [
-      `  ${style('yellow', loss.padStart(lossWidth))}  ${times.padStart(timesWidth)}  ${[summary, ...remarks].join(' ')}`,
-      indent + advice,
-      indent + style('dim', printable(`${costliest.path}:${costliest.line}`)),
-    ]),
+    ...findingColumns(rows, style),
     moreLine(findings),
     minorFindings ? style('dim', minorFindings) : '',
   ];
@@ -69,7 +62,7 @@ function table<Row extends LostAndSpent>(
   if (list.rows.length === 0) return [];
   const titles = { lost: t('lost'), spent: t('spent') };
   const all = [titles, ...list.rows];
-  const [lostWidth, spentWidth] = [widthOf(all.map(({ lost }) => lost)), widthOf(all.map(({ spent }) => spent))];
+  const [lostWidth, spentWidth] = [widest(all.map(({ lost }) => lost)), widest(all.map(({ spent }) => spent))];
   const cells = ({ lost, spent }: typeof titles): string =>
     `  ${lost.padStart(lostWidth)}  ${spent.padStart(spentWidth)}`;
   return [

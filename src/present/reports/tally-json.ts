@@ -1,6 +1,6 @@
 import type { Loss, Tally } from '../overview/tally';
 
-/** With no loss it is 0, and with a loss of unknown size null. */
+/** 0 if nothing was lost, and null if something was but the amount is unknown. */
 const known = ({ count }: Loss, value: number | undefined): number | null => (count === 0 ? 0 : (value ?? null));
 
 /** The fields mean what they do in a report's totals. */

@@ -15,18 +15,15 @@ import { findingWords, minorFindingsSentence } from '../words/findings';
 import { healthSentence } from '../words/health';
 import { headlinesOf } from '../words/headlines';
 import { noticesOf } from '../words/notices';
-import { cellsOf, columnTitles, isRightAligned } from './cells';
-
-export type Style = (format: 'bold' | 'dim' | 'yellow', text: string) => string;
+import { cellsOf, columnTitles, isHashColumn, isRightAligned } from './cells';
+import { findingColumns, headlinesLine, type Style, widest } from './terminal-text';
 
 const INDENT = ' '.repeat(6);
 
 export function terminalReport(reading: Reading, style: Style): string {
-  const headline = headlinesOf(reading).map(
-    ({ figure, label, tone }) => `${style(tone === 'loss' ? 'yellow' : 'bold', figure)} ${label}`,
-  );
+  const notices = noticesOf(reading).map((notice) => style('dim', notice));
   const sections = [
-    [headline.join('   '), healthSentence(reading), ...noticesOf(reading).map((notice) => style('dim', notice))],
+    [headlinesLine(headlinesOf(reading), style), healthSentence(reading), ...notices],
     findingLines(reading, style),
     tableLines(reading, style),
     problemLines(reading, style),
@@ -39,43 +36,31 @@ function findingLines(reading: Reading, style: Style): string[] {
   const minor = minorFindingsSentence(reading);
   const findings = reading.findings
     .filter((finding) => !finding.isMinor)
-    .map((finding) => ({
-      ...findingWords(finding, reading),
-      search: searchAdvice(sourceWordsOfFinding(finding)),
-      times: `${finding.requests.length}×`,
-    }));
-  const [lossWidth, timesWidth] = [
-    widest(findings.map(({ loss }) => loss)),
-    widest(findings.map(({ times }) => times)),
-  ];
-  const indent = ' '.repeat(lossWidth + timesWidth + 6);
+    .map((finding) => {
+      const { loss, summary, remarks, advice } = findingWords(finding, reading);
+      const search = searchAdvice(sourceWordsOfFinding(finding));
+      const hints = (search ? [advice, search] : [advice]).map((hint) => style('dim', hint));
+      return { loss, times: `${finding.requests.length}×`, lines: [summary, ...remarks, ...hints] };
+    });
   return [
     ...(findings.length > 0 ? [style('bold', t('What to fix'))] : []),
-    ...findings.flatMap(({ loss, times, summary, remarks, advice, search }) => [
-      `  ${style('yellow', loss.padStart(lossWidth))}  ${times.padStart(timesWidth)}  ${summary}`,
-      ...remarks.map((remark) => indent + remark),
-      indent + style('dim', advice),
-      ...(search ? [indent + style('dim', search)] : []),
-    ]),
+    ...findingColumns(findings, style),
     ...(minor ? [style('dim', minor)] : []),
   ];
 }
 
-function widest(texts: readonly string[]): number {
-  return texts.reduce((width, text) => Math.max(width, text.length), 0);
-}
-
 function tableLines(reading: Reading, style: Style): string[] {
   const { requests } = reading;
-  const titles = columnTitles().map((title, column) => (column >= 3 && column <= 5 ? ` ${title}` : title));
-  const cells = new Map(
-    requests.map((request) => [request, cellsOf(request, (hash, changed) => (changed ? `[${hash}]` : ` ${hash} `))]),
-  );
+  // Every hash has a bracket or a space before it, so its title gets a space too.
+  const titles = columnTitles().map((title, column) => (isHashColumn(column) ? ` ${title}` : title));
+  const bracketIfChanged = (hash: string, changed: boolean): string => (changed ? `[${hash}]` : ` ${hash} `);
+  const cells = new Map(requests.map((request) => [request, cellsOf(request, bracketIfChanged)]));
   const widths = titles.map((title, column) =>
     widest([title, ...Array.from(cells.values(), (row) => row[column] ?? '')]),
   );
-  const layOut = (row: readonly string[]): string =>
-    `  ${row.map((cell, column) => (isRightAligned(column) ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0))).join('  ')}`.trimEnd();
+  const pad = (cell: string, column: number): string =>
+    isRightAligned(column) ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
+  const layOut = (row: readonly string[]): string => `  ${row.map(pad).join('  ')}`.trimEnd();
   const heading = ({ title, text }: Group): string => `${style('bold', title)}  ${text}`.trimEnd();
 
   const lines = [style('dim', layOut(titles))];

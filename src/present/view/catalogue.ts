@@ -4,12 +4,15 @@ import { type Conversation, conversationIdOf, type Group, groupRequests, turnIdO
 import type { Reading } from '../reading';
 import { parseRowId } from './row-id';
 
-/** It is stored with the view. Only the cause of a break goes by its line alone, since a request has one such cause. */
+/**
+ * The id of a finding, which is stored with the view. A request can start only one finding of breaks, so its line is
+ * enough there. It can start several hidden or latent findings, so those use their keys.
+ */
 export function findingIdOf({ kind, key, cause, requests: [first] }: Finding): string {
   return kind === 'hidden' || kind === 'latent' ? `${cause}@${key}` : `${cause}@${first.line}`;
 }
 
-/** A reading, with its requests, groups and findings found by id. */
+/** Looks up the requests, groups and findings of a reading by the ids that the view uses. */
 export class Catalogue {
   readonly conversations: Conversation[];
   readonly sideCalls: Group | undefined;

@@ -6,12 +6,13 @@ import { groupBy } from '../../log/maps';
 import { type Charge, CHARGES, dollars, listCost, type PricedPass, sumKnown, tokensFor } from '../../providers/cost';
 import { costOfAll, count, money, rate, UNKNOWN, withPlus } from '../figures';
 import * as counted from '../words/counts';
+import { missingOutputNotice, unknownUsageNotice } from '../words/notices';
 import { titleOf } from '../words/requests';
 import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
 import { type Filter, NO_FILTER } from './state';
 
-/** Enough for the lines to visibly add up. */
+/** Decimal places. With fewer, the lines would not seem to add up to the total. */
 const DIGITS = 4;
 
 const LABELS: Record<Charge, () => string> = {
@@ -22,6 +23,7 @@ const LABELS: Record<Charge, () => string> = {
   output: () => t('Output'),
 };
 
+/** The pop-up that breaks a cost down into tokens × rate = dollars. */
 export interface CostCard {
   title: string;
   lines: { label: string; tokens: string; rate: string; dollars: string }[];
@@ -59,14 +61,10 @@ function card(title: string, requests: readonly Request[]): CostCard {
     );
   }
   const notes = [
-    totals.unknown > 0 && t('Usage is unknown for {0}, which the totals leave out.', counted.requests(totals.unknown)),
+    totals.unknown > 0 && unknownUsageNotice(totals.unknown),
     requests.some(({ failed, usage }) => failed && !usage) && t('A failed request has no usage in the log.'),
     totals.estimated > 0 && t('~ is an estimate: the log’s usage is missing or incomplete here.'),
-    totals.loggedWithoutOutput > 0 &&
-      t(
-        'The log has no output count for {0}, so costs leave that output out.',
-        counted.requests(totals.loggedWithoutOutput),
-      ),
+    totals.loggedWithoutOutput > 0 && missingOutputNotice(totals.loggedWithoutOutput),
     totals.unpriced > 0 && t('No price is known for this model. Give it in the `prefixbreak.prices` setting.'),
     used.some(({ usage }) => usage?.billed !== undefined) && t('The total is what the gateway says it charged.'),
   ];
@@ -81,7 +79,10 @@ function card(title: string, requests: readonly Request[]): CostCard {
   };
 }
 
-/** A pass has several rates of its own, so its line shows their mean. */
+/**
+ * An extra pass is work that the server did beside the request, such as a compaction. Its tokens have several rates,
+ * and its one line shows their mean.
+ */
 function extraPassLine({ pass, rates }: PricedPass): CostCard['lines'][number] {
   const tokens = promptTokensOf(pass) + (pass.output ?? 0);
   const cost = rates && listCost(pass, rates);

@@ -11,7 +11,9 @@ import type { Filter } from './state';
 
 type Matcher = (request: Request) => boolean;
 
-/** The searched text of each request, by its number. It is worded once a reading, and not on every key. */
+/**
+ * The text that the filter searches, for each request in order. It is built once for a reading, not at every keystroke.
+ */
 const searchedTexts = new WeakMap<Catalogue, string[]>();
 
 export function matcherFor(filter: Filter, catalogue: Catalogue): Matcher {
@@ -27,14 +29,14 @@ export function matcherFor(filter: Filter, catalogue: Catalogue): Matcher {
     hasText(request);
 }
 
-/** Several words are sought as a phrase if the log has that phrase, such as "Turn 3". Else each is sought alone. */
+/** Several words are matched as a phrase if any request has that phrase, such as "Turn 3". Otherwise all must occur. */
 function textMatcherFor(sought: string, catalogue: Catalogue): Matcher {
   const words = sought.toLowerCase().split(/\s+/).filter(Boolean);
   if (words.length === 0) return () => true;
   const texts = searchedTexts.get(catalogue) ?? catalogue.reading.requests.map((one) => textOf(one, catalogue));
   searchedTexts.set(catalogue, texts);
 
-  // "Turn 3" is not the start of "Turn 30".
+  // The lookahead keeps "Turn 3" from matching "Turn 30".
   const phrase = new RegExp(words.join(' ').replace(/[^\p{L}\p{N} ]/gu, escaped) + '(?!(?<=\\d)\\d)', 'u');
   const isPhrase = words.length > 1 && texts.some((text) => phrase.test(text));
   return ({ number }) => {

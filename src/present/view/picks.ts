@@ -54,7 +54,10 @@ export function divergencePicks(catalogue: Catalogue, text: string): PickItem[] 
     .flatMap((request) => partsOf(request).map((part) => breakPick(request, part)));
 }
 
-/** The requests that have a prompt. Beside `other`: its predecessor first, then those nearest to it. */
+/**
+ * The requests whose prompts are in the log. If `other` is given, its predecessor comes first, then the requests
+ * nearest to it.
+ */
 export function requestPicks(catalogue: Catalogue, text: string, other?: Request): PickItem[] {
   const distance = (request: Request): number =>
     request === other?.previous ? 0 : Math.abs(request.number - (other?.number ?? 0));
@@ -91,10 +94,11 @@ export function pathPicks(divergences: Divergence[], part: number | 'why' | unde
     .map((divergence) => ({ value: divergence.path, label: placeOf(divergence), description: '' }));
 }
 
-/** The break after or before a request, going round at the ends. */
+/** The break after or before a row. After the last break comes the first. */
 export function neighbourBreak(catalogue: Catalogue, from: string, direction: 1 | -1): string | undefined {
   const { broken } = catalogue.reading;
   const groupStart = catalogue.group(from)?.requests[0]?.number;
+  // A group's row counts as just before its first request.
   const number = catalogue.requestOf(from)?.number ?? (groupStart ?? 0) - 0.5;
   const found =
     direction === 1

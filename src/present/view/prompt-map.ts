@@ -19,6 +19,7 @@ export interface MapRange {
   label: string;
 }
 
+/** The picture of one prompt: its segments to scale, what was read and written, and where it differs. */
 export interface PromptMap {
   segments: MapRange[];
   usage: (MapRange & { kind: 'read' | 'written' | 'uncached' })[];
@@ -30,7 +31,7 @@ export interface PromptMap {
 export function promptMapOf(request: Request, outline: Outline, prompt: Prompt): PromptMap {
   const blocks = SEGMENTS.flatMap((segment) => blocksOf(outline[segment]));
   const parts = SEGMENTS.flatMap((segment) => prompt.blocks(segment));
-  const tokensUpTo = scaleOf(request, outline);
+  const tokensUpTo = bytesToTokens(request, outline);
   const total = tokensUpTo(outline.size) || 1;
   const tokensBefore = (block: number, bytesIn = 0): number => tokensUpTo(sizeBetween(outline, 0, block) + bytesIn);
   const starts = { tools: 0, system: outline.tools.length, messages: headLength(outline) };
@@ -73,8 +74,11 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
   };
 }
 
-/** Bytes to tokens. Where the read ended is known in both, so the scale is pinned there. */
-function scaleOf(
+/**
+ * Converts a position in the prompt from bytes to tokens. The end of the cache read is known in both units, so the
+ * parts before and after it are scaled separately, and the picture shows the read ending exactly on its breakpoint.
+ */
+function bytesToTokens(
   { usage, blocksRead = 0, tokensPerByte, rules }: Request,
   outline: Outline,
 ): (bytes: number) => number {

@@ -70,6 +70,6 @@ export interface ViewEvents {
   progressed(part: number): void;
   /** Selects a row, which the extension already counts as selected. */
   reveal(id: string): void;
-  /** Does nothing. Its answer shows that the view has had all earlier messages. */
+  /** Does nothing. Once it is answered, the view has received all earlier messages. */
   ping(): void;
 }

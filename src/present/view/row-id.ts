@@ -1,18 +1,24 @@
 import type { Broken } from '../../analysis/model';
 
-/** Rows are named by line numbers, which stay the same while a log grows. The names are stored with the view. */
+/**
+ * The id of a request's row, or of a row of its break. It is made from the line number, which stays the same while the
+ * log grows. These ids are stored with the view.
+ */
 export function rowId(line: number, part?: number | 'why'): string {
   return part === undefined ? `r${line}` : `r${line}.${part}`;
 }
 
-/** The request that a row belongs to, and which divergence of its break or its explanation the row is. */
+/**
+ * `part` is the index of a divergence, 'why' for the row that explains a break, and undefined for the request's own
+ * row.
+ */
 export function parseRowId(id: string): { line: number; part: number | 'why' | undefined } | undefined {
   const [, line, part] = /^r(\d+)(?:\.(\d+|why))?$/.exec(id) ?? [];
   if (line === undefined) return undefined;
   return { line: Number(line), part: part === undefined || part === 'why' ? part : Number(part) };
 }
 
-/** The rows of a break: why it missed, where the prompts do not say, and then each divergence. */
+/** The rows under a break: an explanation, if its cause is not a divergence, and then one row for each divergence. */
 export function partsOf({ break: { circumstance, divergences } }: Broken): (number | 'why')[] {
   return [...(circumstance || divergences.length === 0 ? (['why'] as const) : []), ...divergences.keys()];
 }

@@ -13,7 +13,7 @@ import { caveatOf } from '../words/requests';
 import type { Catalogue } from './catalogue';
 import { partsOf } from './row-id';
 
-/** More digits would not fit a column at half width. */
+/** Larger sums are rounded, as in 1.2M, to fit their column when the view has half of the window. */
 const MAX_EXACT_SUM = 1e6;
 
 export interface TreePosition {
@@ -54,9 +54,9 @@ export interface RequestRow extends UsageFigures {
 
 export interface BreakRow {
   kind: 'break';
-  /** A place, or a sentence where there is no text to show. */
+  /** The path of the change, or a sentence if there is no change to quote. */
   text: string;
-  /** `item` is the start of the place, for a narrow view. */
+  /** `item` is the first step of the path, which a narrow view shows instead of the whole. */
   change: (ShownChange & { item: string }) | undefined;
   /** On the first row of a break. */
   loss: string | undefined;

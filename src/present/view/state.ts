@@ -21,7 +21,7 @@ const ViewState = z.object({
   /** Whether groups are folded, apart from those in `foldExceptions`. */
   folded: flag(false),
   foldExceptions: z.catch(z.array(z.string()), () => [SIDE_CALLS]),
-  /** A filter unfolds all that it finds. These folds come back when it is cleared. */
+  /** The folds from before filtering. A filter unfolds everything, and these are restored when it is cleared. */
   unfilteredFolds: z.catch(
     z.optional(z.object({ folded: z.boolean(), foldExceptions: z.array(z.string()) })),
     undefined,

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { shorten } from '../../log/text';
 import { count } from '../figures';
-import { healthOf } from '../health';
+import { type HealthLine, healthOf } from '../health';
 import { sourceWordsOfFinding } from '../source-words';
 import { printable } from '../visible-text';
 import { CAUSES } from '../words/causes';
@@ -32,19 +32,13 @@ export interface FindingItem extends FindingWords {
   isMinor: boolean;
 }
 
-/** How the log stands, in one sentence. */
-export interface LogVerdict {
-  tone: 'healthy' | 'losing' | 'unproven';
-  text: string;
-}
-
 /** All that the view shows above the tree. Its size does not grow with the log. */
 export interface Summary {
   requests: number;
   headlines: Headline[];
   notices: string[];
-  verdict: LogVerdict;
-  /** Stands for the minor findings while they are folded away. */
+  health: HealthLine;
+  /** The sentence that is shown in place of the minor findings, and unfolds them. */
   minorFindings: string | undefined;
   findings: FindingItem[];
   unlistedFindings: number;
@@ -53,8 +47,6 @@ export interface Summary {
   choices: Record<'model' | 'conversation' | 'cause', Choice[]>;
   costliestBreak: string | undefined;
 }
-
-const TONES = { healthy: 'healthy', losing: 'losing', 'cannot-judge': 'unproven' } as const;
 
 export function summaryOf(catalogue: Catalogue): Summary {
   const { reading } = catalogue;
@@ -66,15 +58,15 @@ export function summaryOf(catalogue: Catalogue): Summary {
     requests: reading.requests.length,
     headlines: headlinesOf(reading),
     notices: noticesOf(reading),
-    verdict: { tone: TONES[health.kind], text: healthSentence(reading, health) },
+    health: { kind: health.kind, text: healthSentence(reading, health) },
     findings: reading.findings.slice(0, MAX_FINDINGS).map((finding) => {
-      const { request: worst, divergence } = finding.example;
+      const { request: costliestRequest, divergence } = finding.example;
       return {
         ...findingWords(finding, reading),
         isMinor: finding.isMinor,
         id: findingIdOf(finding),
         times: `${count(finding.requests.length)}×`,
-        row: rowId(worst.line),
+        row: rowId(costliestRequest.line),
         hasSourceWords: sourceWordsOfFinding(finding).length > 0,
         hasDiff: divergence?.positions !== undefined,
       };

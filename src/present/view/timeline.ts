@@ -8,7 +8,7 @@ import { matcherFor } from './filter';
 import { rowId } from './row-id';
 import type { Filter } from './state';
 
-/** The shortest life of an entry. */
+/** A longer pause gets a dashed line. No provider's entries expire sooner. */
 const IDLE_GAP = 5 * MINUTE;
 
 export interface Bar {
@@ -25,7 +25,10 @@ export interface Timeline {
   requestsPerBar: number;
 }
 
-/** With more requests than room, a bar stands for several and shows the one that matters most. */
+/**
+ * If there are more requests than bars, each bar shows the costliest break among its requests, or else the costliest
+ * one.
+ */
 export function timelineOf(catalogue: Catalogue, filter: Filter, maxBars: number): Timeline {
   const { requests } = catalogue.reading;
   const matches = matcherFor(filter, catalogue);

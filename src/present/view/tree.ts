@@ -27,11 +27,13 @@ export function indexOfRow(nodes: readonly TreeNode[], id: string): number {
   if (!id) return -1;
   const line = parseRowId(id)?.line;
   return nodes.findIndex(({ content }) =>
-    'group' in content ? content.group.id === id : content.request.line === line && idOf(content) === id,
+    content.kind === 'request' || content.kind === 'break'
+      ? content.request.line === line && idOf(content) === id
+      : content.group.id === id,
   );
 }
 
-const requestRow = (request: Request): Content => ({ kind: 'request', request });
+const requestContent = (request: Request): Content => ({ kind: 'request', request });
 
 export interface Layout {
   /** The rows that the tree shows, top to bottom. */
@@ -46,7 +48,7 @@ export function layOutTree(catalogue: Catalogue, shape: TreeShape): Layout {
   const isMatch = (request: Request): boolean => matched[request.number - 1] === true;
   const alsoShown = catalogue.requestOf(shape.alsoShown);
   const isShown = (request: Request): boolean => isMatch(request) || request === alsoShown;
-  const groupRows = (kind: 'conversation' | 'turn', groups: (Group | Conversation)[]): Content[] =>
+  const groupContents = (kind: 'conversation' | 'turn', groups: (Group | Conversation)[]): Content[] =>
     groups
       .filter((group) => group.requests.some(isShown))
       .map((group) => ({ kind, group, open: isOpen(shape, group.id) }));
@@ -59,15 +61,15 @@ export function layOutTree(catalogue: Catalogue, shape: TreeShape): Layout {
     }
     const { group, open } = content;
     if (!open) return undefined;
-    return 'turns' in group ? groupRows('turn', group.turns) : group.requests.filter(isShown).map(requestRow);
+    return 'turns' in group ? groupContents('turn', group.turns) : group.requests.filter(isShown).map(requestContent);
   };
 
   const [only] = conversations.length === 1 ? conversations : [];
   const roots = shape.byCost
-    ? reading.requests.filter(isShown).sort(byCost).map(requestRow)
+    ? reading.requests.filter(isShown).sort(byCost).map(requestContent)
     : [
-        ...(only ? groupRows('turn', only.turns) : groupRows('conversation', conversations)),
-        ...groupRows('conversation', sideCalls ? [sideCalls] : []),
+        ...(only ? groupContents('turn', only.turns) : groupContents('conversation', conversations)),
+        ...groupContents('conversation', sideCalls ? [sideCalls] : []),
       ];
 
   const nodes: TreeNode[] = [];

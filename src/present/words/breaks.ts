@@ -4,7 +4,7 @@ import type { MissReason } from '../../apis/outcome';
 import { count, duration, loss, roughCount } from '../figures';
 import { quoted } from '../visible-text';
 import { CAUSES } from './causes';
-import { barePlaceOf, divergenceClause, itemOf } from './divergences';
+import { publicPlaceOf, divergenceClause, itemOf } from './divergences';
 
 const NEARLY_ALL = 0.99;
 
@@ -17,7 +17,9 @@ const SERVER_SAYS: Record<NonNullable<MissReason['changed']>, () => string> = {
   compaction: () => t('The server says that it compacted the conversation'),
 };
 
-/** The recorder numbers accounts. In another log an account may be a person's name or address. */
+/**
+ * An account is shown only if it is a number that our recorder gave it. In other logs it may be a name or an address.
+ */
 const ACCOUNT_NUMBER = /^\d{1,3}$/;
 
 function routeClause({ of, before, after }: Circumstance & { kind: 'route' }): string {
@@ -106,14 +108,17 @@ export function breakClause({ circumstance, divergences: [first], hadTimeLeft, o
 /** What would still break the cache once the cause is fixed. */
 export function obstacleOf({ cause, divergences, alsoOutOfReach }: Break): string | undefined {
   const [first, second] = divergences;
-  if (cause !== 'expired' && first?.further) return t('there is a further change at {0}', barePlaceOf(first.further));
+  if (cause !== 'expired' && first?.further) return t('there is a further change at {0}', publicPlaceOf(first.further));
   const next = cause === 'expired' ? first : second;
   if (next) return t('{0} changed too', itemOf(next));
   return alsoOutOfReach ? t('no breakpoint reaches the cached entry') : undefined;
 }
 
-/** Whether a later divergence takes away enough of the saving to be worth a sentence. */
-export function isHeldBack({ recoverableTokens, lostTokens = 0, occasion }: Break): boolean {
+/**
+ * Whether fixing the cause alone would win back clearly less than was lost, because something else also broke the
+ * cache.
+ */
+export function hasLimitedSaving({ recoverableTokens, lostTokens = 0, occasion }: Break): boolean {
   return !occasion && recoverableTokens !== undefined && recoverableTokens < lostTokens * NEARLY_ALL;
 }
 
@@ -153,7 +158,7 @@ export function serverVerdictOf({ exchange: { missReason } }: Request): string |
     : t('The server says: {0}, {1} tokens missed.', quoted(type), count(tokens));
 }
 
-/** A read ends on a breakpoint, which is often far before the divergence. */
+/** Says where the cache read ended. That is at a breakpoint, which is often far before the divergence. */
 function fallbackSentence({ usage, break: { readEndedAt } }: Broken): string | undefined {
   if (usage?.cacheRead === 0) return t('Nothing was read from the cache.');
   return (
@@ -181,14 +186,14 @@ export function remarksOn(request: Broken, { followers }: Analysis): string[] {
   const obstacle = obstacleOf(request.break);
   return [
     fallbackSentence(request),
-    obstacle && isHeldBack(request.break) ? savingSentence(obstacle, saving, recoverableTokens) : undefined,
+    obstacle && hasLimitedSaving(request.break) ? savingSentence(obstacle, saving, recoverableTokens) : undefined,
     payback && paybackSentence(payback, followers[request.number] ?? 0, lostTokens),
     missingBreakpoint && missingBreakpointSentence(missingBreakpoint),
     serverVerdictOf(request),
   ].filter((remark) => remark !== undefined);
 }
 
-/** The cause and the loss in a few words, then the whole story but for the advice. */
+/** A heading with the cause and the loss, and sentences that explain the break. The advice is separate. */
 export function explanationOf(request: Broken, analysis: Analysis): { heading: string; sentences: string[] } {
   return {
     heading: t('{0}, {1} lost', labelOf(request.break), lossOf(request.break)),

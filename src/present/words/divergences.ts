@@ -18,7 +18,10 @@ export function placeOf(divergence: Divergence): string {
   return offset === undefined ? pathOf(divergence) : t('{0}, char {1}', pathOf(divergence), count(offset));
 }
 
-/** The keys inside a schema or a tool's input are prompt text too. A field may be spelled with underscores. */
+/**
+ * Matches the part of a path that is inside a schema or a tool's input, where the keys are the user's own text. The
+ * fields that hold those may be in camel case or in snake case.
+ */
 const INSIDE_VERBATIM = new RegExp(
   `(?<=\\.(?:${[...VERBATIM_FIELDS].map((field) => field.replace(/[A-Z]/g, '_?$&')).join('|')}))[.[].*`,
   'is',
@@ -33,8 +36,8 @@ function publicStartOf(path: string): string {
   return path.slice(0, firstPrivate?.index);
 }
 
-/** A place that holds no prompt text, as code. */
-export function barePlaceOf(divergence: Divergence): string {
+/** The place of a divergence, in backticks, cut short before any key that the user may have chosen. */
+export function publicPlaceOf(divergence: Divergence): string {
   const path = publicStartOf(divergence.path.replace(INSIDE_VERBATIM, ''));
   return quoted(placeOf({ ...divergence, path, offset: path === divergence.path ? divergence.offset : undefined }));
 }

@@ -2,7 +2,10 @@ import { t } from '@vscode/l10n';
 import type { Divergence } from '../../analysis/model';
 import { lineWithInvisiblesShown } from '../visible-text';
 
-/** Both sides read `lead`, then the start of the word in which they part, and then their own text. */
+/**
+ * A short quote of a change. The old text is `lead + wordStart + before`, and the new one `lead + wordStart + after`.
+ * `wordStart` is the common start of the word in which they differ.
+ */
 export interface ShownChange {
   lead: string;
   wordStart: string;

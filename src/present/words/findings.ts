@@ -6,7 +6,7 @@ import { count, loss, roughCount, UNKNOWN, withPlus } from '../figures';
 import { adviceFor, divergenceAdvice, habitAdvice } from './advice';
 import {
   breakClause,
-  isHeldBack,
+  hasLimitedSaving,
   missingBreakpointSentence,
   obstacleOf,
   paybackSentence,
@@ -14,13 +14,13 @@ import {
   sentence,
 } from './breaks';
 import * as counted from './counts';
-import { barePlaceOf, divergenceClause, placeOf } from './divergences';
+import { publicPlaceOf, divergenceClause, placeOf } from './divergences';
 
 export interface FindingWords {
   loss: string;
   summary: string;
-  /** The summary with places in place of any prompt text. */
-  bareSummary: string;
+  /** A summary that is safe to share: it says where the change is, and quotes nothing. */
+  summaryWithoutExcerpts: string;
   /** Figures that qualify the loss. They hold no prompt text. */
   remarks: string[];
   advice: string;
@@ -34,10 +34,10 @@ export function findingWords(finding: Finding, analysis: Analysis): FindingWords
   const { divergence } = finding.example;
   const quotesPrompt = divergence && !(finding.kind === 'breaks' && finding.example.request.break.occasion);
   const words = wordsOfKind(finding, analysis);
-  return { ...words, bareSummary: quotesPrompt ? t('At {0}.', barePlaceOf(divergence)) : words.summary };
+  return { ...words, summaryWithoutExcerpts: quotesPrompt ? t('At {0}.', publicPlaceOf(divergence)) : words.summary };
 }
 
-function wordsOfKind(finding: Finding, analysis: Analysis): Omit<FindingWords, 'bareSummary'> {
+function wordsOfKind(finding: Finding, analysis: Analysis): Omit<FindingWords, 'summaryWithoutExcerpts'> {
   const ownLoss = loss(finding.wasted, finding.lostTokens, finding.estimated);
   if (finding.kind === 'habit')
     return { loss: ownLoss, summary: habitSummary(finding), remarks: [], advice: habitAdvice(finding) };
@@ -51,7 +51,7 @@ function wordsOfKind(finding: Finding, analysis: Analysis): Omit<FindingWords, '
       ),
       summary: breakSummary(finding),
       remarks: [
-        ...heldBackRemark(finding, broken),
+        ...limitedSavingRemark(finding, broken),
         ...paybackRemark(finding, broken, analysis),
         ...missingBreakpointRemark(broken),
         ...(hidden ? [t('It also lay behind another cause in {0}.', counted.breaks(hidden.count))] : []),
@@ -118,18 +118,11 @@ function habitSummary({ cause, requests, lostTokens = 0, example: { divergence }
     : unread;
 }
 
-function heldBackRemark({ saving }: Finding, broken: Broken[]): string[] {
-  const heldBack = costliestOf(broken.filter((request) => isHeldBack(request.break)));
-  const obstacle = heldBack && obstacleOf(heldBack.break);
-  return obstacle
-    ? [
-        savingSentence(
-          obstacle,
-          saving,
-          sumKnown(broken, (request) => request.break.recoverableTokens),
-        ),
-      ]
-    : [];
+function limitedSavingRemark({ saving }: Finding, broken: Broken[]): string[] {
+  const limited = costliestOf(broken.filter((request) => hasLimitedSaving(request.break)));
+  const obstacle = limited && obstacleOf(limited.break);
+  const recoverable = sumKnown(broken, (request) => request.break.recoverableTokens);
+  return obstacle ? [savingSentence(obstacle, saving, recoverable)] : [];
 }
 
 /** For several compactions: their sums, and how many of them paid off within the log. */
@@ -150,7 +143,7 @@ function paybackRemark({ lostTokens }: Finding, broken: Broken[], { followers }:
   ];
 }
 
-/** Stands for the findings that are folded away. */
+/** One sentence in place of the findings that are too small to list. */
 export function minorFindingsSentence({ findings }: Analysis): string | undefined {
   const minor = findings.filter((finding) => finding.isMinor);
   const lost = loss(

@@ -3,6 +3,8 @@ import type { Blame } from '../../analysis/blame';
 import { sumKnown } from '../../providers/cost';
 import { loss, withPlus } from '../figures';
 import { type Doubt, healthOf, lossBlamedOn } from '../health';
+import { lossFigure } from '../overview/figures';
+import { wholeLossOf } from '../overview/tally';
 import type { Reading } from '../reading';
 import * as counted from './counts';
 
@@ -29,10 +31,22 @@ export function doubtClause(doubt: Doubt, reading: Reading): string {
   }
 }
 
-/** The one sentence that says how a log stands, and why. */
+/** Says whether a log is healthy, and why. */
 export function healthSentence(reading: Reading, health = healthOf(reading)): string {
   if (health.kind === 'cannot-judge') return t('Cannot be judged: {0}.', doubtClause(health.doubt, reading));
-  if (health.kind === 'losing') return losingSentence(reading);
+  if (health.kind === 'losing') return losingSentence(lossFiguresOf(reading));
+  return [healthySentence(reading), subAgentsCaveat(reading)].filter(Boolean).join(' ');
+}
+
+/** Only the log itself is judged, so "healthy" must not be taken to cover sub-agents that are not. */
+function subAgentsCaveat({ subAgents }: Reading): string | undefined {
+  if (!subAgents) return undefined;
+  const lost = wholeLossOf(subAgents.tally);
+  if (lost.count > 0) return t('But its sub-agents lost {0}: open their logs to see why.', lossFigure(lost));
+  return subAgents.damagedLogs > 0 ? t('But the logs of its sub-agents could not all be read.') : undefined;
+}
+
+function healthySentence(reading: Reading): string {
   if (reading.broken.length > 0)
     return t('Healthy, apart from {0} too small to act on.', counted.breaks(reading.broken.length));
   if (reading.requests.some(({ verdict, previous }) => verdict === 'uncached' && previous?.cached?.tokens))
@@ -42,27 +56,43 @@ export function healthSentence(reading: Reading, health = healthOf(reading)): st
     : t('Healthy: the calls read their shared start from the cache.');
 }
 
-function losingSentence(reading: Reading): string {
+/** What was lost to each kind of cause, as figures to show. A kind that lost nothing is undefined. */
+export interface LossFigures {
+  fixable: string | undefined;
+  unread: string | undefined;
+  byProvider: string | undefined;
+  notVisible: string | undefined;
+}
+
+function lossFiguresOf(reading: Reading): LossFigures {
   const figureFor = (...blames: Blame[]): string | undefined => {
     const lost = lossBlamedOn(reading, ...blames);
     return lost && withPlus(loss(lost.wasted, lost.lostTokens, lost.estimated), lost.isPartial);
   };
-  const [fixable, byProvider, notVisible] = [
-    figureFor('prompts', 'setup'),
-    figureFor('provider'),
-    figureFor('not-visible'),
-  ];
   const habits = reading.findings.filter((finding) => finding.kind === 'habit');
   const unread = loss(
     sumKnown(habits, (habit) => habit.wasted),
     sumKnown(habits, (habit) => habit.lostTokens),
     true,
   );
+  return {
+    fixable: figureFor('prompts', 'setup'),
+    unread: habits.length > 0 ? unread : undefined,
+    byProvider: figureFor('provider'),
+    notVisible: figureFor('not-visible'),
+  };
+}
+
+export function losingSentence(figures: LossFigures, about: 'one-log' | 'many-logs' = 'one-log'): string {
+  const { fixable, unread, byProvider, notVisible } = figures;
   const parts = [
     fixable && t('{0} to breaks that you can fix', fixable),
-    habits.length > 0 && t('{0} to repeats that are never read', unread),
+    unread && t('{0} to repeats that are never read', unread),
     byProvider && t('{0} to the provider’s own misses', byProvider),
-    notVisible && t('{0} to causes that this log does not show', notVisible),
+    notVisible &&
+      (about === 'one-log'
+        ? t('{0} to causes that this log does not show', notVisible)
+        : t('{0} to causes that the logs do not show', notVisible)),
   ].filter((part) => typeof part === 'string');
   return parts.length > 0
     ? t('Losing money: {0}.', parts.join(', '))

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import type { Request } from '../../analysis/model';
 import { date, UNKNOWN } from '../figures';
 import type { Reading } from '../reading';
 import { quoted } from '../visible-text';
@@ -6,83 +7,77 @@ import * as counted from './counts';
 
 const MAX_MODELS = 3;
 
-/** What the log lacks, said once. */
+/** Warnings about what a log lacks. Each is given once for the whole log, and not at every request. */
 export function noticesOf({ requests, totals, formats }: Reading): string[] {
-  const notices: string[] = [];
-  const outside = requests.filter((request) => request.outline?.held?.startsOutside).length;
-  const cut = requests.filter((request) => request.outline?.cut).length - outside;
   const isOpenClaw = formats.includes('OpenClaw');
-  if (cut > 0) {
-    notices.push(
-      isOpenClaw
-        ? t(
-            'OpenClaw cut {0} short in this log, so only what is visible was compared. `prefixbreak record` logs whole requests.',
-            counted.requests(cut),
-          )
-        : t(
-            'This file lacks earlier rows that {0} refer to, so only what is visible was compared. Open the whole transcript.',
-            counted.requests(cut),
-          ),
-    );
-  }
-  if (outside > 0) {
-    notices.push(
+  const startOnServer = requests.filter((request) => request.outline?.held?.startsOutside).length;
+  const cutShort = requests.filter((request) => request.outline?.cut).length - startOnServer;
+  const notices = [
+    cutShort > 0 && cutShortNotice(cutShort, isOpenClaw),
+    startOnServer > 0 &&
       t(
         'The server holds the start of {0}, and this log lacks it. That part counts as unknown.',
-        counted.requests(outside),
+        counted.requests(startOnServer),
       ),
-    );
-  }
-  if (requests.some((request) => !request.outline)) {
-    notices.push(
+    requests.some((request) => !request.outline) &&
       t(
         'This transcript has usage without the requests, so it shows that the cache broke but rarely why. `prefixbreak record` logs whole requests.',
       ),
-    );
-  }
-  if (totals.estimated > 0) {
-    notices.push(
-      t(
-        'Usage is missing or incomplete for {0}. Figures with ~ are estimates, and leave out output that was not logged.',
-        counted.requests(totals.estimated),
-      ),
-    );
-  }
-  if (totals.unknown > 0)
-    notices.push(t('Usage is unknown for {0}, which the totals leave out.', counted.requests(totals.unknown)));
-  if (isOpenClaw && totals.estimated + totals.unknown > 1) {
-    notices.push(
+    totals.estimated > 0 && estimatedUsageNotice(totals.estimated),
+    totals.unknown > 0 && unknownUsageNotice(totals.unknown),
+    isOpenClaw &&
+      totals.estimated + totals.unknown > 1 &&
       t(
         'OpenClaw keeps usage per request beside the log: in `../agents`, or in `cache-trace.jsonl` with `OPENCLAW_CACHE_TRACE=1`.',
       ),
-    );
-  }
-  if (totals.loggedWithoutOutput > 0)
-    notices.push(
-      t(
-        'The log has no output count for {0}, so costs leave that output out.',
-        counted.requests(totals.loggedWithoutOutput),
-      ),
-    );
-  if (totals.unpriced > 0) {
-    const models = new Set(
-      requests.flatMap(({ usage, cost, exchange, extraPasses }) =>
-        usage && cost === undefined
-          ? [exchange.model]
-          : extraPasses.filter(({ rates }) => !rates).map(({ pass }) => pass.model),
-      ),
-    );
-    const names = [...models]
-      .slice(0, MAX_MODELS)
-      .map((model) => (model === undefined ? t('an unnamed model') : quoted(model)));
-    notices.push(
-      t(
-        'No price is known for {0}. Give its rates in the `prefixbreak.prices` setting, or with `--prices` on the command line.',
-        names.join(', '),
-      ),
-    );
-  }
-  return notices;
+    totals.loggedWithoutOutput > 0 && missingOutputNotice(totals.loggedWithoutOutput),
+    totals.unpriced > 0 && unpricedNotice([...new Set(requests.flatMap(unpricedModelsOf))]),
+  ];
+  return notices.filter((notice) => notice !== false);
+}
+
+function cutShortNotice(requests: number, isOpenClaw: boolean): string {
+  return isOpenClaw
+    ? t(
+        'OpenClaw cut {0} short in this log, so only what is visible was compared. `prefixbreak record` logs whole requests.',
+        counted.requests(requests),
+      )
+    : t(
+        'This file lacks earlier rows that {0} refer to, so only what is visible was compared. Open the whole transcript.',
+        counted.requests(requests),
+      );
+}
+
+export function estimatedUsageNotice(requests: number): string {
+  return t(
+    'Usage is missing or incomplete for {0}. Figures with ~ are estimates, and leave out output that was not logged.',
+    counted.requests(requests),
+  );
+}
+
+export function unknownUsageNotice(requests: number): string {
+  return t('Usage is unknown for {0}, which the totals leave out.', counted.requests(requests));
+}
+
+export function missingOutputNotice(requests: number): string {
+  return t('The log has no output count for {0}, so costs leave that output out.', counted.requests(requests));
+}
+
+/** The request's own model, or else those of its extra passes, such as an advisor's. */
+function unpricedModelsOf({ usage, cost, exchange, extraPasses }: Request): (string | undefined)[] {
+  if (usage && cost === undefined) return [exchange.model];
+  return extraPasses.filter(({ rates }) => !rates).map(({ pass }) => pass.model);
+}
+
+export function unpricedNotice(models: readonly (string | undefined)[]): string {
+  const names = models
+    .slice(0, MAX_MODELS)
+    .map((model) => (model === undefined ? t('an unnamed model') : quoted(model)));
+  if (models.length > MAX_MODELS) names.push('…');
+  return t(
+    'No price is known for {0}. Give its rates in the `prefixbreak.prices` setting, or with `--prices` on the command line.',
+    names.join(', '),
+  );
 }
 
 /** Who wrote a log, for which models, and when. A maintainer needs these, and they are not private. */

@@ -19,7 +19,7 @@ interface Done {
   /** As the copy has them. */
   models: string[];
   hosts: string[];
-  /** It keeps the few words that tell a date, an id or a compaction. */
+  /** The copy keeps the few words by which the analysis recognises a date, an id or a compaction. */
   keepsCauseWords: boolean;
   badLines: number;
   /** Sub-agents' logs, which are not in the copy. */

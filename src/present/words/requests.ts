@@ -6,7 +6,9 @@ export function titleOf({ number, exchange: { model } }: Request): string {
   return model === undefined ? `#${number}` : `#${number} · ${nameFromLog(model)}`;
 }
 
-/** What sets a request with no break apart from a measured hit, if anything does. */
+/**
+ * A short label for a request with no break, such as "failed" or "estimated". Empty if there is nothing to point out.
+ */
 export function caveatOf({ verdict, usage }: Request): string {
   if (verdict === 'failed') return t('failed');
   if (!usage) return t('usage unknown');

@@ -1,13 +1,15 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import type { OverviewPage } from '../../present/overview/page';
-import type { OverviewStatus, Scope } from '../../present/overview/protocol';
+import type { OverviewStatus } from '../../present/overview/protocol';
+import type { Scope } from '../../present/overview/scope';
 import { Warning } from '../notices';
-import { Icon, percent, Words } from '../parts';
-import { Headlines, Verdict } from '../totals';
+import { FaultMessage, Icon, ProgressBar, Words } from '../parts';
+import { Headlines, Health } from '../totals';
 import { DayChart } from './day-chart';
+import type { Host } from './host';
 import { Findings, Subtotals, Sessions } from './lists';
-import { type Host, ScopeBar } from './scope-bar';
+import { ScopeBar } from './scope-bar';
 
 type Shown = OverviewStatus & { kind: 'shown' };
 
@@ -17,12 +19,7 @@ export function App({ host, status, scope }: { host: Host; status: OverviewStatu
       <h1 class="unseen">{t('Prefixbreak Overview')}</h1>
       <ScopeBar host={host} scope={scope} isReading={status.kind === 'shown' && status.reading === 'going'} />
       {status.kind === 'opening' && <p class="message dim">{t('Looking for logs…')}</p>}
-      {status.kind === 'fault' && (
-        <div class="message" role="alert">
-          <Icon name="error" />
-          <p>{status.message}</p>
-        </div>
-      )}
+      {status.kind === 'fault' && <FaultMessage icon="error" text={status.message} />}
       {status.kind === 'shown' && (
         <>
           <Summary {...status} />
@@ -34,25 +31,16 @@ export function App({ host, status, scope }: { host: Host; status: OverviewStatu
 }
 
 function Summary({ page, reading }: Shown): JSX.Element {
-  const { headlines, verdict, notices, note, skipped } = page;
+  const { headlines, health, notices, note, skipped } = page;
   const { logsRead, logs, part } = page.progress;
   return (
     <div class="summary">
-      {reading === 'going' && (
-        <div
-          class="progress"
-          role="progressbar"
-          aria-label={t('Reading the logs')}
-          aria-valuenow={Math.round(part * 100)}
-          style={{ width: percent(part) }}
-        />
-      )}
+      {reading === 'going' && <ProgressBar label={t('Reading the logs')} part={part} />}
       <Headlines
         headlines={headlines}
         remark={reading === 'going' ? t('so far: {0} of {1} logs read', logsRead, logs) : undefined}
-        children={undefined}
       />
-      {(reading !== 'going' || headlines.length > 0) && <Verdict verdict={verdict} />}
+      {(reading !== 'going' || headlines.length > 0) && <Health line={health} />}
       {reading === 'stopped' && (
         <Warning text={t('Stopped after {0} of {1} logs. The figures leave out the rest.', logsRead, logs)} />
       )}

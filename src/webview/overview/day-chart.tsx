@@ -2,12 +2,12 @@ import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { DayBar } from '../../present/overview/page';
-import { percent } from '../parts';
+import { LegendEntry, percent } from '../parts';
 
-/** The list by day has all that this shows, and takes the keyboard's part. */
+/** The chart needs no keyboard support, because the list "By day" has the same figures. */
 export function DayChart({ days }: { days: DayBar[] }): JSX.Element {
   const [pointedAt, setPointedAt] = useState<string>();
-  const told = days.find(({ name }) => name === pointedAt) ?? days.find(({ heights }) => heights?.spent === 1);
+  const described = days.find(({ name }) => name === pointedAt) ?? days.find(({ heights }) => heights?.spent === 1);
   return (
     <div class="day-chart">
       <div class="plot" style={{ '--days': days.length }}>
@@ -20,7 +20,7 @@ export function DayChart({ days }: { days: DayBar[] }): JSX.Element {
           {days.map(({ name, heights }) => (
             <div
               key={name}
-              class={name === told?.name ? 'bar selected' : 'bar'}
+              class={name === described?.name ? 'bar selected' : 'bar'}
               onMouseEnter={() => setPointedAt(name)}
             >
               {!heights && <div class="stack unknown" />}
@@ -39,13 +39,9 @@ export function DayChart({ days }: { days: DayBar[] }): JSX.Element {
         </p>
       </div>
       <p class="legend">
-        <span>
-          <i class="swatch read" /> {t('spent')}
-        </span>
-        <span>
-          <i class="swatch written" /> {t('lost')}
-        </span>
-        {told && <span>{t('{0}: {1} spent, {2} lost', told.name, told.spent, told.lost)}</span>}
+        <LegendEntry symbol="swatch read" label={t('spent')} />
+        <LegendEntry symbol="swatch written" label={t('lost')} />
+        {described && <span>{t('{0}: {1} spent, {2} lost', described.name, described.spent, described.lost)}</span>}
       </p>
     </div>
   );

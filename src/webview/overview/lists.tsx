@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks';
 import type { LostAndSpent, SubtotalRow, Listed, OverviewPage, SessionRow } from '../../present/overview/page';
 import { FindingRow } from '../finding-row';
 import { SectionHeading, Words } from '../parts';
-import type { Host } from './scope-bar';
+import type { Host } from './host';
 
 const MORE_ROWS = 50;
 
@@ -38,13 +38,8 @@ function Section<Row>({ title, list, rowsAtFirst, children }: SectionProps<Row>)
   );
 }
 
-export function Findings({
-  host,
-  page: { findings, minorFindings },
-}: {
-  host: Host;
-  page: OverviewPage;
-}): JSX.Element | null {
+export function Findings({ host, page }: { host: Host; page: OverviewPage }): JSX.Element | null {
+  const { findings, minorFindings } = page;
   if (findings.rows.length === 0 && !minorFindings) return null;
   return (
     <Section title={t('What to fix')} list={findings} rowsAtFirst={5}>
@@ -54,10 +49,8 @@ export function Findings({
             <FindingRow
               key={index}
               finding={finding}
-              isChosen={undefined}
               title={t('Open the costliest case')}
               onClick={() => host.openRequest(finding.costliest)}
-              children={undefined}
             />
           ))}
           {minorFindings && rows.length === findings.rows.length && (

@@ -1,25 +1,19 @@
 import { config } from '@vscode/l10n';
-import { createBirpc } from 'birpc';
 import { render } from 'preact';
 import type { OverviewActions, OverviewEvents } from '../../present/overview/protocol';
-import { vscode } from '../host';
+import { connect, vscode } from '../vscode-api';
 import { App } from './app';
 
 const root = document.body.appendChild(document.createElement('div'));
 let isReady = false;
 
 const draw: OverviewEvents['changed'] = (status, scope) => {
-  // The answer to `ready` brings the translations, and a status that is no older.
+  // The extension gets this back when VS Code restores the tab.
+  vscode.setState(scope);
+  // Nothing is drawn without the translations. They come with the answer to `ready`, and so does the latest status.
   if (isReady) render(<App host={host} status={status} scope={scope} />, root);
 };
-const host = createBirpc<OverviewActions, OverviewEvents>(
-  { changed: draw },
-  {
-    post: (data) => vscode.postMessage(data),
-    on: (listener) => addEventListener('message', ({ data }) => listener(data)),
-    timeout: -1,
-  },
-);
+const host = connect<OverviewActions, OverviewEvents>({ changed: draw });
 
 void host.ready().then(({ status, scope, translations }) => {
   config({ contents: translations });

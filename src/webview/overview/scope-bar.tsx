@@ -1,10 +1,8 @@
 import { t } from '@vscode/l10n';
-import type { BirpcReturn } from 'birpc';
 import type { JSX } from 'preact';
-import type { OverviewActions, OverviewEvents, Scope } from '../../present/overview/protocol';
+import type { Scope } from '../../present/overview/scope';
 import { Tool } from '../parts';
-
-export type Host = BirpcReturn<OverviewActions, OverviewEvents>;
+import type { Host } from './host';
 
 const PERIOD_DAYS = [7, 30, 90];
 
