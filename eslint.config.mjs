@@ -27,18 +27,21 @@ const NETWORK = ['node:http', 'node:https', 'node:http2', 'node:net', 'node:tls'
 /** The folders of `analysis`, which are ordered in the same way. */
 const STAGES = ['compare', 'causes', 'divergences', 'linking', 'judging', 'findings'];
 
-function importRules(folder, stage = undefined) {
-  const later = LAYERS.includes(folder) ? LAYERS.slice(LAYERS.indexOf(folder) + 1) : [];
-  const forbidden = [...later, ...PROGRAMS, ...(stage ? STAGES.slice(STAGES.indexOf(stage) + 1) : [])].filter(
-    (other) => other !== folder,
-  );
-  const patterns = [
-    { regex: `^(\\.\\./)+(${forbidden.join('|')})(/|$)`, message: 'Imports point only up: see docs/architecture.md.' },
-  ];
+/** The rules for the files in a folder of `src`: those directly in it, or those in `subfolder`, which may be `*`. */
+function importRules(folder, subfolder = undefined) {
+  const after = (list, name) => (list.includes(name) ? list.slice(list.indexOf(name) + 1) : []);
+  const forbid = (names, stepsUp) => ({
+    regex: `^(\\.\\./){${stepsUp},}(${names.join('|')})(/|$)`,
+    message: 'Imports point only up: see docs/architecture.md.',
+  });
+  // From a subfolder, `../overview` is a neighbour within the folder, and only `../../overview` is the layer.
+  const others = [...after(LAYERS, folder), ...PROGRAMS].filter((other) => other !== folder);
+  const patterns = [forbid(others, subfolder ? 2 : 1)];
+  if (after(STAGES, subfolder).length > 0) patterns.push(forbid(after(STAGES, subfolder), 1));
   if (folder !== 'recorder') patterns.push({ group: NETWORK, message: 'Only src/recorder touches the network.' });
   if (folder !== 'extension') patterns.push({ regex: '^vscode$', message: 'Only src/extension talks to VS Code.' });
   return {
-    files: [`src/${folder}/${stage ? `${stage}/` : ''}**`],
+    files: [`src/${folder}/${subfolder ? `${subfolder}/**/*` : '*'}`],
     rules: { 'no-restricted-imports': ['error', { patterns }] },
   };
 }
@@ -64,7 +67,7 @@ export default defineConfig(
       ],
     },
   },
-  [...LAYERS, ...PROGRAMS].map((folder) => importRules(folder)),
+  [...LAYERS, ...PROGRAMS].flatMap((folder) => [importRules(folder), importRules(folder, '*')]),
   STAGES.map((stage) => importRules('analysis', stage)),
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   // These hand functions to a browser.
