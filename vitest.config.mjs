@@ -10,7 +10,19 @@ const inVsCode = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'unit', include: ['test/**/*.test.ts'], testTimeout: 2 * MINUTE } },
+      {
+        test: {
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          testTimeout: 2 * MINUTE,
+          hookTimeout: 2 * MINUTE,
+          // Test files share a process, so the source is loaded and optimised once. A test must undo what it changes.
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
+          globalSetup: 'test/support/run-folder.ts',
+        },
+      },
       { test: { name: 'e2e', include: ['test/e2e/*.e2e.ts'], testTimeout: 3 * MINUTE, ...inVsCode } },
       { test: { name: 'screenshots', include: ['test/e2e/screenshots.ts'], testTimeout: 3 * MINUTE, ...inVsCode } },
       { test: { name: 'bench', include: ['test/bench/*.measure.ts'], testTimeout: 30 * MINUTE, ...inVsCode } },

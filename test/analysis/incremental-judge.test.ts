@@ -4,13 +4,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
 import { PriceList } from '../../src/providers/rates';
-import { Log, readLog } from '../../src/session/log';
+import { Log } from '../../src/session/log';
 import { Chat, linesOf, START } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
-import { copyOfFolder, reportOn, saved } from '../support/logs';
+import { copyOfFolder, PARSER, PRICES, readingAt, reportOn, saved } from '../support/logs';
 import { SEEDED } from '../support/seeded';
-
-const PRICES = new PriceList();
 
 function readOn(log, prices = PRICES) {
   Array.from(log.catchUp());
@@ -30,10 +28,10 @@ const allOf = (reading) => [
 
 function expectSameLineByLine(path, lines, unsettled) {
   writeFileSync(path, '');
-  const log = new Log(path, unsettled);
+  const log = new Log(path, unsettled, PARSER);
   for (const line of lines) {
     appendFileSync(path, `${line}\n`);
-    expect(allOf(readOn(log))).toEqual(allOf(readLog(path).reading(PRICES, false)));
+    expect(allOf(readOn(log))).toEqual(allOf(readingAt(path)));
   }
 }
 

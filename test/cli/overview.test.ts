@@ -1,16 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { buildCli } from '../support/built-cli';
+import { expect, test } from 'vitest';
+import { builtCli } from '../support/built-cli';
 import { temporaryFolder } from '../support/logs';
 import { HEALTHY, PAUSED, transcript, writeFiles } from '../support/overview';
 
-let cli;
-beforeAll(() => void (cli = buildCli()), 120_000);
-afterAll(() => cli.remove());
-
 const overviewIn = (home, ...args) =>
-  spawnSync(process.execPath, [cli.path, 'overview', ...args], {
+  spawnSync(process.execPath, [builtCli().path, 'overview', ...args], {
     cwd: home,
     env: { HOME: home, USERPROFILE: home },
     encoding: 'utf8',

@@ -2,18 +2,15 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { run } from '../../src/cli/run';
-import { buildCli } from '../support/built-cli';
+import { builtCli } from '../support/built-cli';
 import { recordsIn, reportAt, temporaryFolder, verdictsOf } from '../support/logs';
 import { MOCK_TEXT } from '../support/mock-provider';
 import { mockProvider, open, PROMPT, send } from '../support/recorder';
 
 const AGENT = [process.execPath, resolve('test/support/mock-agent.mjs')];
 const node = (code, ...args) => ['--', process.execPath, '-e', code, '--', ...args];
-
-let cli;
-beforeAll(() => (cli = buildCli()).remove, 120_000);
 
 /** Runs `prefixbreak record` in a new folder, with every provider's variable pointing at a mock. */
 async function record(args, { variables = {}, wrapper = [] } = {}) {
@@ -25,7 +22,7 @@ async function record(args, { variables = {}, wrapper = [] } = {}) {
     GOOGLE_GEMINI_BASE_URL: mock.address,
     ...variables,
   };
-  const [program, ...rest] = [...wrapper, process.execPath, cli.path, 'record', ...args];
+  const [program, ...rest] = [...wrapper, process.execPath, builtCli().path, 'record', ...args];
   const child = spawn(program, rest, { cwd, env });
   onTestFinished(() => void child.kill());
   const seen = { stdout: '', stderr: '' };
@@ -148,5 +145,5 @@ test.each([
 
 test("the HTTP client is in the recorder's bundle alone", () => {
   const bundles = ['cli.js', 'extension.js', 'worker.js', 'recorder.js'];
-  expect(bundles.filter((name) => cli.bundle(name).includes('UND_ERR'))).toEqual(['recorder.js']);
+  expect(bundles.filter((name) => builtCli().bundle(name).includes('UND_ERR'))).toEqual(['recorder.js']);
 });

@@ -3,18 +3,15 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { beforeAll, describe, expect, test } from 'vitest';
-import { buildCli } from '../support/built-cli';
+import { describe, expect, test } from 'vitest';
+import { builtCli } from '../support/built-cli';
 import { Chat } from '../support/chat';
 import { fixture, recordsIn, reportAt, reportOn, saved, temporaryFolder } from '../support/logs';
 
 const LOG = fixture('plain.jsonl');
 
-let cli;
-beforeAll(() => (cli = buildCli()).remove, 120_000);
-
 const fromInput = (input, cwd?) =>
-  spawnSync(process.execPath, [cli.path, 'report', '-', '--json'], { input, cwd, encoding: 'utf8' });
+  spawnSync(process.execPath, [builtCli().path, 'report', '-', '--json'], { input, cwd, encoding: 'utf8' });
 
 test.each([
   ['JSON Lines', readFileSync(LOG)],
@@ -37,7 +34,7 @@ test('standard input takes no companion files from the working folder', () => {
 describe.skipIf(process.platform === 'win32')('in a shell', () => {
   const shell = (script, log = LOG) =>
     spawnSync('bash', ['--norc', '-c', `report() { "$NODE" "$CLI" report "$@"; }; ${script}`], {
-      env: { PATH: process.env.PATH, NODE: process.execPath, CLI: cli.path, LOG: log },
+      env: { PATH: process.env.PATH, NODE: process.execPath, CLI: builtCli().path, LOG: log },
       cwd: temporaryFolder(),
       encoding: 'utf8',
     });
@@ -66,7 +63,7 @@ describe.skipIf(process.platform === 'win32')('in a shell', () => {
 
   test('a kill leaves no copy behind', async () => {
     const folder = temporaryFolder();
-    const child = spawn(process.execPath, [cli.path, 'report', '-'], { env: { TMPDIR: folder } });
+    const child = spawn(process.execPath, [builtCli().path, 'report', '-'], { env: { TMPDIR: folder } });
     // More than a pipe holds, so the copying has begun when the write is done.
     await new Promise((resolve) => child.stdin.write(readFileSync(LOG, 'utf8').repeat(200), resolve));
     child.kill('SIGKILL');

@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { describeLog } from '../../src/places/describe-log';
 import { linesOf } from '../support/chat';
-import { fixture, reportAt, reportOn, saved, verdictsOf } from '../support/logs';
-import { at, codex, gemini, pi, readingAt, readingOf } from '../support/sessions';
+import { fixture, readingAt, reportAt, reportOn, saved, verdictsOf } from '../support/logs';
+import { at, codex, gemini, pi, readingOf } from '../support/sessions';
 
 const exchangesIn = (records) => readingOf(records).requests.map((request) => request.exchange);
 const causesIn = (records) => reportOn(linesOf(records)).requests.map((request) => request.break?.cause);

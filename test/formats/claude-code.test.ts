@@ -83,8 +83,8 @@ test('a sub-agent that starts while the log is open is listed', async () => {
   cpSync(fixture('claude-code/ferry-session'), join(dirname(path), 'main'), { recursive: true });
   await session.poll();
   await session.poll();
-  // The log, then the sub-agent's name, then its figure.
-  expect(session.told.statuses.filter(({ isWhole }) => isWhole)).toHaveLength(3);
+  expect(session.status().isWhole).toBe(true);
+  expect(session.summary().headlines.at(-1).label).toContain('sub-agent');
   expect(session.summary().subAgents).toEqual(['agent-tides.jsonl']);
 });
 

@@ -2,9 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { jsonReport } from '../../src/present/reports/json';
+import { terminalReport } from '../../src/present/reports/terminal';
 import { linesOf } from '../support/chat';
 import { FIXTURES, PLANTED_KEY } from '../support/fixtures';
-import { copyOfFolder, diffOf, fixture, recordsIn, reportAt, sessionAt, verdictsOf, runReport } from '../support/logs';
+import { copyOfFolder, diffOf, fixture, readingAt, recordsIn, reportAt, sessionAt, verdictsOf } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 const asciiOnly = (json) =>
@@ -79,11 +81,12 @@ describe.each(FIXTURES)('$name', ({ name, path, cause = 'volatile-value' }) => {
         const rest = { cut: '', splice: line.slice(other % line.length), flip: flipped + line.slice(at + 1) }[kind];
         writeFileSync(copy, lines.with(index, line.slice(0, at) + rest).join('\n'), 'latin1');
 
-        const report = reportAt(copy);
+        const reading = readingAt(copy);
+        const report = JSON.parse(jsonReport(reading));
         const goodLines = clean.requests.map((request) => request.line).filter((number) => number !== index + 1);
         expect(report.requests.map((request) => request.line)).toEqual(expect.arrayContaining(goodLines));
         expect(report.problems.filter((problem) => problem.line !== index + 1)).toEqual([]);
-        expect(runReport(copy).output).not.toContain(PLANTED_KEY.slice(-12));
+        expect(terminalReport(reading, (_, text) => text)).not.toContain(PLANTED_KEY.slice(-12));
       }),
       { ...SEEDED, numRuns: 150 },
     );

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeLog } from '../../src/places/describe-log';
 import { linesOf } from '../support/chat';
-import { fixture, recordsIn, saved, temporaryFolder } from '../support/logs';
-import { codex, gemini, pi, readingAt } from '../support/sessions';
+import { fixture, readingAt, recordsIn, saved, temporaryFolder } from '../support/logs';
+import { codex, gemini, pi } from '../support/sessions';
 
 const transcript = recordsIn(fixture('claude-code/ferry-session.jsonl'));
 const named = (customTitle) => ({ type: 'custom-title', sessionId: 'ferry-session', customTitle });

@@ -5,8 +5,8 @@ import { wordLeftIn } from '../../src/redaction/words-left';
 import { readLog } from '../../src/session/log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES, PLANTED_KEY } from '../support/fixtures';
-import { fixture, recordsIn, reportAt, saved } from '../support/logs';
-import { codex, gemini, pi, readingAt } from '../support/sessions';
+import { fixture, readingAt, recordsIn, reportAt, saved } from '../support/logs';
+import { codex, gemini, pi } from '../support/sessions';
 import { copyOf } from './support';
 
 const copyOfRecords = (records) => copyOf(saved(linesOf(records)));

@@ -5,7 +5,6 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { RecordSplitter } from '../../src/log/record-splitter';
 import { jsonReport } from '../../src/present/reports/json';
-import { PriceList } from '../../src/providers/rates';
 import { withLog } from '../../src/session/with-log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
@@ -13,6 +12,8 @@ import {
   copyOfFolder,
   diffOf,
   fixture,
+  PARSER,
+  PRICES,
   recordsIn,
   reportAt,
   reportOn,
@@ -22,7 +23,7 @@ import {
 } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
-const readingAt = (path) => withLog(path, (log) => log.reading(new PriceList(), false));
+const readingAt = (path) => withLog(path, (log) => log.reading(PRICES, false), PARSER);
 const convertedReportAt = async (path) => JSON.parse(jsonReport(await readingAt(path)));
 const pretty = (records, indent = 2) => records.map((record) => `${JSON.stringify(record, null, indent)}\n`).join('');
 
@@ -40,9 +41,10 @@ const LAYOUTS = {
 
 test.each(FIXTURES)('$name gives the same report in every layout, with the files beside it', async ({ name }) => {
   const path = join(copyOfFolder('.'), name);
+  const expected = reportAt(fixture(name));
   for (const [layout, write] of Object.entries(LAYOUTS)) {
     writeFileSync(path, write(recordsIn(fixture(name))));
-    expect(await convertedReportAt(path), layout).toEqual(reportAt(fixture(name)));
+    expect(await convertedReportAt(path), layout).toEqual(expected);
   }
 });
 

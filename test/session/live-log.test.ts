@@ -3,29 +3,29 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
-import { PriceList } from '../../src/providers/rates';
 import { Log } from '../../src/session/log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
-import { copyOfFolder, fixture, reportAt, saved, sessionAt } from '../support/logs';
+import { copyOfFolder, fixture, PARSER, PRICES, reportAt, saved, sessionAt } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 test.each(FIXTURES)('$name read in pieces gives the report of the whole', ({ name }) => {
   const whole = readFileSync(fixture(name));
   const path = join(copyOfFolder('.'), name);
   const lineEnds = [...whole.keys()].filter((at) => whole[at] === 0x0a).flatMap((at) => [at, at + 1]);
+  const expected = reportAt(fixture(name));
   fc.assert(
     fc.property(fc.array(fc.oneof(fc.nat(whole.length), fc.constantFrom(...lineEnds))), (cuts) => {
       writeFileSync(path, '');
-      const log = new Log(path);
+      const log = new Log(path, undefined, PARSER);
       let reading;
       for (const end of [...cuts.sort((a, b) => a - b), whole.length]) {
         appendFileSync(path, whole.subarray(statSync(path).size, end));
         Array.from(log.catchUp());
-        reading = log.reading(new PriceList(), true);
+        reading = log.reading(PRICES, true);
         expect(reading.problems).toEqual([]);
       }
-      expect(JSON.parse(jsonReport(reading))).toEqual(reportAt(fixture(name)));
+      expect(JSON.parse(jsonReport(reading))).toEqual(expected);
     }),
     { ...SEEDED, numRuns: 25 },
   );
@@ -35,9 +35,9 @@ test('only a new break is announced, and an unchanged log says nothing', async (
   const chat = Chat.warm().ask().send('miss');
   const path = saved(chat.log);
   const session = await sessionAt(path);
-  session.told.statuses.length = 0;
+  const shown = session.status();
   await session.poll();
-  expect(session.told).toEqual({ statuses: [] });
+  expect(session.status()).toBe(shown);
   appendFileSync(
     path,
     linesOf(
@@ -50,6 +50,16 @@ test('only a new break is announced, and an unchanged log says nothing', async (
   );
   await session.poll();
   expect(session.status().newBreak).toMatchObject({ value: 'r4.0', label: '#4  Tools changed' });
+});
+
+test('a log that takes long to read is shown in part first, and ends as it would at once', async () => {
+  const path = saved(Chat.warm().log.repeat(100));
+  let now = 0;
+  const slow = await sessionAt(path, {}, () => (now += 1000));
+  const [early] = slow.told.statuses;
+  expect(early.isWhole).toBe(false);
+  expect(early.summary.requests).toBeLessThan(200);
+  expect(slow.summary()).toEqual((await sessionAt(path)).summary());
 });
 
 /** Stops the clock at the moment of writing. */

@@ -1,23 +1,28 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import fs, { appendFileSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { gzipSync } from 'node:zlib';
-import { afterEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { Chat, linesOf } from '../support/chat';
 import { saved, sessionAt } from '../support/logs';
 
 // Only Windows has such locks, so opening is made to fail as it does there.
-const lock = vi.hoisted(() => ({ path: '', opensBefore: 0 }));
-vi.mock('node:fs', async (original) => {
-  const fs = await original<typeof import('node:fs')>();
-  const guarded =
-    (open) =>
-    (path, ...rest) => {
+const lock = { path: '', opensBefore: 0 };
+beforeEach(() => {
+  Object.assign(lock, { path: '', opensBefore: 0 });
+  for (const name of ['openSync', 'createReadStream'] as const) {
+    const open = fs[name];
+    vi.spyOn(fs, name).mockImplementation((path, ...rest) => {
       if (path === lock.path && lock.opensBefore-- <= 0)
         throw Object.assign(new Error('resource busy or locked'), { code: 'EBUSY', syscall: 'open' });
       return open(path, ...rest);
-    };
-  return { ...fs, openSync: guarded(fs.openSync), createReadStream: guarded(fs.createReadStream) };
+    });
+  }
+  syncBuiltinESMExports();
+  return () => {
+    vi.restoreAllMocks();
+    syncBuiltinESMExports();
+  };
 });
-afterEach(() => Object.assign(lock, { path: '', opensBefore: 0 }));
 
 const { records } = Chat.warm().ask().send('miss');
 

@@ -26,9 +26,9 @@ test('an open log follows its sub-agents, and a damaged one adds a plus', async 
   const figure = () => session.summary().headlines.at(-1).figure;
   expect(figure()).toBe('$0.78');
 
-  const told = session.told.statuses.length;
+  const shown = session.status();
   await session.poll();
-  expect(session.told.statuses).toHaveLength(told);
+  expect(session.status()).toBe(shown);
 
   writeFiles(folder, { 'a/subagents/agent-1.jsonl': `${transcript('one', [...PAUSED, [1010, 100_000, 0]])}stray\n` });
   await session.poll();

@@ -1,11 +1,19 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import * as command from '../../src/cli/report';
+import { SharingParser } from '../../src/log/sharing-parser';
 import { PriceList } from '../../src/providers/rates';
-import { readLog } from '../../src/session/log';
+import { Log } from '../../src/session/log';
 import { openSession } from '../../src/session/session';
+
+/** A new parser sets tens of megabytes aside, and a new price list looks each model up again, so tests share these. */
+export const PARSER = new SharingParser();
+export const PRICES = new PriceList();
+
+const logAt = (path) => new Log(path, 0, PARSER).readToEnd();
+export const readingAt = (path) => logAt(path).reading(PRICES, false);
 
 export const fixture = (name) => resolve('fixtures', name);
 
@@ -40,7 +48,8 @@ export function recordsIn(path) {
 export function runReport(path, ...flags) {
   const options = command.report.parse([path, ...flags]);
   if (typeof options === 'string') throw new Error(`--${options} gives no report`);
-  return command.reportOn(readLog(path).reading(new PriceList(options.prices), false), options, (_, text) => text);
+  const prices = flags.includes('--prices') ? new PriceList(options.prices) : PRICES;
+  return command.reportOn(logAt(path).reading(prices, false), options, (_, text) => text);
 }
 
 export function reportAt(path, ...flags) {
@@ -53,8 +62,12 @@ export const reportOn = (content, ...flags) => reportAt(saved(content), ...flags
 
 export const verdictsOf = (report) => report.requests.map((request) => request.verdict);
 
-/** The session behind an editor, read to the end of the log, with all that it has announced. */
-export async function sessionAt(path, prices = {}) {
+/**
+ * The session behind an editor, read to the end of the log, with all that it has announced. A session that reads for
+ * long announces partial results, so its stopwatch is replaced: by default, reading takes no time.
+ */
+export async function sessionAt(path, prices = {}, stopwatch = () => 0) {
+  vi.spyOn(performance, 'now').mockImplementation(stopwatch);
   const told = { statuses: [] };
   const { poll, queries } = openSession(path, prices, {
     statusChanged: (status) => told.statuses.push(status),

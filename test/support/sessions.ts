@@ -1,9 +1,6 @@
-import { PriceList } from '../../src/providers/rates';
-import { readLog } from '../../src/session/log';
 import { linesOf } from './chat';
-import { saved } from './logs';
+import { readingAt, saved } from './logs';
 
-export const readingAt = (path) => readLog(path).reading(new PriceList({}), false);
 export const readingOf = (records) => readingAt(saved(linesOf(records)));
 
 export const at = (second) => new Date(Date.UTC(2026, 5, 1, 8, 0, second)).toISOString();
