@@ -18,9 +18,12 @@ export default defineConfig({
           hookTimeout: 2 * MINUTE,
           // Test files share a process, so the source is loaded and optimised once. A test must undo what it changes.
           isolate: false,
+          // The tests make many short-lived objects, and a larger young generation collects them less often.
+          execArgv: ['--max-semi-space-size=64'],
           restoreMocks: true,
           unstubEnvs: true,
           globalSetup: 'test/support/run-folder.ts',
+          setupFiles: 'test/support/one-parser.ts',
         },
       },
       { test: { name: 'e2e', include: ['test/e2e/*.e2e.ts'], testTimeout: 3 * MINUTE, ...inVsCode } },

@@ -1,14 +1,16 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
 import { PriceList } from '../../src/providers/rates';
 import { Log } from '../../src/session/log';
-import { Chat, linesOf, START } from '../support/chat';
+import { Chat, JUST_CACHED, linesOf, START } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
-import { copyOfFolder, PARSER, PRICES, readingAt, reportOn, saved } from '../support/logs';
+import { copyOfFixture, PRICES, readingAt, replaceFile, reportOn, saved } from '../support/logs';
 import { SEEDED } from '../support/seeded';
+
+/** The same prices, which a log takes for new ones. */
+const OTHER_PRICES = new PriceList();
 
 function readOn(log, prices = PRICES) {
   Array.from(log.catchUp());
@@ -16,27 +18,30 @@ function readOn(log, prices = PRICES) {
 }
 
 /** What the report shows, and the state that it rests on. */
-const allOf = (reading) => [
-  JSON.parse(jsonReport(reading)),
-  reading.requests.map(({ readFrom, blocksRead, cached, tokensPerByte }) => [
-    readFrom,
-    blocksRead,
-    cached,
-    tokensPerByte,
-  ]),
-];
+const allOf = (reading) =>
+  jsonReport(reading) +
+  JSON.stringify(reading.requests.map((one) => [one.readFrom, one.blocksRead, one.cached, one.tokensPerByte]));
 
-function expectSameLineByLine(path, lines, unsettled) {
-  writeFileSync(path, '');
-  const log = new Log(path, unsettled, PARSER);
+/** Appends the lines one by one. After each, a log that follows the file must agree with `freshReading`. */
+function expectSameLineByLine(path, lines, unsettled, freshReading = () => readingAt(path)) {
+  replaceFile(path, '');
+  const log = new Log(path, unsettled);
   for (const line of lines) {
     appendFileSync(path, `${line}\n`);
-    expect(allOf(readOn(log))).toEqual(allOf(readingAt(path)));
+    expect(allOf(readOn(log))).toBe(allOf(freshReading()));
   }
+  return log;
+}
+
+/** Judges all requests afresh each time, as a change of prices makes a log do, but parses each line only once. */
+function judgingAfresh(path) {
+  const log = new Log(path, 0);
+  let calls = 0;
+  return () => readOn(log, calls++ % 2 === 0 ? PRICES : OTHER_PRICES);
 }
 
 test.each(FIXTURES)('$name gives a fresh analysis after each line, however much is settled', ({ name }) => {
-  const path = join(copyOfFolder('.'), name);
+  const path = copyOfFixture(name);
   const lines = readFileSync(path, 'utf8').trim().split('\n');
   for (const unsettled of [0, 1, 3]) expectSameLineByLine(path, lines, unsettled);
 });
@@ -64,12 +69,13 @@ test('so does any traffic, with failures, gaps in usage and lines out of order',
   fc.assert(
     fc.property(fc.array(step, { minLength: 4, maxLength: 14 }), fc.nat(5), (steps, unsettled) => {
       const records = [];
-      const chats = [1, 1, 2].map((seed) => new Chat({ seed, records }).ask());
+      const chats = [1, 1, 2].map((seed) => new Chat({ seed, records, length: JUST_CACHED }).ask());
       for (const { who, move, cache, fails, after } of steps) {
         const edit = fails ? (record) => (record.response = { status: 529 }) : undefined;
         MOVES[move](chats[who]).send(cache, { after, edit });
       }
-      expectSameLineByLine(path, linesOf(records).trim().split('\n'), unsettled);
+      const log = expectSameLineByLine(path, linesOf(records).trim().split('\n'), unsettled, judgingAfresh(path));
+      expect(allOf(readOn(log))).toBe(allOf(readingAt(path)));
     }),
     SEEDED,
   );

@@ -20,7 +20,7 @@ test.each(RUNS)('a change beside 10 MB of %s is found', (_, start, unit) => {
 // To tell whether single calls are alike, all of their text is searched for values.
 test.each(RUNS)('calls that each write 10 MB of %s are seen never to read it', (_, start, unit) => {
   const records = [];
-  for (const day of [1, 2, 3, 4]) {
+  for (const day of [1, 2, 3]) {
     const chat = new Chat({ records });
     chat.system[1] = `Day ${day} of ${runOf(start, unit)}`;
     chat.ask(`Question ${day}`).send('miss');

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { restoreViewState } from '../../src/present/view/state';
-import { Chat, linesOf } from '../support/chat';
+import { Chat, JUST_CACHED, linesOf } from '../support/chat';
 import { diffOf, reportOn, sessionOn } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
@@ -11,7 +11,9 @@ const steps = fc.array(fc.tuple(fc.nat(2), fc.constantFrom('ask', 'callTool'), t
 /** Three interleaved conversations. `each` may change one before it sends, and says what the cache does. */
 function converse(moves, each) {
   const records = [];
-  const chats = [1, 2, 3].map((seed) => new Chat({ seed, records }).ask(`Task ${seed}`).send('miss'));
+  const chats = [1, 2, 3].map((seed) =>
+    new Chat({ seed, records, length: JUST_CACHED }).ask(`Task ${seed}`).send('miss'),
+  );
   moves.forEach(([who, move, words], index) => chats[who][move](words).send(each(chats[who], index)));
   return records;
 }
@@ -71,7 +73,7 @@ test('one changed character is found at its path and offset, and marked in the d
       fc.nat(),
       fc.constantFrom(...'Q%漢😁'),
       async (moves, which, place, character) => {
-        const chat = Chat.warm();
+        const chat = Chat.warm({ length: JUST_CACHED });
         for (const [, move, words] of moves) chat[move](words).send();
         const cachedMessages = chat.messages.length;
         const { tools, system, messages } = chat.ask().send('miss').records.at(-1).request;
@@ -86,9 +88,10 @@ test('one changed character is found at its path and offset, and marked in the d
         fc.pre(characters[offset] !== character);
         holder[key] = characters.with(offset, character).join('');
 
-        const { line, break: broke } = reportOn(chat.log).requests.at(-1);
+        const { log } = chat;
+        const { line, break: broke } = reportOn(log).requests.at(-1);
         expect(broke.divergences).toMatchObject([{ path, offset }]);
-        const [left, right] = diffOf(await sessionOn(chat.log), `r${line}`);
+        const [left, right] = diffOf(await sessionOn(log), `r${line}`);
         expect([left.marked, right.marked]).toEqual([characters[offset].replace('\n', ''), character]);
         // A tool's heading repeats its name.
         expect(left.lead.replace(/━━ tool.*/g, '')).toBe(right.lead.replace(/━━ tool.*/g, ''));

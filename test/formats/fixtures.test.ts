@@ -1,12 +1,21 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
 import { terminalReport } from '../../src/present/reports/terminal';
 import { linesOf } from '../support/chat';
 import { FIXTURES, PLANTED_KEY } from '../support/fixtures';
-import { copyOfFolder, diffOf, fixture, readingAt, recordsIn, reportAt, sessionAt, verdictsOf } from '../support/logs';
+import {
+  copyOfFixture,
+  diffOf,
+  fixture,
+  readingAt,
+  recordsIn,
+  replaceFile,
+  reportAt,
+  sessionAt,
+  verdictsOf,
+} from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 const asciiOnly = (json) =>
@@ -62,14 +71,14 @@ describe.each(FIXTURES)('$name', ({ name, path, cause = 'volatile-value' }) => {
   });
 
   test.each(Object.entries(SPELLINGS))('reads the same with %s', (_, spell) => {
-    const copy = join(copyOfFolder('.'), name);
+    const copy = copyOfFixture(name);
     writeFileSync(copy, spell(recordsIn(copy)));
     expect(reportAt(copy)).toEqual(clean);
   });
 
   test('cut, spliced and flipped, it never crashes, shows no key, and loses no good line', () => {
     const whole = readFileSync(fixture(name));
-    const copy = join(copyOfFolder('.'), name);
+    const copy = copyOfFixture(name);
     const lines = whole.toString('latin1').split('\n');
     const damage = fc.tuple(fc.constantFrom('cut', 'splice', 'flip'), fc.nat(), fc.nat(), fc.nat());
     fc.assert(
@@ -79,7 +88,7 @@ describe.each(FIXTURES)('$name', ({ name, path, cause = 'volatile-value' }) => {
         const at = place % line.length;
         const flipped = String.fromCharCode(line.charCodeAt(at) ^ (1 << (other % 8))).replace('\n', ' ');
         const rest = { cut: '', splice: line.slice(other % line.length), flip: flipped + line.slice(at + 1) }[kind];
-        writeFileSync(copy, lines.with(index, line.slice(0, at) + rest).join('\n'), 'latin1');
+        replaceFile(copy, Buffer.from(lines.with(index, line.slice(0, at) + rest).join('\n'), 'latin1'));
 
         const reading = readingAt(copy);
         const report = JSON.parse(jsonReport(reading));

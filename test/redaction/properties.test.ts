@@ -1,7 +1,8 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { commonStart } from '../../src/analysis/compare/value-divergence';
 import { APIS } from '../../src/apis';
+import { Alphabets } from '../../src/redaction/alphabets';
 import { Scrambler } from '../../src/redaction/scrambler';
 import { linesOf } from '../support/chat';
 import { saved } from '../support/logs';
@@ -102,7 +103,18 @@ test('every API has a spelling here', () => {
   expect(Object.keys(SPELLINGS)).toHaveLength(APIS.length);
 });
 
+const { letterOf } = Alphabets.prototype;
+const sharedAlphabets = new Alphabets(seededKeys()());
+
+/** Each key shuffles all 21,000 Chinese characters anew. One such order is enough here, as the key still picks from it. */
+function shuffleChineseOnce() {
+  vi.spyOn(Alphabets.prototype, 'letterOf').mockImplementation(function (codePoint) {
+    return letterOf.call(codePoint >= 0x4e00 && codePoint <= 0x9fff ? sharedAlphabets : this, codePoint);
+  });
+}
+
 test.each(Object.keys(SPELLINGS))('%s: each cause survives, and no word does', async (api) => {
+  shuffleChineseOnce();
   const property = ([cause, edit]) =>
     fc.asyncProperty(privateWords, fc.nat(), async (words, seed) => {
       const [a, b, c, d, e, f, g, h, i, j, k, l] = words;

@@ -9,10 +9,9 @@ import { withLog } from '../../src/session/with-log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
 import {
-  copyOfFolder,
+  copyOfFixture,
   diffOf,
   fixture,
-  PARSER,
   PRICES,
   recordsIn,
   reportAt,
@@ -23,7 +22,7 @@ import {
 } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
-const readingAt = (path) => withLog(path, (log) => log.reading(PRICES, false), PARSER);
+const readingAt = (path) => withLog(path, (log) => log.reading(PRICES, false));
 const convertedReportAt = async (path) => JSON.parse(jsonReport(await readingAt(path)));
 const pretty = (records, indent = 2) => records.map((record) => `${JSON.stringify(record, null, indent)}\n`).join('');
 
@@ -40,7 +39,7 @@ const LAYOUTS = {
 };
 
 test.each(FIXTURES)('$name gives the same report in every layout, with the files beside it', async ({ name }) => {
-  const path = join(copyOfFolder('.'), name);
+  const path = copyOfFixture(name);
   const expected = reportAt(fixture(name));
   for (const [layout, write] of Object.entries(LAYOUTS)) {
     writeFileSync(path, write(recordsIn(fixture(name))));
@@ -177,14 +176,14 @@ test.each(FIXTURES)('a link to $name finds the files beside its target', ({ name
 });
 
 test('a log that was moved away, leaving a link, keeps the files beside the link', () => {
-  const path = join(copyOfFolder('.'), OPENCLAW);
+  const path = copyOfFixture(OPENCLAW);
   rmSync(path);
   symlinkSync(saved(readFileSync(fixture(OPENCLAW))), path);
   expect(reportAt(path)).toEqual(reportAt(fixture(OPENCLAW)));
 });
 
 test('a linked or compressed transcript finds its sub-agents', async () => {
-  const packed = `${join(copyOfFolder('.'), CLAUDE_CODE)}.gz`;
+  const packed = `${copyOfFixture(CLAUDE_CODE)}.gz`;
   writeFileSync(packed, gzipSync(readFileSync(fixture(CLAUDE_CODE))));
   for (const path of [packed, linkTo(fixture(CLAUDE_CODE))])
     expect((await readingAt(path)).subAgentPaths.map((log) => basename(log))).toEqual(['agent-tides.jsonl']);

@@ -1,23 +1,22 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { jsonReport } from '../../src/present/reports/json';
 import { Log } from '../../src/session/log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
-import { copyOfFolder, fixture, PARSER, PRICES, reportAt, saved, sessionAt } from '../support/logs';
+import { copyOfFixture, fixture, PRICES, replaceFile, reportAt, saved, sessionAt } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 test.each(FIXTURES)('$name read in pieces gives the report of the whole', ({ name }) => {
   const whole = readFileSync(fixture(name));
-  const path = join(copyOfFolder('.'), name);
+  const path = copyOfFixture(name);
   const lineEnds = [...whole.keys()].filter((at) => whole[at] === 0x0a).flatMap((at) => [at, at + 1]);
   const expected = reportAt(fixture(name));
   fc.assert(
     fc.property(fc.array(fc.oneof(fc.nat(whole.length), fc.constantFrom(...lineEnds))), (cuts) => {
-      writeFileSync(path, '');
-      const log = new Log(path, undefined, PARSER);
+      replaceFile(path, '');
+      const log = new Log(path);
       let reading;
       for (const end of [...cuts.sort((a, b) => a - b), whole.length]) {
         appendFileSync(path, whole.subarray(statSync(path).size, end));

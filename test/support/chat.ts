@@ -3,7 +3,11 @@ import { Prose } from '../../src/sample/prose';
 
 export const START = Date.UTC(2026, 5, 1, 8);
 
-export const tokensOf = (body) => Math.round(JSON.stringify(body).length / 3.5);
+/** A `length` for tests that send many prompts: with the tools, it is a little over the minimum that is cached. */
+export const JUST_CACHED = 2400;
+
+const tokensIn = (json) => Math.round(json.length / 3.5);
+export const tokensOf = (body) => tokensIn(JSON.stringify(body));
 
 /** An agent whose prompt a test can change between requests. What it sends piles up in `records`, as a plain log. */
 export class Chat {
@@ -38,12 +42,10 @@ export class Chat {
 
   /** `cache` is 'hit', 'miss', the tokens read, or 'unlogged'. `edit` may change the record before it is logged. */
   send(cache = 'hit', { after = 10, edit = undefined } = {}) {
-    const request = structuredClone({
-      ...bodyOf(this.model, this.tools, this.system, this.messages),
-      ...this.settings,
-    });
+    const json = JSON.stringify({ ...bodyOf(this.model, this.tools, this.system, this.messages), ...this.settings });
+    const request = JSON.parse(json);
     const read = { hit: this.cached, miss: 0 }[cache] ?? cache;
-    const total = Math.max(tokensOf(request), Number(read) || 0);
+    const total = Math.max(tokensIn(json), Number(read) || 0);
     const usage = {
       input_tokens: 3,
       cache_creation_input_tokens: total - read,

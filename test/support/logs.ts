@@ -1,19 +1,16 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { onTestFinished, vi } from 'vitest';
+import { inject, onTestFinished, vi } from 'vitest';
 import * as command from '../../src/cli/report';
-import { SharingParser } from '../../src/log/sharing-parser';
 import { PriceList } from '../../src/providers/rates';
-import { Log } from '../../src/session/log';
+import { readLog } from '../../src/session/log';
 import { openSession } from '../../src/session/session';
 
-/** A new parser sets tens of megabytes aside, and a new price list looks each model up again, so tests share these. */
-export const PARSER = new SharingParser();
+/** A new price list would look each model up again. */
 export const PRICES = new PriceList();
 
-const logAt = (path) => new Log(path, 0, PARSER).readToEnd();
-export const readingAt = (path) => logAt(path).reading(PRICES, false);
+export const readingAt = (path) => readLog(path).reading(PRICES, false);
 
 export const fixture = (name) => resolve('fixtures', name);
 
@@ -37,6 +34,19 @@ export function copyOfFolder(name) {
   return folder;
 }
 
+/** A fixture's log with the files that belong beside it, to be damaged. */
+export function copyOfFixture(name) {
+  const [folder, [top]] = [temporaryFolder(), name.split('/')];
+  cpSync(fixture(top), join(folder, top), { recursive: true });
+  return join(folder, name);
+}
+
+/** Makes the file anew. Some file systems write one that is overwritten to disk at once, which is far slower. */
+export function replaceFile(path, content) {
+  rmSync(path, { force: true });
+  writeFileSync(path, content);
+}
+
 export function recordsIn(path) {
   return readFileSync(path, 'utf8')
     .trim()
@@ -49,7 +59,7 @@ export function runReport(path, ...flags) {
   const options = command.report.parse([path, ...flags]);
   if (typeof options === 'string') throw new Error(`--${options} gives no report`);
   const prices = flags.includes('--prices') ? new PriceList(options.prices) : PRICES;
-  return command.reportOn(logAt(path).reading(prices, false), options, (_, text) => text);
+  return command.reportOn(readLog(path).reading(prices, false), options, (_, text) => text);
 }
 
 export function reportAt(path, ...flags) {
@@ -58,7 +68,14 @@ export function reportAt(path, ...flags) {
   return JSON.parse(output);
 }
 
-export const reportOn = (content, ...flags) => reportAt(saved(content), ...flags);
+let scratchLog;
+
+/** The report is all that is kept, so every call can use the same file. */
+export function reportOn(content, ...flags) {
+  scratchLog ??= join(mkdtempSync(join(inject('runFolder'), 'log-')), 'log.jsonl');
+  replaceFile(scratchLog, content);
+  return reportAt(scratchLog, ...flags);
+}
 
 export const verdictsOf = (report) => report.requests.map((request) => request.verdict);
 

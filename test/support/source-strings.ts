@@ -6,7 +6,7 @@ import ts from 'typescript';
 export function translatedStrings() {
   const strings = new Set();
   const visit = (node) => {
-    if (ts.isCallExpression(node) && node.expression.getText() === 't') {
+    if (ts.isCallExpression(node) && ts.isIdentifier(node.expression) && node.expression.text === 't') {
       const [first] = node.arguments;
       strings.add(ts.isStringLiteralLike(first) ? first.text : first.getText());
     }
@@ -15,7 +15,8 @@ export function translatedStrings() {
   for (const name of readdirSync('src', { recursive: true })
     .filter((path) => /\.tsx?$/.test(path))
     .sort()) {
-    visit(ts.createSourceFile(name, readFileSync(join('src', name), 'utf8'), ts.ScriptTarget.Latest, true));
+    const source = readFileSync(join('src', name), 'utf8');
+    if (/\bt\(/.test(source)) visit(ts.createSourceFile(name, source, ts.ScriptTarget.Latest, true));
   }
   return [...strings];
 }
