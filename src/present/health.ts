@@ -44,7 +44,7 @@ export function healthOf(reading: Reading): Health {
 }
 
 /** What keeps a log from proving that its cache works, whatever its findings. */
-export function doubtAbout({ requests, problemCount }: Reading): Doubt | undefined {
+export function doubtAbout({ requests, problemCount, unreadByLoneRequests }: Reading): Doubt | undefined {
   if (problemCount > 0) return 'unread-lines';
   const answered = requests.filter((request) => !request.failed);
   if (answered.length === 0) return 'all-failed';
@@ -61,18 +61,36 @@ export function doubtAbout({ requests, problemCount }: Reading): Doubt | undefin
   if (unmeasured.some(({ rules }) => !rules.isPredictable)) return 'reads-not-logged';
   if (!hasRead) return 'nothing-cached';
   if (unmeasured.length > 0) return 'predicted';
-  return readsLittle(continuing.filter((request) => !request.break)) ? 'little-read' : undefined;
+
+  const byContinuing = repeatedTokensOf(continuing.filter((request) => !request.break));
+  const readByLone = sumKnown(answered, ({ previous, usage }) => (previous ? 0 : usage?.cacheRead)) ?? 0;
+  const byAll = {
+    repeated: byContinuing.repeated + readByLone + unreadByLoneRequests,
+    read: byContinuing.read + readByLone,
+  };
+  // The first test is needed too, since what lone requests read could hide that conversations read little.
+  return isLittleRead(byContinuing) || isLittleRead(byAll) ? 'little-read' : undefined;
 }
 
 function isTooShort({ outline, usage, tokensPerByte, rules }: Request): boolean {
   return (usage ? promptTokensOf(usage) : (outline?.size ?? 0) * tokensPerByte) < rules.minimumTokens;
 }
 
+/** Tokens that had been sent before, and how many of them were read from the cache. */
+interface RepeatedTokens {
+  repeated: number;
+  read: number;
+}
+
 /**
- * Whether far less was read than was sent again, although no break was found. That happens if a host caches by other
- * rules than we assume from the model's name.
+ * Little can be read although no break was found: if a host caches by other rules than we assume from the model's name,
+ * or if one-off calls repeat a text, but too few of them to make a finding.
  */
-function readsLittle(continuing: readonly Request[]): boolean {
+function isLittleRead({ repeated, read }: RepeatedTokens): boolean {
+  return read < repeated * LEAST_SHARE_READ && repeated - read >= MINOR_TOKENS;
+}
+
+function repeatedTokensOf(continuing: readonly Request[]): RepeatedTokens {
   let [repeated, read] = [0, 0];
   for (const { usage, previous, rules } of continuing) {
     if (!usage || !previous?.usage || previous.usage.passes === 'not-itemised' || isTooShort(previous)) continue;
@@ -84,7 +102,7 @@ function readsLittle(continuing: readonly Request[]): boolean {
     repeated += Math.max(0, sentAgain - (usage.cacheRead > 0 ? rules.slack : 0));
     read += Math.min(sentAgain, usage.cacheRead);
   }
-  return read < repeated * LEAST_SHARE_READ && repeated - read >= MINOR_TOKENS;
+  return { repeated, read };
 }
 
 export interface BlamedLoss {

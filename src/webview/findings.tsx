@@ -4,15 +4,17 @@ import { useState } from 'preact/hooks';
 import type { FindingItem } from '../present/view/summary';
 import { FindingRow } from './finding-row';
 import { useSize } from './hooks';
-import { SectionHeading, Tool } from './parts';
+import { Icon, SectionHeading, Tool } from './parts';
 import type { SummaryProps } from './store';
 
 /** The list scrolls where room is short, but always has room for the whole of its first finding. */
 export function Findings({ store, summary }: SummaryProps): JSX.Element {
   const { unlistedFindings, minorFindings } = summary;
-  const [showsMinor, setShowsMinor] = useState(false);
   const major = summary.findings.filter((finding) => !finding.isMinor);
-  const findings = showsMinor ? summary.findings : major;
+  const minor = summary.findings.filter((finding) => finding.isMinor);
+  const [chosenFold, setChosenFold] = useState<boolean>();
+  // If minor findings alone make the log lose money, they are what there is to fix.
+  const showsMinor = chosenFold ?? (major.length === 0 && summary.health.kind === 'losing');
   const [firstItem, firstSize] = useSize();
   const open = store.view.showFindings;
   const choose = ({ id, row }: FindingItem): void => {
@@ -23,41 +25,40 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
     void store.goTo(row);
     void store.host.openFinding(id);
   };
+  const rowOf = (finding: FindingItem): JSX.Element => (
+    <FindingRow
+      key={finding.id}
+      finding={finding}
+      isChosen={store.view.finding === finding.id}
+      title={t('Show only these requests')}
+      onClick={() => choose(finding)}
+      itemRef={finding === major[0] ? firstItem : undefined}
+    >
+      {finding.hasDiff && <Tool icon="diff" label={t('Open the diff')} onClick={() => openDiff(finding)} />}
+      {finding.hasSourceWords && (
+        <Tool icon="go-to-search" label={t('Find in Source')} onClick={() => store.host.findInSource(finding.id)} />
+      )}
+    </FindingRow>
+  );
   return (
     <section class="findings" aria-label={t('What to fix')} style={{ '--first': `${open ? firstSize.height : 0}px` }}>
       <SectionHeading open={open} onToggle={() => store.update({ showFindings: !open })}>
         {t('What to fix')}
-        <span class="badge">{major.length + unlistedFindings}</span>
+        {major.length > 0 && <span class="badge">{major.length + unlistedFindings}</span>}
       </SectionHeading>
       {open && (
         <ol class="finding-list">
-          {findings.map((finding, index) => (
-            <FindingRow
-              key={finding.id}
-              finding={finding}
-              isChosen={store.view.finding === finding.id}
-              title={t('Show only these requests')}
-              onClick={() => choose(finding)}
-              itemRef={index === 0 ? firstItem : undefined}
-            >
-              {finding.hasDiff && <Tool icon="diff" label={t('Open the diff')} onClick={() => openDiff(finding)} />}
-              {finding.hasSourceWords && (
-                <Tool
-                  icon="go-to-search"
-                  label={t('Find in Source')}
-                  onClick={() => store.host.findInSource(finding.id)}
-                />
-              )}
-            </FindingRow>
-          ))}
+          {major.map(rowOf)}
           {unlistedFindings > 0 && <li class="more">{t('…and {0} more.', unlistedFindings)}</li>}
           {minorFindings && (
-            <li class="more" ref={findings.length === 0 ? firstItem : undefined}>
-              <button class="link" aria-expanded={showsMinor} onClick={() => setShowsMinor(!showsMinor)}>
+            <li class="more" ref={major.length === 0 ? firstItem : undefined}>
+              <button class="link fold" aria-expanded={showsMinor} onClick={() => setChosenFold(!showsMinor)}>
+                <Icon name={showsMinor ? 'chevron-down' : 'chevron-right'} />
                 {minorFindings}
               </button>
             </li>
           )}
+          {showsMinor && minor.map(rowOf)}
         </ol>
       )}
     </section>

@@ -87,6 +87,34 @@ test('a period narrows it', async () => {
   await expect.poll(summary).toContain('No requests since');
 });
 
+test('it comes back after a reload, with its folder and its period', async () => {
+  code.put('kept/a.jsonl', transcript('kept', onDay(-9000, HEALTHY)));
+  await code.page.getByRole('treeitem', { name: 'kept' }).click({ button: 'right' });
+  await code.menu('Show Overview');
+  const period = code.view.getByRole('combobox', { name: 'Period' });
+  await period.selectOption({ label: 'Last 7 days' });
+  await expect.poll(summary).toContain('No requests since');
+
+  await code.reload();
+  await expect.poll(summary).toContain('No requests since');
+  expect(await period.inputValue()).toBe('7');
+  await period.selectOption({ label: 'All time' });
+  await expect.poll(summary).toContain('spent in 1 session');
+  await code.waitForExtension();
+});
+
+test('a small view of a healthy session still shows what its sub-agents lost', async () => {
+  code.put('parent-payload/subagents/agent-1.jsonl', transcript('paused helper', PAUSED));
+  await code.openLog('parent-payload.jsonl', transcript('parent', HEALTHY));
+  await code.resizeView(500, 600);
+  await expect.poll(summary).toMatch(/\$0\.78 more in 1 sub-agent[^]*But its sub-agents lost \$0\.3[45]/);
+  const [link, filter] = [
+    await button('agent-1.jsonl').boundingBox(),
+    await code.view.getByRole('search').boundingBox(),
+  ];
+  expect(link.y + link.height).toBeLessThanOrEqual(filter.y);
+});
+
 test('it fills in as it reads, and can be stopped', async () => {
   const first = code.put('many/0.jsonl', '');
   writeTranscript(first, { requests: 1000, result: RESULTS.small });

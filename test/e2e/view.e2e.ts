@@ -168,6 +168,38 @@ test('the tree has the focus at first and on return, with a menu and a cost card
   await expect.poll(() => code.activeTab.innerText()).toContain('Request #1');
 });
 
+test('minor findings are folded away behind their sum, and unfold on a click', async () => {
+  const chat = Chat.warm().ask();
+  chat.send(chat.cached - 400);
+  chat
+    .change(({ tools }) => tools.pop())
+    .ask()
+    .send('miss');
+  await code.openLog('minor-payload.jsonl', chat.log);
+  const findings = () => code.view.locator('.finding').allInnerTexts();
+  const fold = button(/^Too small to act on: \$0\.001 in 1 request/);
+  expect(await findings()).toEqual([expect.stringContaining('was removed')]);
+  expect(await code.view.locator('.findings .badge').innerText()).toBe('1');
+
+  await fold.click();
+  await expect
+    .poll(findings)
+    .toEqual([expect.stringContaining('was removed'), expect.stringContaining('The cache missed')]);
+  await code.view.locator('.finding').last().click();
+  await expect.poll(numbers).toBe('#3');
+  await fold.click();
+  await expect.poll(findings).toHaveLength(1);
+});
+
+test('minor findings start unfolded if they alone make the log lose money', async () => {
+  const chat = Chat.warm();
+  chat.change(({ messages }) => (messages.at(-1).content[0].content += ' edited')).ask();
+  await code.openLog('only-minor-payload.jsonl', chat.send(chat.cached - 200).log);
+  expect(await code.view.locator('.health').innerText()).toMatch(/^Losing money/);
+  expect(await button(/^Too small to act on/).getAttribute('aria-expanded')).toBe('true');
+  expect(await code.view.locator('.finding').count()).toBe(1);
+});
+
 test('markup in a log stays text', async () => {
   const markup = '<img src=x onerror=alert(1)>';
   const chat = new Chat();

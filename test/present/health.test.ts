@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sessionAt, temporaryFolder } from '../support/logs';
+import { twoCallsOnOneDocument } from '../support/chat';
+import { reportOn, sessionAt, temporaryFolder } from '../support/logs';
 import { HEALTHY, PAUSED, transcript, writeFiles } from '../support/overview';
 
 test.each([
@@ -11,4 +12,12 @@ test.each([
   const files = { 'a.jsonl': transcript('a', HEALTHY), 'a/subagents/agent-1.jsonl': subAgent };
   const session = await sessionAt(join(writeFiles(temporaryFolder(), files), 'a.jsonl'));
   expect(session.summary().health.text).toMatch(sentence);
+});
+
+test('two calls that pay for the same long document are not healthy, unless the first entry would have expired', () => {
+  expect(reportOn(twoCallsOnOneDocument(10).log)).toMatchObject({
+    health: 'cannot-judge',
+    summary: expect.stringContaining('less than half of what was sent again'),
+  });
+  expect(reportOn(twoCallsOnOneDocument(900).log).health).toBe('healthy');
 });

@@ -95,6 +95,9 @@ export function losingSentence(figures: LossFigures, about: 'one-log' | 'many-lo
         : t('{0} to causes that the logs do not show', notVisible)),
   ].filter((part) => typeof part === 'string');
   return parts.length > 0
-    ? t('Losing money: {0}.', parts.join(', '))
+    ? t(
+        'Losing money: {0}.',
+        parts.reduce((list, part) => t('{0}, {1}', list, part)),
+      )
     : t('Will lose money: the prompts change in a way that breaks the cache, once anything is cached.');
 }
