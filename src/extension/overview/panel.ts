@@ -82,6 +82,7 @@ export class OverviewPanel {
       setDays: (days) => {
         this.scope = { ...this.scope, days: days ?? undefined };
         send({ kind: 'period', days: this.scope.days });
+        this.show(this.status);
       },
       choosePaths: (kind) => (kind === 'usual' ? this.read([]) : void this.choose(kind)),
       readAgain: () => this.read(),

@@ -13,7 +13,7 @@ export function ScopeBar({ host, scope, isReading }: { host: Host; scope: Scope;
     <div class="scope tools">
       <select
         aria-label={t('Period')}
-        defaultValue={scope.days ?? ''}
+        value={scope.days ?? ''}
         onChange={({ currentTarget }) => void host.setDays(Number(currentTarget.value) || null)}
       >
         <option value="">{t('All time')}</option>
