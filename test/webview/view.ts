@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { remembered } from '../../src/log/maps';
 import { Store } from '../../src/webview/store';
 import { TreeActions } from '../../src/webview/tree-actions';
 import { ROW_HEIGHT, Viewport } from '../../src/webview/viewport';
@@ -34,6 +35,14 @@ export function longTurn() {
   return chat;
 }
 
+/** Tests on the same log share its session. A test that appends to a log needs one that no other test uses. */
+const opened = new Map();
+
+async function open(log) {
+  const path = saved(log);
+  return { path, session: await sessionAt(path) };
+}
+
 /** The log view's logic on a real session, with stand-ins for the browser and for VS Code. */
 export class View {
   box = new ScrollBox();
@@ -44,8 +53,8 @@ export class View {
   #unanswered = new Set();
 
   static async on(log, { stored = undefined, status = undefined } = {}) {
-    const path = saved(log);
-    const view = new View(path, await sessionAt(path), stored, status);
+    const { path, session } = await remembered(opened, log, () => open(log));
+    const view = new View(path, session, stored, status);
     await view.store.start();
     return view.settled();
   }
