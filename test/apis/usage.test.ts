@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { chatCompletionsApi } from '../../src/apis/chat-completions';
 import { converseApi } from '../../src/apis/converse';
 import { messagesApi } from '../../src/apis/messages';
+import { readResponse } from '../../src/apis/response';
 import { readUsage } from '../../src/apis/usage';
 
 const usageOf = (logged) => readUsage(logged, chatCompletionsApi).usage;
@@ -82,4 +83,14 @@ test('`inputTokens` with no count of reads is a read of 0 only on Converse', () 
 test('the Vercel AI SDK 5 leaves Claude’s writes out of its input', () => {
   const { usage } = readUsage({ inputTokens: 4, cachedInputTokens: 0 }, messagesApi);
   expect(usage).toMatchObject({ input: 4, cacheRead: 0, unloggedWrite: 'apart' });
+});
+
+test('what Gemini’s own tools found is billed as input, and is no part of the prompt', () => {
+  const usage = usageOf({ promptTokenCount: 1000, cachedContentTokenCount: 800, toolUsePromptTokenCount: 5000 });
+  expect(usage).toMatchObject({ input: 5200, cacheRead: 800, passes: { first: { input: 200, cacheRead: 800 } } });
+});
+
+test('a status of 400 fails a request, whether or not its response is logged', () => {
+  for (const response of [undefined, {}])
+    expect([200, 400].map((status) => readResponse(response, messagesApi, status).failed)).toEqual([false, true]);
 });

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { run } from '../../src/cli/run';
+import { says } from '../../src/sample/agent';
 import { Agent, ALL } from '../support/apis';
 import { Chat, linesOf, logWithChange } from '../support/chat';
-import { fixture, saved } from '../support/logs';
+import { fixture, reportOn, saved } from '../support/logs';
 
 const check = (log, ...flags) => run(['check', saved(log), ...flags]);
 const statusOf = async (log, ...flags) => (await check(log, ...flags)).status;
@@ -134,4 +135,22 @@ test('a path ends before the first key that is the user’s own', async () => {
     .ask()
     .send(ALL, withStatus('ill'));
   expect((await check(agent.log)).output).toContain('At `messages[2].tool_calls[0].function.arguments`.');
+});
+
+test('dropped history passes for compaction only if a summary took its place at every break', async () => {
+  const statusWith = (...summaries) => {
+    const chat = Chat.warm();
+    for (const summary of summaries) {
+      for (let round = 0; round < 4; round++) chat.callTool().send();
+      chat.messages.splice(0, 5, ...(summary ? [says('user', summary)] : []));
+      chat.ask().send('miss');
+    }
+    expect(reportOn(chat.log).findings).toMatchObject([
+      { cause: 'history-dropped', lines: [expect.any(Number), expect.any(Number)] },
+    ]);
+    return statusOf(chat.log, '--allow', 'compaction');
+  };
+  expect(await statusWith('So far: boats.', 'So far: piers.')).toBe(0);
+  expect(await statusWith('So far: boats.', undefined)).toBe(1);
+  expect(await statusWith(undefined, 'So far: piers.')).toBe(1);
 });

@@ -1,7 +1,9 @@
 import { calcPrice } from '@pydantic/genai-prices';
 import { expect, test } from 'vitest';
+import { listCost, lossOn } from '../../src/providers/cost';
 import { PriceList } from '../../src/providers/rates';
 import { RECENT_PRICES } from '../../src/providers/recent-prices';
+import { Agent } from '../support/apis';
 import { Chat, linesOf, logWithChange, START } from '../support/chat';
 import { fixture, recordsIn, reportAt, reportOn } from '../support/logs';
 
@@ -113,4 +115,31 @@ test('the one-hour sum starts from what the gateway charged', () => {
   const { oneHourEntries, totals } = reportOn(linesOf(records));
   expect(oneHourEntries.costNow).toBe(totals.cost);
   expect(oneHourEntries.cost).toBeCloseTo(listed.oneHourEntries.cost * 10, 9);
+});
+
+test('a gateway’s discount lowers a loss, and its markup does not raise it', () => {
+  const usage = { input: 0, cacheWrite: 1e6, cacheRead: 0, source: 'logged' } as const;
+  const lossAt = (share) => lossOn(1e6, { ...usage, billed: listCost(usage, SONNET) * share }, SONNET);
+  expect([0.5, 2].map(lossAt)).toEqual([expect.closeTo(3.45 / 2), expect.closeTo(3.45)]);
+});
+
+test('lost tokens are priced as one-hour writes first, then as five-minute writes, then as input', () => {
+  const usage = { input: 1e6, cacheWrite: 2e6, cacheWrite1h: 1e6, cacheRead: 0, source: 'logged' } as const;
+  expect([1e6, 2e6, 3e6].map((tokens) => lossOn(tokens, usage, SONNET))).toEqual(
+    [5.7, 5.7 + 3.45, 5.7 + 3.45 + 2.7].map((dollars) => expect.closeTo(dollars)),
+  );
+});
+
+test('the rate for long prompts starts above its threshold', () => {
+  const inputAt = (tokens) => new PriceList().ratesFor({ model: 'gpt-6.2-sol' }, tokens).input;
+  expect([272_000, 272_001].map(inputAt)).toEqual([2, 4]);
+});
+
+test('OpenAI’s writes cost twice as much for an entry that lasts over an hour', () => {
+  const usage = { prompt_tokens: 1e5, prompt_tokens_details: { cached_tokens: 0, cache_write_tokens: 1e5 } };
+  const costFor = (ttl) => {
+    const agent = new Agent('Chat', { model: 'gpt-6.2-sol', prompt_cache_options: { ttl } });
+    return reportOn(agent.ask().send(0, { edit: (record) => (record.response = { usage }) }).log).totals.cost;
+  };
+  expect(['1h', '12h'].map(costFor)).toEqual([expect.closeTo(0.25), expect.closeTo(0.5)]);
 });
