@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { Chat, linesOf, logWithChange } from '../support/chat';
+import { Chat, logWithChange } from '../support/chat';
 import { reportOn } from '../support/logs';
+import { readingOf } from '../support/sessions';
 
 const RUNS = [
   ['digits and commas', '', '1,'],
@@ -18,12 +19,12 @@ test.each(RUNS)('a change beside 10 MB of %s is found', (_, start, unit) => {
 });
 
 // To tell whether single calls are alike, all of their text is searched for values.
-test.each(RUNS)('calls that each write 10 MB of %s are seen never to read it', (_, start, unit) => {
+test.each(RUNS)('a call that writes 10 MB of %s again is seen not to have read it', (_, start, unit) => {
   const records = [];
-  for (const day of [1, 2, 3]) {
+  for (const day of [1, 2]) {
     const chat = new Chat({ records });
     chat.system[1] = `Day ${day} of ${runOf(start, unit)}`;
     chat.ask(`Question ${day}`).send('miss');
   }
-  expect(reportOn(linesOf(records)).findings.map(({ cause }) => cause)).toContain('never-read');
+  expect(readingOf(records).unreadByLoneRequests).toBeGreaterThan(1e6);
 });
