@@ -81,17 +81,31 @@ export const verdictsOf = (report) => report.requests.map((request) => request.v
 
 /**
  * The session behind an editor, read to the end of the log, with all that it has announced. A session that reads for
- * long announces partial results, so its stopwatch is replaced: by default, reading takes no time.
+ * long announces partial results, so each poll gets its own stopwatch: by default, reading takes no time.
+ * Outside a poll the clock is the real one, which the benchmark needs.
  */
 export async function sessionAt(path, prices = {}, stopwatch = () => 0) {
-  vi.spyOn(performance, 'now').mockImplementation(stopwatch);
   const told = { statuses: [] };
-  const { poll, queries } = openSession(path, prices, {
+  const session = openSession(path, prices, {
     statusChanged: (status) => told.statuses.push(status),
     progressed() {},
   });
+  const poll = async () => {
+    const now = vi.spyOn(performance, 'now').mockImplementation(stopwatch);
+    try {
+      await session.poll();
+    } finally {
+      now.mockRestore();
+    }
+  };
   await poll();
-  return { ...queries, poll, told, status: () => told.statuses.at(-1), summary: () => told.statuses.at(-1).summary };
+  return {
+    ...session.queries,
+    poll,
+    told,
+    status: () => told.statuses.at(-1),
+    summary: () => told.statuses.at(-1).summary,
+  };
 }
 
 export const sessionOn = (content, prices = {}) => sessionAt(saved(content), prices);
