@@ -9,9 +9,8 @@ function byHand(line) {
   const record = JSON.parse(line.toString());
   const logged = record.payload ?? record.request?.body ?? record.request;
   const body = typeof logged === 'string' ? JSON.parse(logged) : logged;
-  return (
-    body && [body.tools, body.system, body.messages].map((segment) => hash('md5', JSON.stringify(segment ?? null)))
-  );
+  const segments = body && [body.tools, body.system ?? body.instructions, body.messages ?? body.input];
+  return segments?.map((segment) => hash('md5', JSON.stringify(segment ?? null)));
 }
 
 const file = openSync(path, 'r');

@@ -9,6 +9,7 @@ import {
   writeGateway,
   writeLongContexts,
   writeOpenClaw,
+  writeResponses,
   writeSmallRequests,
   writeUnrelated,
 } from './traffic';
@@ -18,12 +19,13 @@ print(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0].model}`, `
 test.each([
   ['OpenClaw', writeOpenClaw],
   ['claude-trace', writeClaudeTrace],
+  ['Responses', writeResponses],
 ])('1 GB of %s', (format, write) => {
   const whole = measure(write, 1e9, 'hand', 'split');
   const tenth = measure(write, 1e8);
   print(`${format}, 1 GB: by hand; reading and splitting`, `${seconds(whole.hand)}; ${seconds(whole.split)}`);
   print('  report', ours(whole), 'under 256 MB', whole.megabytes < 256);
-  print('  faster than by hand', times(whole.hand / whole.report), 'at least 10×', whole.hand >= 10 * whole.report);
+  print('  faster than by hand', times(whole.hand / whole.report), 'at least 12×', whole.hand >= 12 * whole.report);
   print(
     '  against 100 MB',
     `${times(whole.report / tenth.report)} of ${ours(tenth)}`,

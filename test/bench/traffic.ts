@@ -6,11 +6,45 @@ const START = Date.UTC(2026, 5, 1);
 const MODEL = 'claude-sonnet-4-6';
 const MARKER = { cache_control: { type: 'ephemeral' } };
 const CHINESE = '末班船今晚九点半从北码头出发，自行车请提前登记。';
-/** Each agent starts with `openingBytes` of history, and starts afresh when its request reaches `fullBytes`. */
-const USUAL = { agents: 4, systemBytes: 50_000, openingBytes: 0, fullBytes: 700_000, hasClock: false };
-
 const json = JSON.stringify;
 const marked = ({ role, content }) => json({ role, content: content.map((block) => ({ ...block, ...MARKER })) });
+
+/** How an API spells the same traffic. Each function gives JSON text. */
+const AS_MESSAGES = {
+  tools: json,
+  message: json,
+  lastMessage: marked,
+  body(systemTexts, tools, messages) {
+    const system = json(systemTexts.map((text) => ({ type: 'text', text, ...MARKER })));
+    return `{"model":"${MODEL}","max_tokens":8192,"stream":true,"system":${system},"tools":${tools},"messages":[${messages}]}`;
+  },
+};
+
+function responsesItem({ role, content: [block] }) {
+  const { type, id, name, input, tool_use_id, content, text } = block;
+  if (type === 'tool_use') return { type: 'function_call', call_id: id, name, arguments: json(input) };
+  if (type === 'tool_result') return { type: 'function_call_output', call_id: tool_use_id, output: content };
+  return { type: 'message', role, content: [{ type: role === 'user' ? 'input_text' : 'output_text', text }] };
+}
+
+const AS_RESPONSES = {
+  tools: (tools) =>
+    json(tools.map(({ input_schema, ...tool }) => ({ type: 'function', ...tool, parameters: input_schema }))),
+  message: (message) => json(responsesItem(message)),
+  lastMessage: (message) => json(responsesItem(message)),
+  body: (systemTexts, tools, messages) =>
+    `{"model":"gpt-5.2","stream":true,"store":false,"instructions":${json(systemTexts.join('\n'))},"tools":${tools},"input":[${messages}]}`,
+};
+
+/** Each agent starts with `openingBytes` of history, and starts afresh when its request reaches `fullBytes`. */
+const USUAL = {
+  api: AS_MESSAGES,
+  agents: 4,
+  systemBytes: 50_000,
+  openingBytes: 0,
+  fullBytes: 700_000,
+  hasClock: false,
+};
 
 const toolOutput = (prose) => `${prose.table(200 + prose.below(5000))}\n${CHINESE}`;
 
@@ -28,32 +62,26 @@ function write(path, lines, isDone) {
 }
 
 /** One agent's requests: a turn every few calls, a break every few turns, and a fresh start when it is full. */
-function* conversation(prose, name, { systemBytes, openingBytes, fullBytes, hasClock }) {
-  const tools = json(toolbox(prose, 34));
+function* conversation(prose, name, { api, systemBytes, openingBytes, fullBytes, hasClock }) {
+  const tools = api.tools(toolbox(prose, 34));
   const [opening, rest] = [prose.manual(16_000), prose.manual(systemBytes - 16_000)];
   for (let session = 1; ; session++) {
     const history = [];
     let last = says('user', `${prose.question()} ${prose.id('')}`);
     for (let bytes = 0; bytes < openingBytes;) {
       const [call, result] = toolRound(prose, toolOutput(prose));
-      history.push(json(last), json(call));
+      history.push(api.message(last), api.message(call));
       last = result;
       bytes += json([call, result]).length;
     }
     let [size, cached, turn, messageId] = [0, 0, 1, 1000];
     for (let isBreak = false; size < fullBytes;) {
       const clock = hasClock ? `It is ${new Date(START + messageId * 1000).toISOString()}.\n` : '';
-      const system = json(
-        ['You help a ferry company.', `${clock}${opening}message_id: ${hasClock ? 0 : messageId}\n${rest}`].map(
-          (text) => ({
-            type: 'text',
-            text,
-            ...MARKER,
-          }),
-        ),
-      );
-      const messages = [...history, marked(last)].join(',');
-      const body = `{"model":"${MODEL}","max_tokens":8192,"stream":true,"system":${system},"tools":${tools},"messages":[${messages}]}`;
+      const system = [
+        'You help a ferry company.',
+        `${clock}${opening}message_id: ${hasClock ? 0 : messageId}\n${rest}`,
+      ];
+      const body = api.body(system, tools, [...history, api.lastMessage(last)].join(','));
       size = Buffer.byteLength(body);
       const tokens = Math.round(size / 3.5);
       const read = isBreak ? Math.round(tools.length / 3.5) : cached;
@@ -73,7 +101,7 @@ function* conversation(prose, name, { systemBytes, openingBytes, fullBytes, hasC
       };
       yield { ids, body, reply, endsTurn, isBreak, read, write: tokens - read };
 
-      history.push(json(last), json(reply));
+      history.push(api.message(last), api.message(reply));
       last = next;
       isBreak = (endsTurn && ++turn % 3 === 0) || hasClock;
       if (isBreak) messageId++;
@@ -97,6 +125,25 @@ function openClawLines({ ids, body, endsTurn, read, write }, time) {
   return `${envelope('request', time)},"payload":${body}}\n${endsTurn ? `${envelope('usage', time + 900)},"usage":${usage}}\n` : ''}`;
 }
 
+const eventStream = (events) => events.map((event) => `event: ${event.type}\ndata: ${json(event)}\n\n`).join('');
+const deltasOf = (block) => (block.text ?? json(block.input).repeat(12)).match(/.{1,4}/g);
+
+/** As the recorder writes it. */
+function responsesLine({ body, reply, read, write }, time) {
+  const item = responsesItem(reply);
+  const response = { id: `resp_${time}`, model: 'gpt-5.2', status: 'in_progress', output: [] };
+  const usage = { input_tokens: read + write, input_tokens_details: { cached_tokens: read }, output_tokens: 80 };
+  const type = item.type === 'message' ? 'response.output_text.delta' : 'response.function_call_arguments.delta';
+  const stream = eventStream([
+    { type: 'response.created', response },
+    ...deltasOf(reply.content[0]).map((delta) => ({ type, output_index: 0, delta })),
+    { type: 'response.output_item.done', output_index: 0, item },
+    { type: 'response.completed', response: { ...response, status: 'completed', output: [item], usage } },
+  ]);
+  const url = 'https://api.openai.com/v1/responses';
+  return `{"timestamp":${time},"url":"${url}","request":${body},"status":200,"response":${json(stream)}}\n`;
+}
+
 function claudeTraceLine({ body, reply, read, write }, time) {
   const [block] = reply.content;
   const usage = {
@@ -105,7 +152,6 @@ function claudeTraceLine({ body, reply, read, write }, time) {
     cache_read_input_tokens: read,
     output_tokens: 1,
   };
-  const deltas = (block.text ?? json(block.input).repeat(12)).match(/.{1,4}/g);
   const events = [
     { type: 'message_start', message: { role: 'assistant', model: MODEL, content: [], usage } },
     {
@@ -113,16 +159,15 @@ function claudeTraceLine({ body, reply, read, write }, time) {
       index: 0,
       content_block: block.text ? { type: 'text', text: '' } : { ...block, input: {} },
     },
-    ...deltas.map((text) => ({
+    ...deltasOf(block).map((text) => ({
       type: 'content_block_delta',
       index: 0,
       delta: block.text ? { type: 'text_delta', text } : { type: 'input_json_delta', partial_json: text },
     })),
     { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 80 } },
   ];
-  const stream = events.map((event) => `event: ${event.type}\ndata: ${json(event)}\n\n`).join('');
   const request = `{"timestamp":${time / 1000},"method":"POST","url":"https://api.anthropic.com/v1/messages","headers":{},"body":${body}}`;
-  return `{"request":${request},"response":${json({ status_code: 200, body_raw: stream })}}\n`;
+  return `{"request":${request},"response":${json({ status_code: 200, body_raw: eventStream(events) })}}\n`;
 }
 
 export const writeOpenClaw = (path, bytes) => write(path, interleaved(openClawLines), (so) => so.bytes >= bytes);
@@ -131,6 +176,7 @@ export const writeClaudeTrace = (path, bytes) => write(path, interleaved(claudeT
 const writerOf = (format, shape) => (path, bytes) =>
   write(path, interleaved(format, { ...USUAL, ...shape }), (so) => so.bytes >= bytes);
 
+export const writeResponses = writerOf(responsesLine, { api: AS_RESPONSES });
 export const writeGateway = writerOf(claudeTraceLine, { agents: 200, openingBytes: 150_000 });
 export const writeLongContexts = writerOf(claudeTraceLine, { agents: 6, openingBytes: 3_800_000, fullBytes: Infinity });
 export const writeClocked = writerOf(claudeTraceLine, { systemBytes: 100_000, hasClock: true });
