@@ -12,13 +12,18 @@ export interface KnownElements {
   readonly depth: number;
   /** What has come after these elements in earlier lines, latest first. */
   followers: KnownElements[];
+  /** A later line has had these bytes again. */
+  hasRepeated: boolean;
 }
 
 /** The large budget is only for logs whose conversations do not fit in the small one together. */
 const BUDGET_BYTES = { small: 24 * 1024 * 1024, large: 128 * 1024 * 1024 };
 /** The budget is too small when this part of it went to elements that had been forgotten. */
 const MAX_RETURNED_PART = 0.25;
-const OVERHEAD_BYTES = 400;
+/** Keeping new elements is worth its time while this part of the budget is used again. */
+const MIN_REPEATED_PART = 0.05;
+/** The objects around an element's bytes, here and in later stages. */
+const OVERHEAD_BYTES = 800;
 const MAX_FOLLOWERS = 6;
 const SEEN_SLOTS = 1 << 18;
 
@@ -37,15 +42,20 @@ export class ElementMemory {
   private size = 0;
   /** The part of `size` that had been kept before, and forgotten. */
   private returnedSize = 0;
+  /** The part of `size` that has repeated. */
+  private repeatedSize = 0;
+  /** False in a log in which next to nothing repeats. It is then not copied in vain. */
+  private isWorthKeeping = true;
 
   /** Forgetting all at once is cheap, and what is still in use comes back within a line or two. */
   trim(): void {
     const budget = this.store.length;
     if (this.size <= budget) return;
     if (budget < BUDGET_BYTES.large && this.returnedSize > budget * MAX_RETURNED_PART) return this.enlarge();
+    this.isWorthKeeping = this.repeatedSize > budget * MIN_REPEATED_PART;
     this.byChecksum = new Map();
     this.firstElements = new Map();
-    this.size = this.returnedSize = this.stored = 0;
+    this.size = this.returnedSize = this.repeatedSize = this.stored = 0;
   }
 
   private enlarge(): void {
@@ -61,7 +71,7 @@ export class ElementMemory {
 
   /**
    * The known elements with these bytes, or else what `parse` gives. Unless `likelyToRepeat`, new ones are
-   * kept only when they come a second time, so that a log in which nothing repeats is never copied.
+   * kept only when they come a second time.
    */
   recall(bytes: Buffer, depth: number, likelyToRepeat: boolean, parse: () => Json[]): KnownElements | Json[] {
     const checksum = crc32(bytes) | 0;
@@ -72,7 +82,7 @@ export class ElementMemory {
     const slot = checksum & (SEEN_SLOTS - 1);
     const seenBefore = this.seenChecksums[slot] === checksum;
     this.seenChecksums[slot] = checksum;
-    if (!seenBefore && !likelyToRepeat) return values;
+    if (!seenBefore && !(likelyToRepeat && this.isWorthKeeping)) return values;
     const size = bytes.length + OVERHEAD_BYTES;
     this.size += size;
     if (this.size > this.store.length) return values;
@@ -80,7 +90,7 @@ export class ElementMemory {
     if (this.keptChecksums[slot] === checksum) this.returnedSize += size;
     this.keptChecksums[slot] = checksum;
     this.store.set(bytes, this.stored);
-    const added = { start: this.stored, length: bytes.length, values, depth, followers: [] };
+    const added = { start: this.stored, length: bytes.length, values, depth, followers: [], hasRepeated: false };
     this.stored += bytes.length;
     this.byChecksum.set(checksum, added);
     return added;
@@ -92,9 +102,13 @@ export class ElementMemory {
     return undefined;
   }
 
-  private isAt({ start, length, depth: checked }: KnownElements, line: Buffer, at: number, depth: number): boolean {
+  private isAt(known: KnownElements, line: Buffer, at: number, depth: number): boolean {
+    const { start, length } = known;
     const end = at + length;
-    return end <= line.length && checked >= depth && this.store.compare(line, at, end, start, start + length) === 0;
+    if (end > line.length || known.depth < depth || this.store.compare(line, at, end, start, start + length) !== 0)
+      return false;
+    if (!known.hasRepeated) this.repeatedSize += length + OVERHEAD_BYTES;
+    return (known.hasRepeated = true);
   }
 }
 

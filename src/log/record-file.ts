@@ -25,6 +25,8 @@ export class RecordFile extends LineFile {
   constructor(
     path: string,
     readonly parser = new SharingParser(),
+    /** See `SharingParser.parse`. */
+    private readonly bodyFields: readonly string[] = [],
   ) {
     super(path);
   }
@@ -78,7 +80,8 @@ export class RecordFile extends LineFile {
     if (bytes[start] !== OPEN_OBJECT) return 'not-a-record';
     try {
       const line = bytes.subarray(start);
-      return (this.expectsRepeats ? this.parser.parse(line) : this.parser.parseUnshared(line)) as JsonObject;
+      const { parser, expectsRepeats, bodyFields } = this;
+      return (expectsRepeats ? parser.parse(line, bodyFields) : parser.parseUnshared(line)) as JsonObject;
     } catch (error) {
       if (error instanceof LineFault) return error.reason;
       throw error;

@@ -13,6 +13,7 @@ import {
   QUOTE,
   skipSpace,
 } from './scan';
+import { Unescaper } from './unescaper';
 
 const LONG_STRING_BYTES = 2048;
 /** So many elements that repeat together are remembered as one, and then cost one comparison. */
@@ -33,6 +34,7 @@ export class SharingParser {
   /** The bytes of its lines so far, less those that it expected. */
   newBytes = 0;
   private readonly memory = new ElementMemory();
+  private readonly unescaper = new Unescaper();
 
   /** The same result, and sooner where the line is known to repeat nothing. */
   parseUnshared(line: Buffer): Json {
@@ -43,13 +45,19 @@ export class SharingParser {
     return value;
   }
 
-  parse(line: Buffer): Json {
+  /**
+   * Some producers log a body as a string of JSON. Such a string is parsed too, where it is reached from the
+   * top of the line through `bodyFields` alone.
+   */
+  parse(line: Buffer, bodyFields: readonly string[] = []): Json {
     this.memory.trim();
     this.newBytes += line.length;
     const lifted: Json[] = [];
     let remainder = '';
     let copied = 0;
     let depth = 0;
+    // How many of the open objects were reached through body fields alone, and whether the next value is.
+    let [bodyDepth, isInBodyField] = [0, true];
     const lift = (start: number, end: number, value: Json): void => {
       remainder += `${line.toString('utf8', copied, start)}[${lifted.push(value) - 1}]`;
       copied = end;
@@ -60,9 +68,16 @@ export class SharingParser {
       const byte = line[at++];
       if (byte === QUOTE) {
         at = endOfString(line, start);
-        if (at - start < LONG_STRING_BYTES || line[skipSpace(line, at)] === COLON) continue;
-        const found = this.recallElement(line.subarray(start, at), depth, false);
-        lift(start, at, (Array.isArray(found) ? found : found.values)[0] as Json);
+        if (line[skipSpace(line, at)] === COLON) {
+          isInBodyField = depth === bodyDepth && isOneOf(bodyFields, line, start + 1, at - 1);
+          continue;
+        }
+        const body = isInBodyField && line[start + 1] === OPEN_OBJECT && this.parseQuoted(line, start, at);
+        if (body) lift(start, at, body);
+        else if (at - start >= LONG_STRING_BYTES) {
+          const found = this.recallElement(line.subarray(start, at), depth, false);
+          lift(start, at, (Array.isArray(found) ? found : found.values)[0] as Json);
+        }
       } else if (byte === OPEN_ARRAY) {
         if (depth >= MAX_DEPTH) throw new LineFault('too-deep');
         const values: Json[] = [];
@@ -70,10 +85,23 @@ export class SharingParser {
         lift(start, at, values);
       } else if (byte === OPEN_OBJECT) {
         if (++depth > MAX_DEPTH) throw new LineFault('too-deep');
-      } else if (byte === CLOSE_OBJECT) depth--;
+        if (isInBodyField) bodyDepth = depth;
+      } else if (byte === CLOSE_OBJECT) bodyDepth = Math.min(bodyDepth, --depth);
     }
     if (depth > 0) throw new LineFault('cut-off');
     return putBack(parseText(remainder + line.toString('utf8', copied)), lifted);
+  }
+
+  /** The object in the string from `start` to `end`, or undefined if that holds no valid JSON. */
+  private parseQuoted(line: Buffer, start: number, end: number): Json | undefined {
+    const text = this.unescaper.unescape(line.subarray(start + 1, end - 1));
+    try {
+      this.newBytes -= end - start;
+      return text && this.parse(text);
+    } catch (error) {
+      if (error instanceof LineFault) return undefined;
+      throw error;
+    }
   }
 
   /** Fills `values` from just after the opening bracket, and returns the position after the closing one. */
@@ -82,7 +110,6 @@ export class SharingParser {
     if (line[at] === CLOSE_ARRAY) return at + 1;
 
     let expected = this.memory.firstElementsOf(arrayIndex);
-    let repeats = false;
     // The run of expected single elements that ends here: where it began, and the list that expected its start.
     let run = { start: at, index: 0, candidates: expected };
 
@@ -90,15 +117,16 @@ export class SharingParser {
       let known: KnownElements | undefined = this.memory.matchAt(expected, line, at, depth);
       let extendsRun = known?.values.length === 1;
       if (known) {
-        repeats = true;
         at += known.length;
         this.newBytes -= known.length;
         for (const value of known.values) values.push(value);
       } else {
         const bytes = line.subarray(at, endOfElement(line, at, depth));
         const isNewest = values.length > SHORT_ARRAY && line[at + bytes.length] === CLOSE_ARRAY;
+        // What stood here before never came again, as with a system prompt that has a clock in it.
+        const isEverChanging = values.length > 0 && expected[0]?.hasRepeated === false;
         const found = isSelfDelimiting(line[at])
-          ? this.recallElement(bytes, depth, repeats && !isNewest)
+          ? this.recallElement(bytes, depth, !isNewest && !isEverChanging)
           : parseOne(bytes);
         at += bytes.length;
         if (!Array.isArray(found)) addFollower(expected, (known = found));
@@ -128,13 +156,23 @@ export class SharingParser {
   }
 }
 
+/** Whether the bytes from `start` to `end` spell one of these ASCII names. */
+function isOneOf(names: readonly string[], line: Buffer, start: number, end: number): boolean {
+  return names.some((name) => {
+    let same = 0;
+    while (same < name.length && name.charCodeAt(same) === line[start + same]) same++;
+    return same === name.length && start + same === end;
+  });
+}
+
 /** A remembered `12` would match the start of `123`, so numbers and literals are never remembered. */
 function isSelfDelimiting(firstByte: number | undefined): boolean {
   return firstByte === OPEN_OBJECT || firstByte === QUOTE || firstByte === OPEN_ARRAY;
 }
 
 function parseOne(bytes: Buffer): Json[] {
-  return [parseText(bytes.toString())];
+  // Once many arrays from one `[…]` have lived long, V8 makes all later ones long-lived, with the text that they hold.
+  return Array.of(parseText(bytes.toString()));
 }
 
 function parseText(text: string): Json {

@@ -135,16 +135,18 @@ function valueAfter(text: string, match: RegExpExecArray): { range: Range; isSec
   return { range: [start, end], isSecret: isCookies || isCredential(candidate) };
 }
 
-function* namedValues(text: string): Generator<Range> {
-  const pattern = new RegExp(NAME_AND_SEPARATOR);
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+function namedValues(text: string): Range[] {
+  const secrets: Range[] = [];
+  NAME_AND_SEPARATOR.lastIndex = 0;
+  for (let match = NAME_AND_SEPARATOR.exec(text); match; match = NAME_AND_SEPARATOR.exec(text)) {
     const found = valueAfter(text, match);
     if (!found) continue;
     const [start, end] = found.range;
-    if (found.isSecret) yield found.range;
+    if (found.isSecret) secrets.push(found.range);
     // A harmless value may hold the next name. Only its end is read again, which keeps the time linear.
-    pattern.lastIndex = found.isSecret ? end : Math.max(start, end - JUDGED_LENGTH);
+    NAME_AND_SEPARATOR.lastIndex = found.isSecret ? end : Math.max(start, end - JUDGED_LENGTH);
   }
+  return secrets;
 }
 
 /** Places that hold a credential by their syntax. The first group is the credential. */

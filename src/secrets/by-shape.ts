@@ -41,7 +41,7 @@ function randomParts(text: string, [start, end]: Range): Range[] {
   const run = text.slice(start, end);
   const isInUrl = run.startsWith('//') || (text[start - 1] === '.' && /^[a-z]{2,6}\//.test(run));
   if (!isInUrl && looksRandom(run)) return [[start, end]];
-  return [...matchesOf(run, /([^/]+)/dg)]
+  return matchesOf(run, /([^/]+)/dg)
     .filter((step) => looksRandom(run.slice(...step)))
     .map(([from, to]) => [start + from, start + to]);
 }

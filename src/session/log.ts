@@ -2,6 +2,7 @@ import { Analyser } from '../analysis/analyse';
 import { Comparer } from '../analysis/divergences/comparer';
 import { EarlyComparer } from '../analysis/divergences/early-comparer';
 import { FORMATS } from '../formats';
+import { BODY_FIELDS } from '../formats/call';
 import type { Exchange, Format, Reader } from '../formats/exchange';
 import { FileFault, LineFault, type LineFaultReason, type Problem } from '../log/faults';
 import { HEAD_BYTES, type UnreadableKind, unreadableKindOf } from '../log/file-kind';
@@ -56,7 +57,7 @@ export class Log {
 
   constructor(path: string, unsettled = UNSETTLED_REQUESTS, parser?: SharingParser) {
     this.analyser = new Analyser(this.comparer, unsettled);
-    this.file = new RecordFile(path, parser);
+    this.file = new RecordFile(path, parser, BODY_FIELDS);
   }
 
   /**

@@ -181,4 +181,9 @@ function isRow(record: JsonObject): boolean {
   return Object.keys(record).every((field) => FIELDS.has(field)) && !PROMPT_FIELDS.some((field) => field in payload);
 }
 
-export const codex: Format = { name: 'Codex', recognises: isRow, open: () => new RolloutReader() };
+export const codex: Format = {
+  name: 'Codex',
+  writesMessagesOnce: true,
+  recognises: isRow,
+  open: () => new RolloutReader(),
+};

@@ -119,6 +119,7 @@ const MESSAGE_TYPES = /^(user|gemini|info|warning|error)$/;
 
 export const geminiCli: Format = {
   name: 'Gemini CLI',
+  writesMessagesOnce: true,
   recognises: (record) =>
     typeof record.type === 'string'
       ? typeof record.id === 'string' && 'content' in record && 'timestamp' in record && MESSAGE_TYPES.test(record.type)

@@ -104,6 +104,7 @@ function isRow(record: JsonObject): boolean {
 
 export const pi: Format = {
   name: 'pi / OpenClaw',
+  writesMessagesOnce: true,
   recognises: (record) => isRow(record) && !['messages', ...BODY_FIELDS].some((field) => field in record),
   open: (file) => new TranscriptReader(IN_OPENCLAW.test(file.path) ? 'OpenClaw' : 'pi'),
 };
