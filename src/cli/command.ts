@@ -9,8 +9,8 @@ import { type CustomPrices, readCustomPrices } from '../providers/custom-prices'
 export interface Result {
   /** 1 is kept for a limit that was passed, and 2 for a command that could not do its work. */
   status: number;
-  /** For standard output. */
-  output?: string;
+  /** For standard output: a text, or the parts of a long one. */
+  output?: string | Iterable<string>;
   /** For standard error. */
   message?: string;
 }

@@ -1,12 +1,11 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { jsonReport } from '../../src/present/reports/json';
 import { PriceList } from '../../src/providers/rates';
 import { Log } from '../../src/session/log';
 import { Chat, JUST_CACHED, linesOf, START } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
-import { copyOfFixture, PRICES, readingAt, replaceFile, reportOn, saved } from '../support/logs';
+import { copyOfFixture, jsonOf, PRICES, readingAt, replaceFile, reportOn, saved } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 /** The same prices, which a log takes for new ones. */
@@ -19,7 +18,7 @@ function readOn(log, prices = PRICES) {
 
 /** What the report shows, and the state that it rests on. */
 const allOf = (reading) =>
-  jsonReport(reading) +
+  jsonOf(reading) +
   JSON.stringify(reading.requests.map((one) => [one.readFrom, one.blocksRead, one.cached, one.tokensPerByte]));
 
 /** Appends the lines one by one. After each, a log that follows the file must agree with `freshReading`. */

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { version } from '../../package.json';
 import { run } from '../../src/cli/run';
 import { Chat, logWithChange } from '../support/chat';
-import { fixture, reportAt, saved } from '../support/logs';
+import { fixture, joined, reportAt, saved } from '../support/logs';
 
 const BROKEN = fixture('plain.jsonl');
 const statusOf = async (...args) => (await run(['report', ...args])).status;
@@ -46,8 +46,8 @@ test.each([
 });
 
 test('flags may come before the word report, even with a value that is the name of a command', async () => {
-  expect(await run(['--max-wasted', '0', '--json', 'report', BROKEN])).toEqual(
-    await run(['report', BROKEN, '--json', '--max-wasted', '0']),
+  expect(joined(await run(['--max-wasted', '0', '--json', 'report', BROKEN]))).toEqual(
+    joined(await run(['report', BROKEN, '--json', '--max-wasted', '0'])),
   );
   expect((await run(['--prices', 'report', BROKEN])).message).toContain('Expected: prefixbreak report LOG');
 });

@@ -1,7 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { jsonReport } from '../../src/present/reports/json';
 import { terminalReport } from '../../src/present/reports/terminal';
 import { linesOf } from '../support/chat';
 import { FIXTURES, PLANTED_KEY } from '../support/fixtures';
@@ -9,6 +8,7 @@ import {
   copyOfFixture,
   diffOf,
   fixture,
+  jsonOf,
   readingAt,
   recordsIn,
   replaceFile,
@@ -91,7 +91,7 @@ describe.each(FIXTURES)('$name', ({ name, path, cause = 'volatile-value' }) => {
         replaceFile(copy, Buffer.from(lines.with(index, line.slice(0, at) + rest).join('\n'), 'latin1'));
 
         const reading = readingAt(copy);
-        const report = JSON.parse(jsonReport(reading));
+        const report = JSON.parse(jsonOf(reading));
         const goodLines = clean.requests.map((request) => request.line).filter((number) => number !== index + 1);
         expect(report.requests.map((request) => request.line)).toEqual(expect.arrayContaining(goodLines));
         expect(report.problems.filter((problem) => problem.line !== index + 1)).toEqual([]);

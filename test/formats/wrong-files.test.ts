@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { run } from '../../src/cli/run';
 import { fileFaultOf } from '../../src/log/faults';
 import { Chat, linesOf } from '../support/chat';
-import { reportAt, reportOn, saved, temporaryFolder } from '../support/logs';
+import { joined, reportAt, reportOn, saved, temporaryFolder } from '../support/logs';
 
 const { log } = Chat.warm();
 
@@ -43,7 +43,7 @@ test('the name of a file does not matter', () => {
 test.each(['[INFO] starting up', '[]', '{\n"starting": "up"', '[{"event": "start"}] ready'])(
   'a log that starts with %j is still read',
   async (banner) => {
-    const { output } = await run(['report', '--json', saved(`${banner}\n${log}`)]);
+    const { output } = joined(await run(['report', '--json', saved(`${banner}\n${log}`)]));
     expect(JSON.parse(output).totals).toMatchObject({ requests: 2, problems: banner.split('\n').length });
   },
 );

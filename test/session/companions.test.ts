@@ -1,11 +1,10 @@
 import { appendFileSync, cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { jsonReport } from '../../src/present/reports/json';
 import { PriceList } from '../../src/providers/rates';
 import { Log } from '../../src/session/log';
 import { linesOf } from '../support/chat';
-import { copyOfFolder, fixture, recordsIn, reportAt, sessionAt } from '../support/logs';
+import { copyOfFolder, fixture, jsonOf, recordsIn, reportAt, sessionAt } from '../support/logs';
 
 test('usage that a companion gets later updates its row', async () => {
   const folder = copyOfFolder('openclaw-exact');
@@ -30,7 +29,7 @@ function followed(name) {
   const follow = () => {
     let step;
     for (const steps = log.catchUp(); !(step = steps.next()).done;);
-    if (step.value) shown = JSON.parse(jsonReport(log.reading(prices, true)));
+    if (step.value) shown = JSON.parse(jsonOf(log.reading(prices, true)));
     expect(shown).toEqual(reportAt(path));
     return shown.requests;
   };

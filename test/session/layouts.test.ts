@@ -4,7 +4,6 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { RecordSplitter } from '../../src/log/record-splitter';
-import { jsonReport } from '../../src/present/reports/json';
 import { withLog } from '../../src/session/with-log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
@@ -12,6 +11,7 @@ import {
   copyOfFixture,
   diffOf,
   fixture,
+  jsonOf,
   PRICES,
   recordsIn,
   reportAt,
@@ -23,7 +23,7 @@ import {
 import { SEEDED } from '../support/seeded';
 
 const readingAt = (path) => withLog(path, (log) => log.reading(PRICES, false));
-const convertedReportAt = async (path) => JSON.parse(jsonReport(await readingAt(path)));
+const convertedReportAt = async (path) => JSON.parse(jsonOf(await readingAt(path)));
 const pretty = (records, indent = 2) => records.map((record) => `${JSON.stringify(record, null, indent)}\n`).join('');
 
 const LAYOUTS = {

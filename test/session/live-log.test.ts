@@ -1,11 +1,10 @@
 import { appendFileSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { jsonReport } from '../../src/present/reports/json';
 import { Log } from '../../src/session/log';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
-import { copyOfFixture, fixture, PRICES, replaceFile, reportAt, saved, sessionAt } from '../support/logs';
+import { copyOfFixture, fixture, jsonOf, PRICES, replaceFile, reportAt, saved, sessionAt } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 test.each(FIXTURES)('$name read in pieces gives the report of the whole', ({ name }) => {
@@ -24,7 +23,7 @@ test.each(FIXTURES)('$name read in pieces gives the report of the whole', ({ nam
         reading = log.reading(PRICES, true);
         expect(reading.problems).toEqual([]);
       }
-      expect(JSON.parse(jsonReport(reading))).toEqual(expected);
+      expect(JSON.parse(jsonOf(reading))).toEqual(expected);
     }),
     { ...SEEDED, numRuns: 25 },
   );

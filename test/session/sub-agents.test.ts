@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { run } from '../../src/cli/run';
-import { sessionAt, temporaryFolder } from '../support/logs';
+import { joined, sessionAt, temporaryFolder } from '../support/logs';
 import { HEALTHY, PAUSED, transcript, writeFiles } from '../support/overview';
 
 const FILES = {
@@ -12,7 +12,7 @@ const FILES = {
 
 test('a report has its sub-agents as a figure of their own, without what they copied', async () => {
   const log = join(writeFiles(temporaryFolder(), FILES), 'a.jsonl');
-  expect(JSON.parse((await run(['report', log, '--json'])).output).totals).toMatchObject({
+  expect(JSON.parse(joined(await run(['report', log, '--json'])).output).totals).toMatchObject({
     requests: 2,
     cost: expect.closeTo(0.405),
     subAgents: { logs: 2, requests: 3, breaks: 1, cost: expect.closeTo(0.78), wasted: expect.closeTo(0.345) },

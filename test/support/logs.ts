@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { inject, onTestFinished, vi } from 'vitest';
 import * as command from '../../src/cli/report';
+import { jsonReport } from '../../src/present/reports/json';
 import { PriceList } from '../../src/providers/rates';
 import { readLog } from '../../src/session/log';
 import { openSession } from '../../src/session/session';
@@ -54,12 +55,18 @@ export function recordsIn(path) {
     .map((line) => JSON.parse(line));
 }
 
+/** A command's result, with its output as one text. */
+export const joined = (result) =>
+  typeof result.output === 'object' ? { ...result, output: [...result.output].join('') } : result;
+
+export const jsonOf = (reading) => [...jsonReport(reading)].join('');
+
 /** What `prefixbreak report` gives for a file in JSON Lines, with no promise to wait for. */
 export function runReport(path, ...flags) {
   const options = command.report.parse([path, ...flags]);
   if (typeof options === 'string') throw new Error(`--${options} gives no report`);
   const prices = flags.includes('--prices') ? new PriceList(options.prices) : PRICES;
-  return command.reportOn(readLog(path).reading(prices, false), options, (_, text) => text);
+  return joined(command.reportOn(readLog(path).reading(prices, false), options, (_, text) => text));
 }
 
 export function reportAt(path, ...flags) {

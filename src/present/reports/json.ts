@@ -1,7 +1,6 @@
 import { type Blame, blameFor } from '../../analysis/blame';
 import { type Broken, type Divergence, type HiddenLoss, isBroken, type Request } from '../../analysis/model';
 import { shareRead } from '../../analysis/totals';
-import { SEGMENTS } from '../../apis/terms';
 import { conversationIdOf, turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
 import { healthOf, lossBlamedOn } from '../health';
@@ -13,14 +12,31 @@ import { healthSentence } from '../words/health';
 import { noticesOf } from '../words/notices';
 import { tallyFields } from './tally-json';
 
+const REQUESTS_PER_PART = 100;
+const [LIST_START, LIST_END] = ['\n  "requests": [', '\n  ]'];
+
+/** The report in parts to be written one after another, since the whole can be too large to hold. */
+export function* jsonReport(reading: Reading): Generator<string> {
+  const { requests } = reading;
+  const [head, tail = ''] = safeJson(reportWithoutRequests(reading)).split(`${LIST_START}]`);
+  yield head + LIST_START;
+  for (let start = 0; start < requests.length; start += REQUESTS_PER_PART) {
+    const some = requests.slice(start, start + REQUESTS_PER_PART).map((request) => requestFields(request, reading));
+    // Under the same key, they are indented as in the whole report.
+    const json = safeJson({ requests: some });
+    yield (start > 0 ? ',' : '') + json.slice(1 + LIST_START.length, json.lastIndexOf(LIST_END));
+  }
+  yield LIST_END + tail;
+}
+
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. What is unknown is null. */
-export function jsonReport(reading: Reading): string {
-  const { requests, findings, problems, oneHour } = reading;
-  const report = {
+function reportWithoutRequests(reading: Reading): object {
+  const { findings, problems, oneHour } = reading;
+  return {
     version: 1,
     health: healthOf(reading).kind,
     summary: healthSentence(reading),
-    requests: requests.map((request) => requestFields(request, reading)),
+    requests: [],
     findings: findings.map((finding) => {
       const { summary, remarks, advice } = findingWords(finding, reading);
       return {
@@ -45,7 +61,6 @@ export function jsonReport(reading: Reading): string {
     oneHourEntries: oneHour ? { cost: oneHour.then, costNow: oneHour.now } : null,
     totals: totalsFields(reading),
   };
-  return safeJson(report);
 }
 
 export function totalsFields(reading: Reading): object {
@@ -97,7 +112,11 @@ function requestFields(request: Request, reading: Reading): object {
     conversation: conversationIdOf(request),
     turn: turnIdOf(request),
     previousLine: request.previous?.line ?? null,
-    hashes: Object.fromEntries(SEGMENTS.map((segment) => [segment, hashOf(request, segment) ?? null])),
+    hashes: {
+      tools: hashOf(request, 'tools') ?? null,
+      system: hashOf(request, 'system') ?? null,
+      messages: hashOf(request, 'messages') ?? null,
+    },
     messageCount: outline?.messageCount ?? null,
     usage: usage
       ? {
