@@ -12,19 +12,19 @@ const common = {
 };
 const node = { ...common, platform: 'node', target: 'node20' };
 
-/** The recorder and its HTTP client stay in dist/recorder.js, which is required when a recording starts. */
-const withoutRecorder = {
-  supported: { 'dynamic-import': false },
-  plugins: [
-    {
-      name: 'without-recorder',
-      setup: (builder) =>
-        builder.onResolve({ filter: /^\.\/recorder$/ }, ({ kind }) =>
-          kind === 'dynamic-import' ? { path: './recorder.js', external: true } : undefined,
-        ),
-    },
-  ],
+const PRICES = '@pydantic/genai-prices';
+
+/** The price data and the recorder are large, so each is one file in dist, which is loaded only where it is used. */
+const sharedFiles = {
+  name: 'shared-files',
+  setup(builder) {
+    builder.onResolve({ filter: new RegExp(`^${PRICES}$`) }, () => ({ path: './prices.js', external: true }));
+    builder.onResolve({ filter: /^\.\/recorder$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: './recorder.js', external: true } : undefined,
+    );
+  },
 };
+const program = { ...node, supported: { 'dynamic-import': false }, plugins: [sharedFiles] };
 
 /** The bundles hold other people's code, whose licences ask to travel with it. */
 function notices(results) {
@@ -42,8 +42,7 @@ function notices(results) {
 rmSync('dist', { recursive: true, force: true });
 const results = await Promise.all([
   build({
-    ...node,
-    ...withoutRecorder,
+    ...program,
     entryPoints: {
       extension: 'src/extension/main.ts',
       worker: 'src/extension/worker.ts',
@@ -52,13 +51,12 @@ const results = await Promise.all([
     external: ['vscode'],
   }),
   build({
-    ...node,
+    ...program,
     entryPoints: { 'overview-worker': 'src/overview/worker.ts', 'overview-thread': 'src/extension/overview/thread.ts' },
   }),
-  build({ ...node, entryPoints: { recorder: 'src/recorder/recorder.ts' } }),
+  build({ ...node, entryPoints: { recorder: 'src/recorder/recorder.ts', prices: PRICES } }),
   build({
-    ...node,
-    ...withoutRecorder,
+    ...program,
     entryPoints: { cli: 'src/cli/main.ts' },
     banner: { js: '#!/usr/bin/env node' },
   }),

@@ -13,6 +13,7 @@ import { PriceList } from '../providers/rates';
 import { withSubAgents } from '../session/sub-agents';
 import { withLog } from '../session/with-log';
 import { type Command, fileFailure, formOf, readPrices, type Result } from './command';
+import { REPORT_FLAGS } from './report-flags';
 
 const USAGE = `Usage: prefixbreak report LOG [options]
 
@@ -29,17 +30,6 @@ LOG is JSON Lines or JSON, plain or .gz, or - for standard input.
   --version              Print the version
 
 Exit status: 0 with a report, 1 if a limit was passed, 2 if there is no report.`;
-
-export const REPORT_FLAGS = {
-  json: { type: 'boolean' },
-  markdown: { type: 'boolean' },
-  excerpts: { type: 'boolean' },
-  prices: { type: 'string' },
-  'fail-on-break': { type: 'boolean' },
-  'max-wasted': { type: 'string' },
-  help: { type: 'boolean', short: 'h' },
-  version: { type: 'boolean' },
-} as const;
 
 interface Options {
   log: string;

@@ -2,37 +2,31 @@ import { parseArgs } from 'node:util';
 import { version } from '../../package.json';
 import type { Style } from '../present/reports/terminal-text';
 import { printable } from '../present/visible-text';
-import { check } from './check';
 import type { Command, Result } from './command';
-import { compare } from './compare';
-import { overview } from './overview';
-import { record } from './record';
-import { redact } from './redact';
-import { report, REPORT_FLAGS } from './report';
+import { REPORT_FLAGS } from './report-flags';
 
-const COMMANDS = new Map<string, Command<unknown>>([
-  // In the order of the help.
-  ['report', report],
-  ['overview', overview],
-  ['check', check],
-  ['compare', compare],
-  ['record', record],
-  ['redact', redact],
+/** In the order of the help. Each is loaded only when it is run, so that the others cost no start-up time. */
+const COMMANDS = new Map<string, () => Promise<Command<unknown>>>([
+  ['report', async () => (await import('./report')).report],
+  ['overview', async () => (await import('./overview')).overview],
+  ['check', async () => (await import('./check')).check],
+  ['compare', async () => (await import('./compare')).compare],
+  ['record', async () => (await import('./record')).record],
+  ['redact', async () => (await import('./redact')).redact],
 ]);
 
-/** Gives a promise only if the command does. */
-export function run(args: string[], style: Style = (_, text) => text): Result | Promise<Result> {
+export async function run(args: string[], style: Style = (_, text) => text): Promise<Result> {
   const { name, rest } = splitAtName(args);
-  const command = COMMANDS.get(name);
+  const command = await COMMANDS.get(name)?.();
   let options;
   try {
     options = command ? command.parse(rest) : parseWithoutCommand(args);
   } catch (error) {
-    const help = command && command !== report ? `${name} --help` : '--help';
+    const help = command && name !== 'report' ? `${name} --help` : '--help';
     return { status: 2, message: `${printable((error as Error).message)}\nSee prefixbreak ${help}.` };
   }
   if (options === 'version') return { status: 0, output: version };
-  if (!command) return { status: 0, output: generalHelp() };
+  if (!command) return { status: 0, output: await generalHelp() };
   return options === 'help' ? { status: 0, output: command.usage } : command.run(options, style);
 }
 
@@ -50,7 +44,9 @@ function parseWithoutCommand(args: string[]): 'help' | 'version' {
   throw new Error('Expected: prefixbreak report LOG');
 }
 
-function generalHelp(): string {
-  const list = [...COMMANDS].map(([name, { summary }]) => `  ${name.padEnd(10)} ${summary}`);
-  return [report.usage, '', 'Commands, each with its own --help:', '', ...list].join('\n');
+async function generalHelp(): Promise<string> {
+  const { report } = await import('./report');
+  const lines = [report.usage, '', 'Commands, each with its own --help:', ''];
+  for (const [name, load] of COMMANDS) lines.push(`  ${name.padEnd(10)} ${(await load()).summary}`);
+  return lines.join('\n');
 }

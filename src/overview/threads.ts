@@ -23,13 +23,14 @@ export interface ReadingSettings {
 /** Reads logs on the machine's cores, and keeps their digests in the user's cache. */
 export function threadedTools(settings: ReadingSettings, where: Surroundings): Tools {
   const script = join(__dirname, 'overview-worker.js');
+  // These hold the analysis and the list prices, so they differ with each release.
+  const program = [script, join(__dirname, 'prices.js')].map((file) => hash('sha1', readFileSync(file))).join();
   return {
     digesters: Array.from(
       { length: Math.min(availableParallelism(), MAX_THREADS) },
       () => new Thread(script, settings),
     ),
-    // The script holds the analysis and the list prices, so it differs with each release.
-    cache: new DigestCache(cacheFolderIn(where), hash('md5', readFileSync(script)), JSON.stringify(settings)),
+    cache: new DigestCache(cacheFolderIn(where), program, JSON.stringify(settings)),
   };
 }
 

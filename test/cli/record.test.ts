@@ -139,8 +139,8 @@ test.each([
   [['python', '-m', 'agent'], 'Put -- before the command'],
   [['--port', '70000'], '--port takes a number'],
   [['--json'], '--json'],
-])('record %j is refused', (args, message) => {
-  expect(run(['record', ...args])).toEqual({ status: 2, message: expect.stringContaining(message) });
+])('record %j is refused', async (args, message) => {
+  expect(await run(['record', ...args])).toEqual({ status: 2, message: expect.stringContaining(message) });
 });
 
 test("the HTTP client is in the recorder's bundle alone", () => {
