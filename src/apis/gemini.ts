@@ -1,4 +1,4 @@
-import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../log/json';
+import { asArray, asString, dig, isObject, type Json, type JsonObject, withFields } from '../log/json';
 import { remembered } from '../log/maps';
 import type { Api, HistoryLink } from './api';
 import { countAt, type LoggedCount, type LoggedCounts, numberAt } from './counts';
@@ -67,7 +67,7 @@ export const geminiApi: Api = {
       const part: JsonObject = Object.fromEntries(
         Object.entries(object).map(([key, value]) => [camelCase(key), value]),
       );
-      return { ...part, thought: part.thought || null, thoughtSignature: null };
+      return withFields(part, { thought: part.thought || null, thoughtSignature: null });
     },
     isMedia: (holder, key) => key === 'data' && fieldOf(holder, 'mimeType') !== undefined,
   },

@@ -57,7 +57,7 @@ export class SharingParser {
     let copied = 0;
     let depth = 0;
     // How many of the open objects were reached through body fields alone, and whether the next value is.
-    let [bodyDepth, isInBodyField] = [0, true];
+    let [bodyDepth, isInBodyField] = [0, false];
     const lift = (start: number, end: number, value: Json): void => {
       remainder += `${line.toString('utf8', copied, start)}[${lifted.push(value) - 1}]`;
       copied = end;
@@ -85,7 +85,7 @@ export class SharingParser {
         lift(start, at, values);
       } else if (byte === OPEN_OBJECT) {
         if (++depth > MAX_DEPTH) throw new LineFault('too-deep');
-        if (isInBodyField) bodyDepth = depth;
+        if (isInBodyField || depth === 1) bodyDepth = depth;
       } else if (byte === CLOSE_OBJECT) bodyDepth = Math.min(bodyDepth, --depth);
     }
     if (depth > 0) throw new LineFault('cut-off');

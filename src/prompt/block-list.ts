@@ -18,12 +18,17 @@ interface Link {
 }
 
 /** A segment's blocks. Its links and its last chunk may run on past `length`, for a longer list that shares them. */
-export interface BlockList {
-  readonly links: Link[];
-  readonly length: number;
+export class BlockList {
+  constructor(
+    readonly links: Link[] = [],
+    readonly length = 0,
+    readonly cut = false,
+  ) {}
+
   /** Eight hex digits of the key of all its blocks. */
-  readonly hash: string;
-  readonly cut: boolean;
+  get hash(): string {
+    return (keyUpTo(this, this.length) >>> 0).toString(16).padStart(8, '0');
+  }
 }
 
 /** Makes block lists, so that time and memory follow what is new in each request and not its whole length. */
@@ -41,8 +46,9 @@ export class BlockLists {
         known?.chunk === chunk && known.key === key ? known : { chunk, key, size: sizeUpTo({ links }, start) },
       );
     }
-    // A copy has no room to spare, which counts when every request keeps one.
-    return listOf(links.slice(), blocks.length, cut);
+    // Every request keeps its list. So it shares the earlier links, or has a copy with no room to spare.
+    const isShared = earlier?.links.length === links.length && links.every((link, at) => link === earlier.links[at]);
+    return new BlockList(isShared ? earlier.links : links.slice(), blocks.length, cut);
   }
 
   /** A list with more blocks after it, in time that does not depend on its length. */
@@ -57,7 +63,7 @@ export class BlockLists {
       if (index < links.length) links = links.slice(0, index);
       links.push({ chunk, key: keyUpTo({ links }, index * CHUNK), size: sizeUpTo({ links }, index * CHUNK) });
     }
-    return listOf(links, list.length + added.length, list.cut || added.some((block) => block.cut));
+    return new BlockList(links, list.length + added.length, list.cut || added.some((block) => block.cut));
   }
 
   private chunkOf(blocks: readonly HashedBlock[], start: number, likely?: Chunk): Chunk {
@@ -79,12 +85,6 @@ export class BlockLists {
     return chunk;
   }
 }
-
-function listOf(links: Link[], length: number, cut: boolean): BlockList {
-  return { links, length, hash: (keyUpTo({ links }, length) >>> 0).toString(16).padStart(8, '0'), cut };
-}
-
-export const noBlocks = (): BlockList => listOf([], 0, false);
 
 function isSame(known: HashedBlock | undefined, block: HashedBlock): boolean {
   return known === block || (known?.key === block.key && known.cut === block.cut);

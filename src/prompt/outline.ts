@@ -61,14 +61,20 @@ const CUT_ARRAY_LENGTH = 64;
 export class Outliner {
   private readonly segmentOutliners = new Map<string, Record<Segment, SegmentOutliner>>();
 
-  outline(body: JsonObject, { api, redacted = false }: Exchange, held?: HeldPrefix): PromptOutline {
+  outline(
+    body: JsonObject,
+    { api, redacted = false, conversationId, side }: Exchange,
+    held?: HeldPrefix,
+  ): PromptOutline {
     const outliners = this.outlinersFor(api, redacted || held !== undefined);
     const sections = held?.sections ?? api.sections(body);
     const systemItems = itemsOf(sections.system);
     const items = held ? [...held.reply, ...itemsOf(sections.messages)] : itemsOf(sections.messages);
     const tools = outliners.tools.outline(itemsOf(sections.tools));
     const system = outliners.system.outline(systemItems);
-    const messages = held ? outliners.messages.outlineAfter(held.outline, items) : outliners.messages.outline(items);
+    const messages = held
+      ? outliners.messages.outlineAfter(held.outline, items)
+      : outliners.messages.outline(items, side ? undefined : conversationId);
     const totals = [tools.total, system.total, messages.total];
 
     const breakpoints: Breakpoint[] = [];

@@ -3,7 +3,7 @@ import type { Api } from '../apis/api';
 import type { Segment, Ttl } from '../apis/terms';
 import type { Json } from '../log/json';
 import { type HashedBlock, type HashedItem, hashItem } from './block';
-import { type BlockList, BlockLists, noBlocks, sizeUpTo } from './block-list';
+import { BlockList, BlockLists, sizeUpTo } from './block-list';
 
 /** What a segment's items add up to. Each item's sums build on those of the item before it. */
 export interface Sums {
@@ -23,7 +23,7 @@ export interface SegmentOutline {
   sumsOf(count: number): Sums;
 }
 
-/** The last segment that began with some item. The next one that does is likely to differ only at its end. */
+/** The latest segment of a conversation. Its next one is likely to differ only at the end. */
 interface RecentSegment {
   items: readonly Json[];
   sums: Sums[];
@@ -40,8 +40,11 @@ const MAX_RECENT_BYTES = 16 * 1024 * 1024;
 export class SegmentOutliner {
   private readonly lists = new BlockLists();
   private readonly hashedItems = new WeakMap<object, HashedItem>();
-  /** By the key of the first block. */
-  private readonly recentSegments = new LRUCache<number, RecentSegment>({ max: MAX_RECENT, maxSize: MAX_RECENT_BYTES });
+  /** By conversation, or else by the key of the first block. */
+  private readonly recentSegments = new LRUCache<number | string, RecentSegment>({
+    max: MAX_RECENT,
+    maxSize: MAX_RECENT_BYTES,
+  });
   /** For a system prompt that is one string, which has no identity to go by. */
   private readonly hashedTexts = new LRUCache<string, HashedItem>({ max: 16, memoMethod: (text) => this.hash(text) });
 
@@ -51,10 +54,10 @@ export class SegmentOutliner {
     private readonly redacted: boolean,
   ) {}
 
-  outline(items: readonly Json[]): SegmentOutline {
+  outline(items: readonly Json[], conversationId?: string): SegmentOutline {
     const first = items.length > 0 ? this.hashedOnce(items[0] as Json) : undefined;
-    const firstKey = first?.blocks[0]?.key ?? 0;
-    const known = this.recentSegments.get(firstKey);
+    const recentKey = conversationId ?? first?.blocks[0]?.key ?? 0;
+    const known = this.recentSegments.get(recentKey);
     const recent = known ?? noSegment();
     const { sums, blocks } = recent;
 
@@ -76,9 +79,9 @@ export class SegmentOutliner {
     }
 
     const list = this.lists.of(blocks, last.cut, recent.list, keptBlocks);
-    // Holding on to text costs time, so that is done only once a first block has come twice.
-    if (known) this.recentSegments.set(firstKey, { items, sums, blocks, list }, { size: last.size + 1 });
-    else this.recentSegments.set(firstKey, noSegment(), { size: 1 });
+    // Holding on to text costs time, so that is done only from a conversation's second request on.
+    if (known) this.recentSegments.set(recentKey, { items, sums, blocks, list }, { size: last.size + 1 });
+    else this.recentSegments.set(recentKey, noSegment(), { size: 1 });
     return { list, total: last, sumsOf };
   }
 
@@ -87,7 +90,7 @@ export class SegmentOutliner {
     held: { messages: BlockList; hasMedia: boolean; hasCitations: boolean } | undefined,
     items: readonly Json[],
   ): SegmentOutline {
-    const { messages = noBlocks(), hasMedia = false, hasCitations = false } = held ?? {};
+    const { messages = new BlockList(), hasMedia = false, hasCitations = false } = held ?? {};
     const { length, cut } = messages;
     let last: Sums = { blocks: length, size: sizeUpTo(messages, length), breakpoints: [], cut, hasMedia, hasCitations };
     const hashed = items.map((item) => this.hashedOnce(item));

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { isObject, type Json, type JsonPath } from '../log/json';
 import { secretsByContext } from './by-context';
 import { MAX_PRIVATE_KEY_LENGTH, secretsByShape } from './by-shape';
@@ -15,8 +16,12 @@ function secretsIn(text: string): Range[] {
 
 /** Covers credentials dot for dot, so that every position in the text still holds. Line breaks stay. */
 export function withoutSecrets(text: string): string {
+  return covered(text, secretsIn(text));
+}
+
+function covered(text: string, secrets: readonly Range[]): string {
   let shown = '';
-  for (const [start, end] of secretsIn(text)) {
+  for (const [start, end] of secrets) {
     if (end <= shown.length) continue;
     shown += text.slice(shown.length, start);
     shown += text.slice(shown.length, end).replace(/[^\r\n]+/g, (line) => DOT.repeat(line.length));
@@ -27,26 +32,32 @@ export function withoutSecrets(text: string): string {
 /** A name may stand on the line before its value. */
 const NAME_REACH = 128;
 
-/** The part of a text that decides what is secret between `from` and `to`, and where that part starts. */
-function surroundings(text: string, from: number, to: number): { start: number; part: string } {
-  const earliest = Math.max(0, from - MAX_PRIVATE_KEY_LENGTH);
-  const before = text.slice(earliest, from);
-  const start = before.includes('-----BEGIN')
+/** One divergence asks about several places close together. Rounded to this, most of them need the same part. */
+const ROUNDING = 512;
+const recentParts = new LRUCache<string, Range[]>({ max: 16, memoMethod: secretsIn });
+
+/** The part of a text that decides what is secret between `from` and `to`, where it starts, and the secrets in it. */
+function surroundings(text: string, from: number, to: number): { start: number; part: string; secrets: Range[] } {
+  const [first, last] = [Math.floor(from / ROUNDING) * ROUNDING, Math.ceil(to / ROUNDING) * ROUNDING];
+  const earliest = Math.max(0, first - MAX_PRIVATE_KEY_LENGTH);
+  const before = text.slice(earliest, first);
+  const start = text.slice(earliest, from).includes('-----BEGIN')
     ? earliest
     : earliest + Math.max(0, before.lastIndexOf('\n') - NAME_REACH);
-  return { start, part: text.slice(start, to + 4 * NAME_REACH) };
+  const part = text.slice(start, last + 4 * NAME_REACH);
+  return { start, part, secrets: recentParts.memo(part) };
 }
 
 /** A piece of a text, with the credentials covered that it cuts through. */
 export function sliceWithoutSecrets(text: string, from: number, to: number): string {
-  const { start, part } = surroundings(text, from, to);
-  return withoutSecrets(part).slice(from - start, to - start);
+  const { start, part, secrets } = surroundings(text, from, to);
+  return covered(part, secrets).slice(from - start, to - start);
 }
 
 /** Whether the character at `index` is covered. Ask for both versions of a text: one may end before the other. */
 export function isSecretAt(text: string, index: number): boolean {
-  const { start, part } = surroundings(text, index, index);
-  return secretsIn(part).some(([from, to]) => from <= index - start && index - start < to);
+  const { start, secrets } = surroundings(text, index, index);
+  return secrets.some(([from, to]) => from <= index - start && index - start < to);
 }
 
 const SCHEMA_FIELD = /schema$|^parameters$/i;

@@ -40,7 +40,8 @@ export class Log {
   private readonly readers = new Map<Format, Reader>();
   private readonly readerOf = new Map<Exchange, Reader>();
   private readonly formatNames = new Set<string>();
-  private readonly models = new Set<string>();
+  /** Each name maps to itself, so that all requests can share one copy of it. */
+  private readonly models = new Map<string, string>();
   private readonly outliner = new RequestOutliner({
     bodyOf: (exchange) => this.readAgain(exchange, (reader) => reader.bodyAt(exchange.span)) ?? this.changed(),
     responseOf: (exchange) => this.readAgain(exchange, (reader) => reader.responseAt?.(exchange.span)),
@@ -92,7 +93,7 @@ export class Log {
     return {
       ...analysis,
       formats: [...this.formatNames],
-      models: [...this.models],
+      models: [...this.models.keys()],
       problems: listed.map((problem) => ({ ...problem, line: source.lineInOriginal(problem.line) })),
       problemCount: this.problemCount + last.length,
       wrongKind: this.wrongKind,
@@ -154,7 +155,8 @@ export class Log {
       this.logged.push(logged);
       if (body) this.earlyComparer.add(logged, () => this.outliner.promptIn(body, logged));
       this.formatNames.add(format.name);
-      if (exchange.model !== undefined) this.models.add(exchange.model);
+      const { model } = exchange;
+      if (model !== undefined) exchange.model = remembered(this.models, model, () => model);
     } catch (error) {
       if (!(error instanceof LineFault)) throw error;
       this.addProblem(span.line, error.reason);

@@ -146,3 +146,38 @@ test('conversations that outgrow the memory together come to be shared all the s
   expect(rounds[5].map(({ n }) => n)).toEqual([...lines.keys()]);
   expect(rounds[5].filter((element, index) => element !== rounds[4][index]).length).toBe(0);
 });
+
+const BODY_FIELDS = ['request', 'body'];
+const asAscii = (text) => text.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+test('a body in a string of JSON parses as it would outside one, however the string is escaped', () => {
+  const parser = new SharingParser();
+  const spelling = fc.constantFrom(
+    (text) => text,
+    asAscii,
+    (text) => text.replaceAll('/', '\\/'),
+  );
+  fc.assert(
+    fc.property(json, spelling, (value, spell) => {
+      const body = `{"messages":${value}}`;
+      const line = `{"request":{"headers":{},"body":${spell(JSON.stringify(body))}}}`;
+      expect(parser.parse(Buffer.from(line), BODY_FIELDS).request.body).toEqual(JSON.parse(body));
+    }),
+    { ...SEEDED, numRuns: 300 },
+  );
+});
+
+test.each([
+  ['in another field', { request: { system: '{"a":1}' } }],
+  ['in a field that only starts alike', { requests: '{"a":1}' }],
+  ['below another field', { request: { prompt: { body: '{"a":1}' } } }],
+  ['below another field, after a body', { request: { body: {} }, response: { body: '{"a":1}' } }],
+  ['that is cut off', { request: '{"a":' }],
+])('a string of JSON %s stays a string', (_, record) => {
+  expect(new SharingParser().parse(Buffer.from(JSON.stringify(record)), BODY_FIELDS)).toEqual(record);
+});
+
+test.each(['\\x', '\\u12', '\\uzzzz'])('a body in a string with the bad escape %s is refused', (escape) => {
+  const line = Buffer.from(`{"request":"{\\"a\\":\\"${escape}\\"}"}`);
+  expect(() => new SharingParser().parse(line, BODY_FIELDS)).toThrow('garbled');
+});

@@ -110,20 +110,17 @@ export function firstDifferentIndexes(
   }
 }
 
-/** Long texts are compared in slices of this length, which is much faster than one character at a time. */
-const SLICE_LENGTH = 512;
+/** Texts are compared in slices, first long and then ever shorter. That is much faster than a character at a time. */
+const SLICE_LENGTHS = [16_384, 1024, 32, 1];
 
 /** How many UTF-16 units two texts share from these indexes on. It never ends inside a surrogate pair. */
 export function commonStart(a: string, b: string, fromA = 0, fromB = 0): number {
   const limit = Math.min(a.length - fromA, b.length - fromB);
   let same = 0;
-  while (
-    same + SLICE_LENGTH <= limit &&
-    a.slice(fromA + same, fromA + same + SLICE_LENGTH) === b.slice(fromB + same, fromB + same + SLICE_LENGTH)
-  ) {
-    same += SLICE_LENGTH;
+  for (const length of SLICE_LENGTHS) {
+    const nextSliceOf = (text: string, from: number): string => text.slice(from + same, from + same + length);
+    while (same + length <= limit && nextSliceOf(a, fromA) === nextSliceOf(b, fromB)) same += length;
   }
-  while (same < limit && a.charCodeAt(fromA + same) === b.charCodeAt(fromB + same)) same++;
   const splitsPair =
     same > 0 && Math.max(a.codePointAt(fromA + same - 1) ?? 0, b.codePointAt(fromB + same - 1) ?? 0) > 0xffff;
   return splitsPair ? same - 1 : same;
@@ -132,8 +129,9 @@ export function commonStart(a: string, b: string, fromA = 0, fromB = 0): number 
 /** How many UTF-16 units two texts share at their ends, up to `limit`. */
 export function commonEnd(a: string, b: string, limit: number): number {
   let same = 0;
-  const nextSliceOf = (text: string): string => text.slice(text.length - same - SLICE_LENGTH, text.length - same);
-  while (same + SLICE_LENGTH <= limit && nextSliceOf(a) === nextSliceOf(b)) same += SLICE_LENGTH;
-  while (same < limit && a.charCodeAt(a.length - 1 - same) === b.charCodeAt(b.length - 1 - same)) same++;
+  for (const length of SLICE_LENGTHS) {
+    const nextSliceOf = (text: string): string => text.slice(text.length - same - length, text.length - same);
+    while (same + length <= limit && nextSliceOf(a) === nextSliceOf(b)) same += length;
+  }
   return same;
 }

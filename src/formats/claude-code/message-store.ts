@@ -1,106 +1,120 @@
 import { createHash, type Hash, hash } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
+import { BoundedMap } from '../../log/bounded-map';
 import { asArray, isObject, type Json, type JsonObject, sortedJson } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 
 /** The API's limit on a request, so that the messages of one always fit. */
-const KEPT_MESSAGE_BYTES = 32 * 1024 * 1024;
+const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 /** Rows only have to last until the next request. */
-const KEPT_ROWS = { max: 512, maxSize: 8 * 1024 * 1024 };
+const MAX_ROW_BYTES = 8 * 1024 * 1024;
+
+type Role = 'assistant' | 'user';
 
 /** A message is the content of the first `count` of these rows. */
 interface Place {
   rows: readonly Span[];
   count: number;
+  /** The length of its JSON. */
   size: number;
   /** Undefined for a message that is stored as such, with all its fields. */
-  role?: string;
+  role: Role | undefined;
 }
 
 /** The rows of one assistant message, or the user rows since it began. Each start of them may be sent as a message. */
-interface Run {
+interface RowGroup {
+  role: Role;
   rows: Span[];
-  /** The JSON of the blocks so far. Most runs have one row, so it becomes a running hash only with the second. */
-  sofar: string | Hash;
+  /** The JSON of the blocks so far. Most groups have one row, so it becomes a running hash only with the second. */
+  hashed: string | Hash;
   size: number;
 }
 
+const newGroup = (role: Role): RowGroup => ({ role, rows: [], hashed: '', size: 0 });
+
 /**
  * Finds the messages that requests name by hash. Few are stored as such: most have to be put together
- * from the transcript's ordinary rows. Only their places are kept, and the text of the recently used.
+ * from the transcript's ordinary rows. It keeps the places of all, and the text of the current context only.
  */
 export class MessageStore {
   private readonly places = new Map<string, Place>();
-  private readonly messages = new LRUCache<string, JsonObject>({ maxSize: KEPT_MESSAGE_BYTES });
-  /** The `message` of the newest rows. A transcript that records no requests never needs them. */
-  private newRows: LRUCache<Span, JsonObject> | undefined;
   /** Rows are hashed only when a request needs an unknown hash. */
-  private unhashed: { run: Run; index: number; role: string }[] = [];
+  private unhashed: { group: RowGroup; index: number }[] = [];
   private replyId: string | undefined;
-  private runs: Record<'assistant' | 'user', Run> = { assistant: noRun(), user: noRun() };
+  private groups = { assistant: newGroup('assistant'), user: newGroup('user') };
+
+  private readonly messages = new BoundedMap<Place, JsonObject>(MAX_MESSAGE_BYTES);
+  /** The `message` of the newest rows. The first request starts it, as a transcript may record none. */
+  private newRows: BoundedMap<Span, JsonObject> | undefined;
 
   constructor(private readonly file: RecordFile) {}
 
-  /** A message keeps its first place, where earlier requests have found it. */
   addBlob(messageHash: string, row: Span): void {
-    this.addPlace(messageHash, { rows: [row], count: 1, size: row.length });
+    this.addPlace(messageHash, { rows: [row], count: 1, size: row.length, role: undefined });
   }
 
   addAssistantRow(id: string | undefined, message: Json | undefined, row: Span): void {
-    if (this.replyId !== id) this.runs = { assistant: noRun(), user: noRun() };
+    if (this.replyId !== id) this.groups = { assistant: newGroup('assistant'), user: newGroup('user') };
     this.replyId = id;
-    this.addRow('assistant', message, row);
+    this.addRow(this.groups.assistant, message, row);
   }
 
   addUserRow(message: Json | undefined, row: Span): void {
-    this.addRow('user', message, row);
+    this.addRow(this.groups.user, message, row);
+  }
+
+  /** Lets go of all text, which is read from disk again if a later request needs it. */
+  forgetText(): void {
+    this.messages.clear();
+    this.newRows?.clear();
   }
 
   /** Only rows before `line` count, so that a request is rebuilt the same way every time. */
   get(messageHash: string, line: number): JsonObject | undefined {
-    if (!this.places.has(messageHash)) this.hashNewRows();
-    const place = this.places.get(messageHash);
+    const place = this.places.get(messageHash) ?? this.hashNewRows().get(messageHash);
     if (!place || (place.rows[place.count - 1] as Span).line > line) return undefined;
-    let message = this.messages.get(messageHash);
-    if (!message) this.messages.set(messageHash, (message = this.assemble(place)), { size: place.size + 1 });
+    let message = this.messages.get(place);
+    if (!message) this.messages.set(place, (message = this.assemble(place)), place.size);
     return message;
   }
 
-  private addRow(role: 'assistant' | 'user', message: Json | undefined, row: Span): void {
-    const run = this.runs[role];
-    this.unhashed.push({ run, index: run.rows.push(row) - 1, role });
-    if (isObject(message)) this.newRows?.set(row, message, { size: row.length });
+  private addRow(group: RowGroup, message: Json | undefined, row: Span): void {
+    this.unhashed.push({ group, index: group.rows.push(row) - 1 });
+    if (isObject(message)) this.newRows?.set(row, message, row.length);
   }
 
+  /** A message keeps its first place, where earlier requests have found it. */
   private addPlace(messageHash: string, place: Place): void {
     if (!this.places.has(messageHash)) this.places.set(messageHash, place);
   }
 
-  /** Gives each start of a run its hash in one pass: sorted by key, a message's JSON begins with its content. */
-  private hashNewRows(): void {
-    this.newRows ??= new LRUCache(KEPT_ROWS);
-    for (const { run, index, role } of this.unhashed) {
-      const row = run.rows[index] as Span;
-      const blocks = blocksOf(this.messageIn(row)).map(sortedJson).join(',');
+  /** Gives each start of a group its hash in one pass: sorted by key, a message's JSON begins with its content. */
+  private hashNewRows(): ReadonlyMap<string, Place> {
+    this.newRows ??= new BoundedMap(MAX_ROW_BYTES);
+    for (const { group, index } of this.unhashed) {
+      const { role, rows } = group;
+      const row = rows[index] as Span;
+      let blocks = '';
+      for (const block of blocksOf(this.messageIn(row))) blocks += (blocks && ',') + sortedJson(block);
       const [start, end] = ['{"content":[', `],"role":"${role}"}`];
       // A user row is also sent alone.
       if (index === 0 || role === 'user')
         this.addPlace(hash('sha256', start + blocks + end), { rows: [row], count: 1, size: blocks.length, role });
-      const separator = run.size > 0 && blocks ? ',' : '';
-      run.size += blocks.length;
-      if (index === 0) run.sofar = start + blocks;
+      const separator = group.size > 0 && blocks ? ',' : '';
+      group.size += blocks.length;
+      if (index === 0) group.hashed = start + blocks;
       else {
-        if (typeof run.sofar === 'string') run.sofar = createHash('sha256').update(run.sofar);
-        const joined = run.sofar
+        if (typeof group.hashed === 'string') group.hashed = createHash('sha256').update(group.hashed);
+        const joined = group.hashed
           .update(separator + blocks)
           .copy()
           .update(end)
           .digest('hex');
-        this.addPlace(joined, { rows: run.rows, count: index + 1, size: run.size, role });
+        this.addPlace(joined, { rows, count: index + 1, size: group.size, role });
       }
     }
     this.unhashed = [];
+    return this.places;
   }
 
   private messageIn(row: Span): JsonObject {
@@ -109,13 +123,12 @@ export class MessageStore {
   }
 
   private assemble({ rows, count, role }: Place): JsonObject {
-    const parts = rows.slice(0, count).map((row) => this.messageIn(row));
-    const content = parts.flatMap(blocksOf);
-    return role ? { role, content } : { ...parts[0], content };
+    const first = this.messageIn(rows[0] as Span);
+    const content =
+      count === 1 ? blocksOf(first) : rows.slice(0, count).flatMap((row) => blocksOf(this.messageIn(row)));
+    return role ? { role, content } : { ...first, content };
   }
 }
-
-const noRun = (): Run => ({ rows: [], sofar: '', size: 0 });
 
 function blocksOf({ content }: JsonObject): Json[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : asArray(content);

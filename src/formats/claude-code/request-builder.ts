@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { LineFault } from '../../log/faults';
-import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../log/json';
+import { asArray, asString, dig, isObject, type Json, type JsonObject, withFields } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 import { remembered } from '../../log/maps';
@@ -49,7 +49,7 @@ export class RequestBuilder {
     );
     const { messages, complete } = this.messagesOf(recipe, line);
     if (complete) this.built.set(recipe, messages);
-    const body = { ...params, ...(shape ?? { tools: LEFT_OUT, system: LEFT_OUT }), messages };
+    const body = withFields(withFields(params, shape ?? { tools: LEFT_OUT, system: LEFT_OUT }), { messages });
     return { body: withMarkers(body, markers.filter(isOnMessage)), whole: shape !== undefined && complete };
   }
 
@@ -77,11 +77,12 @@ export class RequestBuilder {
     const row = this.shapeRows.get(shapeHash);
     if (!row || row.line > beforeLine) return undefined;
     const key = shapeHash + JSON.stringify(markers);
-    if (!this.shapes.has(key)) {
+    let marked = this.shapes.get(key);
+    if (!marked) {
       const { shape } = this.file.recordAt(row);
-      if (isObject(shape)) this.shapes.set(key, withMarkers(shape, markers));
+      if (isObject(shape)) this.shapes.set(key, (marked = withMarkers(shape, markers)));
     }
-    return this.shapes.get(key);
+    return marked;
   }
 }
 
@@ -99,13 +100,14 @@ function withMarkers(holder: JsonObject, markers: Json[]): JsonObject {
 }
 
 /** Copies along the path, because messages and shapes are shared between requests. */
-function withMarker(value: Json, [step, ...rest]: Json[], marker: Json | undefined): Json {
+function withMarker(value: Json, path: Json[], marker: Json | undefined, depth = 0): Json {
+  const step = path[depth];
   if (Array.isArray(value)) {
     const item = typeof step === 'number' ? value[step] : undefined;
-    return item === undefined ? value : value.with(step as number, withMarker(item, rest, marker));
+    return item === undefined ? value : value.with(step as number, withMarker(item, path, marker, depth + 1));
   }
   if (!isObject(value)) return value;
-  if (step === undefined) return { ...value, cache_control: marker };
+  if (step === undefined) return withFields(value, { cache_control: marker });
   const child = typeof step === 'string' ? value[step] : undefined;
-  return child === undefined ? value : { ...value, [step as string]: withMarker(child, rest, marker) };
+  return child === undefined ? value : { ...value, [step as string]: withMarker(child, path, marker, depth + 1) };
 }

@@ -102,7 +102,10 @@ class TranscriptReader implements Reader {
       ...this.tree.leadingTo(row, asTime(record.timestamp)),
     };
     const outcome = readResponse(message);
-    amend(exchange, { ...outcome, usage: outcome.usage ?? exchange.usage, id: id ?? asString(record.uuid) });
+    amend(
+      exchange,
+      Object.assign(outcome, { usage: outcome.usage ?? exchange.usage, id: id ?? asString(record.uuid) }),
+    );
     if (id !== undefined) this.byMessageId.set(id, exchange);
     row.note.request = exchange;
     return known ? undefined : { exchange, body: undefined };
@@ -121,6 +124,7 @@ class TranscriptReader implements Reader {
     if (subtype === 'api_error' && this.latest && !this.latest.usage) amend(this.latest, { failed: true });
     this.titles.name('user', asString(record.customTitle));
     this.titles.name('agent', asString(record.aiTitle));
+    if (subtype === 'compact_boundary') this.builder.messages.forgetText();
     if (record.uuid === undefined) return;
     this.addToTree(record, {
       compacted: subtype === 'compact_boundary',
