@@ -1,11 +1,7 @@
 import { styleText } from 'node:util';
-import { setFlagsFromString } from 'node:v8';
 import { printable } from '../present/visible-text';
 import { print } from './print';
 import { run } from './run';
-
-// By itself, V8 lets the heap grow to four times what is in use before it collects.
-setFlagsFromString('--heap-growing-percent=30');
 
 async function main(): Promise<void> {
   const inColour = process.stdout.isTTY && process.stdout.hasColors();

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
 import { version } from '../../package.json';
 import type { Style } from '../present/reports/terminal-text';
 import { printable } from '../present/visible-text';
@@ -18,6 +19,8 @@ const COMMANDS = new Map<string, () => Promise<Command<unknown>>>([
 export async function run(args: string[], style: Style = (_, text) => text): Promise<Result> {
   const { name, rest } = splitAtName(args);
   const command = await COMMANDS.get(name)?.();
+  // V8 would let the heap grow to four times what is in use. Node's own modules load more slowly once a flag is set.
+  setFlagsFromString('--heap-growing-percent=30');
   let options;
   try {
     options = command ? command.parse(rest) : parseWithoutCommand(args);
