@@ -56,8 +56,12 @@ export class SharingParser {
     let remainder = '';
     let copied = 0;
     let depth = 0;
-    // How many of the open objects were reached through body fields alone, and whether the next value is.
-    let [bodyDepth, isInBodyField] = [0, false];
+    // How many of the open objects were reached through body fields alone.
+    let bodyDepth = 0;
+    let keyStart = 0;
+    let keyEnd = 0;
+    const isInBodyField = (): boolean =>
+      depth === bodyDepth && bodyFields.includes(line.toString('latin1', keyStart + 1, keyEnd - 1));
     const lift = (start: number, end: number, value: Json): void => {
       remainder += `${line.toString('utf8', copied, start)}[${lifted.push(value) - 1}]`;
       copied = end;
@@ -69,10 +73,11 @@ export class SharingParser {
       if (byte === QUOTE) {
         at = endOfString(line, start);
         if (line[skipSpace(line, at)] === COLON) {
-          isInBodyField = depth === bodyDepth && isOneOf(bodyFields, line, start + 1, at - 1);
+          keyStart = start;
+          keyEnd = at;
           continue;
         }
-        const body = isInBodyField && line[start + 1] === OPEN_OBJECT && this.parseQuoted(line, start, at);
+        const body = line[start + 1] === OPEN_OBJECT && isInBodyField() && this.parseQuoted(line, start, at);
         if (body) lift(start, at, body);
         else if (at - start >= LONG_STRING_BYTES) {
           const found = this.recallElement(line.subarray(start, at), depth, false);
@@ -84,8 +89,8 @@ export class SharingParser {
         at = this.readElements(line, at, depth + 1, Math.min(lifted.length, MAX_ARRAY_INDEX), values);
         lift(start, at, values);
       } else if (byte === OPEN_OBJECT) {
+        if (depth === 0 || isInBodyField()) bodyDepth++;
         if (++depth > MAX_DEPTH) throw new LineFault('too-deep');
-        if (isInBodyField || depth === 1) bodyDepth = depth;
       } else if (byte === CLOSE_OBJECT) bodyDepth = Math.min(bodyDepth, --depth);
     }
     if (depth > 0) throw new LineFault('cut-off');
@@ -154,15 +159,6 @@ export class SharingParser {
   private recallElement(bytes: Buffer, depth: number, likelyToRepeat: boolean): KnownElements | Json[] {
     return this.memory.recall(bytes, depth, likelyToRepeat, () => parseOne(bytes));
   }
-}
-
-/** Whether the bytes from `start` to `end` spell one of these ASCII names. */
-function isOneOf(names: readonly string[], line: Buffer, start: number, end: number): boolean {
-  return names.some((name) => {
-    let same = 0;
-    while (same < name.length && name.charCodeAt(same) === line[start + same]) same++;
-    return same === name.length && start + same === end;
-  });
 }
 
 /** A remembered `12` would match the start of `123`, so numbers and literals are never remembered. */

@@ -33,8 +33,8 @@ interface RecentSegment {
 
 const NOTHING: Sums = { blocks: 0, size: 0, breakpoints: [], cut: false, hasMedia: false, hasCitations: false };
 const noSegment = (): RecentSegment => ({ items: [], sums: [NOTHING], blocks: [], list: undefined });
-const MAX_RECENT = 256;
-const MAX_RECENT_BYTES = 16 * 1024 * 1024;
+const MAX_RECENT = 1024;
+const MAX_RECENT_BYTES = 64 * 1024 * 1024;
 
 /** Outlines one segment of each request. What the parser hands back again is not gone through again. */
 export class SegmentOutliner {

@@ -5,7 +5,7 @@ import type { OutlinedRequest } from '../../providers/outlined-request';
 import { cachedLength, entryEndWithin, sharedLength } from '../prefix';
 import type { Comparer } from './comparer';
 
-const KEPT_BYTES = 16 * 1024 * 1024;
+const KEPT_BYTES = 64 * 1024 * 1024;
 
 /**
  * Compares a request with its likely predecessor while both texts are still in memory. The comparer keeps
@@ -16,7 +16,7 @@ export class EarlyComparer {
     string | number,
     { request: OutlinedRequest; prompt: (() => Prompt) | undefined }
   >({
-    max: 256,
+    max: 1024,
     maxSize: KEPT_BYTES,
   });
 
