@@ -23,7 +23,6 @@ export default defineConfig({
           restoreMocks: true,
           unstubEnvs: true,
           globalSetup: 'test/support/run-folder.ts',
-          setupFiles: 'test/support/one-parser.ts',
         },
       },
       { test: { name: 'e2e', include: ['test/e2e/*.e2e.ts'], testTimeout: 3 * MINUTE, ...inVsCode } },

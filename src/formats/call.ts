@@ -5,7 +5,7 @@ import { readUsage } from '../apis/usage';
 import { LineFault } from '../log/faults';
 import { asString, dig, isObject, type Json, type JsonObject } from '../log/json';
 import type { Span } from '../log/line-file';
-import type { RecordFile } from '../log/record-file';
+import { threadParser } from '../log/sharing-parser';
 import type { Exchange, ExchangeWithBody } from './exchange';
 
 /** One call to an API, as a log's envelope holds it. */
@@ -32,8 +32,8 @@ const BETA_HEADER = 'anthropic-beta';
 const SESSION_HEADERS = ['thread-id', 'session-id', 'x-session-id', 'x-claude-code-session-id'];
 
 /** An object, or one that was logged as a string of JSON. */
-export function objectIn(value: Json | undefined, file: RecordFile): JsonObject | undefined {
-  const parsed = typeof value === 'string' && /^\s*\{/.test(value) ? file.parser.parse(Buffer.from(value)) : value;
+export function objectIn(value: Json | undefined): JsonObject | undefined {
+  const parsed = typeof value === 'string' && /^\s*\{/.test(value) ? threadParser().parse(Buffer.from(value)) : value;
   return isObject(parsed) ? parsed : undefined;
 }
 
@@ -48,13 +48,12 @@ function bodyIn(
   holder: JsonObject,
   outerModel: string | undefined,
   address: Address,
-  file: RecordFile,
   depth = 0,
 ): FoundBody | undefined {
   const model = asString(holder.model) ?? asString(holder.modelId) ?? outerModel;
   for (const field of depth < MAX_NESTING ? BODY_FIELDS : []) {
-    const nested = objectIn(holder[field], file);
-    const found = nested && bodyIn(nested, model, address, file, depth + 1);
+    const nested = objectIn(holder[field]);
+    const found = nested && bodyIn(nested, model, address, depth + 1);
     if (found) return found;
   }
   const isStored = address.kind === 'store' && depth > 0;
@@ -63,11 +62,11 @@ function bodyIn(
 }
 
 /** Undefined for a call that sends no prompt. Throws LineFault if it should hold one and does not. */
-export function readCall(call: Call, file: RecordFile): ExchangeWithBody | undefined {
+export function readCall(call: Call): ExchangeWithBody | undefined {
   const { span, time, url, request, response, status } = call;
   const address = addressOf(url);
   if (address.kind === 'no-prompt') return undefined;
-  const found = request && bodyIn(request, 'model' in address ? address.model : undefined, address, file);
+  const found = request && bodyIn(request, 'model' in address ? address.model : undefined, address);
   if (!found) {
     // Bedrock has one address for prompts and embeddings alike.
     const needsPrompt = url === undefined || (address.kind === 'prompt' && address.apis.length === 1);

@@ -8,9 +8,9 @@ const Envelope = z.object({ timestamp: time, duration_ms: count, request: z.obje
 export const claudeTap: Format = {
   name: 'claude-tap',
   recognises: (record) => isCapture(record, 'path'),
-  open: lineByLine((record, span, file) => {
+  open: lineByLine((record, span) => {
     const { timestamp: end, duration_ms = 0, request } = Envelope.parse(record);
     const start = end === undefined ? undefined : Math.max(0, end - duration_ms);
-    return readCapture(record, span, file, { url: request.path, time: start });
+    return readCapture(record, span, { url: request.path, time: start });
   }),
 };

@@ -8,8 +8,8 @@ const Envelope = z.object({ timestamp: time, request: z.object({ url: z.string()
 export const claudeTrace: Format = {
   name: 'claude-trace',
   recognises: (record) => isCapture(record, 'url'),
-  open: lineByLine((record, span, file) => {
+  open: lineByLine((record, span) => {
     const { request, timestamp } = Envelope.parse(record);
-    return readCapture(record, span, file, { url: request.url, time: request.timestamp ?? timestamp });
+    return readCapture(record, span, { url: request.url, time: request.timestamp ?? timestamp });
   }),
 };

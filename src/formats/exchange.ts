@@ -95,12 +95,10 @@ export interface Format {
 }
 
 /** The reader for a format in which each line stands alone. */
-export function lineByLine(
-  read: (record: JsonObject, span: Span, file: RecordFile) => ExchangeWithBody | undefined,
-): Format['open'] {
+export function lineByLine(read: (record: JsonObject, span: Span) => ExchangeWithBody | undefined): Format['open'] {
   return (file) => ({
-    read: (record, span) => read(record, span, file),
-    bodyAt: (span) => read(file.recordAt(span), span, file)?.body,
-    responseAt: (span) => read(file.recordAt(span), span, file)?.response,
+    read,
+    bodyAt: (span) => read(file.recordAt(span), span)?.body,
+    responseAt: (span) => read(file.recordAt(span), span)?.response,
   });
 }

@@ -2,7 +2,6 @@ import * as z from 'zod/mini';
 import { count } from '../log/fields';
 import { dig, isObject, type JsonObject } from '../log/json';
 import type { Span } from '../log/line-file';
-import type { RecordFile } from '../log/record-file';
 import { readCall } from './call';
 import type { ExchangeWithBody } from './exchange';
 
@@ -18,21 +17,17 @@ export function isCapture(record: JsonObject, addressField: string): boolean {
 export function readCapture(
   record: JsonObject,
   span: Span,
-  file: RecordFile,
   { url, time }: { url: string; time: number | undefined },
 ): ExchangeWithBody | undefined {
   const { request, response } = record;
   const { status_code, status } = Status.parse(isObject(response) ? response : {});
-  return readCall(
-    {
-      span,
-      time,
-      url,
-      request: isObject(request) ? request : undefined,
-      headers: dig(request, 'headers'),
-      status: status_code ?? status,
-      response: isObject(response) ? (response.body ?? response.body_raw ?? undefined) : null,
-    },
-    file,
-  );
+  return readCall({
+    span,
+    time,
+    url,
+    request: isObject(request) ? request : undefined,
+    headers: dig(request, 'headers'),
+    status: status_code ?? status,
+    response: isObject(response) ? (response.body ?? response.body_raw ?? undefined) : null,
+  });
 }

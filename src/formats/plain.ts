@@ -35,26 +35,23 @@ function isLiteLlmRowWithoutPrompt(record: JsonObject): boolean {
 export const plain: Format = {
   name: 'plain',
   recognises: () => true,
-  open: lineByLine((record, span, file) => {
+  open: lineByLine((record, span) => {
     if (isLiteLlmRowWithoutPrompt(record)) return undefined;
     const envelope = Envelope.parse(record);
-    const read = readCall(
-      {
-        span,
-        time: TIME_FIELDS.reduce<number | undefined>(
-          (found, field) => found ?? (field in record ? time.parse(record[field]) : undefined),
-          undefined,
-        ),
-        url: envelope.url ?? asString(dig(record.request, 'url') ?? dig(record.request, 'path')),
-        request: withParameters(record),
-        headers: record.headers ?? dig(record.request, 'headers'),
-        account: envelope.account,
-        status: envelope.response?.status_code ?? envelope.response?.status ?? envelope.status_code ?? envelope.status,
-        response: dig(record.response, 'body') ?? record.response,
-        usage: withProviderMetadata(record.usage ?? record.usage_metadata ?? record.usageMetadata ?? undefined, record),
-      },
-      file,
-    );
+    const read = readCall({
+      span,
+      time: TIME_FIELDS.reduce<number | undefined>(
+        (found, field) => found ?? (field in record ? time.parse(record[field]) : undefined),
+        undefined,
+      ),
+      url: envelope.url ?? asString(dig(record.request, 'url') ?? dig(record.request, 'path')),
+      request: withParameters(record),
+      headers: record.headers ?? dig(record.request, 'headers'),
+      account: envelope.account,
+      status: envelope.response?.status_code ?? envelope.response?.status ?? envelope.status_code ?? envelope.status,
+      response: dig(record.response, 'body') ?? record.response,
+      usage: withProviderMetadata(record.usage ?? record.usage_metadata ?? record.usageMetadata ?? undefined, record),
+    });
     if (!read) return undefined;
     if (record.error || record.status === 'failure') amend(read.exchange, { failed: true });
     // LiteLLM writes 0 for a model whose price it lacks.

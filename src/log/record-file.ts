@@ -2,7 +2,7 @@ import { FileFault, LineFault, type LineFaultReason, type Problem } from './faul
 import { isObject, type JsonObject } from './json';
 import { LineFile, type Span } from './line-file';
 import { lengthOfByteOrderMark, OPEN_OBJECT, skipSpace } from './scan';
-import { SharingParser } from './sharing-parser';
+import { threadParser } from './sharing-parser';
 
 export interface ParsedLine {
   span: Span;
@@ -19,12 +19,12 @@ export class RecordFile extends LineFile {
   unfinished: Problem | undefined;
   /** Whether lines are likely to repeat parts of earlier ones. It changes only the speed. */
   expectsRepeats = true;
+  private readonly parser = threadParser();
   /** The last line that was taken as whole before its line break came. */
   private acceptedLine = 0;
 
   constructor(
     path: string,
-    readonly parser = new SharingParser(),
     /** See `SharingParser.parse`. */
     private readonly bodyFields: readonly string[] = [],
   ) {

@@ -161,6 +161,13 @@ export class SharingParser {
   }
 }
 
+let parserOfThread: SharingParser | undefined;
+
+/** All the logs that a thread reads share one parser, since each parser sets tens of megabytes aside. */
+export function threadParser(): SharingParser {
+  return (parserOfThread ??= new SharingParser());
+}
+
 /** A remembered `12` would match the start of `123`, so numbers and literals are never remembered. */
 function isSelfDelimiting(firstByte: number | undefined): boolean {
   return firstByte === OPEN_OBJECT || firstByte === QUOTE || firstByte === OPEN_ARRAY;

@@ -1,7 +1,6 @@
 import { type Finding, isBroken } from '../analysis/model';
 import { MINUTE } from '../log/durations';
 import { fileFaultOf } from '../log/faults';
-import type { SharingParser } from '../log/sharing-parser';
 import { doubtAbout } from '../present/health';
 import { type CountedRequest, countedRequestsIn } from '../present/overview/tally';
 import type { Reading } from '../present/reading';
@@ -47,9 +46,9 @@ export type Digested = (Digest | { kind: 'skipped'; message: string }) & {
   isLasting: boolean;
 };
 
-export async function digestLog(path: string, prices: PriceList, parser?: SharingParser): Promise<Digested> {
+export async function digestLog(path: string, prices: PriceList): Promise<Digested> {
   try {
-    return await withLog(path, (log) => digestWhole(log, prices), parser);
+    return await withLog(path, (log) => digestWhole(log, prices));
   } catch (error) {
     const fault = fileFaultOf(error);
     if (!fault) throw error;

@@ -6,7 +6,6 @@ import { isObject, type JsonObject, tryParse } from '../log/json';
 import type { Span } from '../log/line-file';
 import { RecordFile } from '../log/record-file';
 import { NEWLINE } from '../log/scan';
-import { SharingParser } from '../log/sharing-parser';
 
 /** Agents put their instructions before the user's first words. */
 const START_BYTES = 256 * 1024;
@@ -14,9 +13,6 @@ const START_BYTES = 256 * 1024;
 const END_BYTES = 32 * 1024;
 /** Enough for a header that holds a system prompt. */
 const HEADER_BYTES = 64 * 1024;
-
-/** All files share one parser, because each new parser allocates a large buffer. */
-let parser: SharingParser | undefined;
 
 interface Row {
   record: JsonObject;
@@ -56,7 +52,7 @@ function describeBy(
   path: string,
   rowsOf: (file: RecordFile, isTitled: () => boolean) => Iterable<Row>,
 ): Description | undefined {
-  const file = new RecordFile(path, (parser ??= new SharingParser()));
+  const file = new RecordFile(path);
   let opened: { format: Format; reader: Reader } | undefined;
   const description = (): Description | undefined => opened?.reader.describe?.();
   try {

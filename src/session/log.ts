@@ -9,7 +9,6 @@ import { HEAD_BYTES, type UnreadableKind, unreadableKindOf } from '../log/file-k
 import type { Json, JsonObject } from '../log/json';
 import { remembered } from '../log/maps';
 import { type ParsedLine, RecordFile } from '../log/record-file';
-import type { SharingParser } from '../log/sharing-parser';
 import type { Reading } from '../present/reading';
 import type { Prompt } from '../prompt/prompt';
 import { type OutlinedRequest, RequestOutliner } from '../providers/outlined-request';
@@ -56,9 +55,9 @@ export class Log {
    */
   private isStale = false;
 
-  constructor(path: string, unsettled = UNSETTLED_REQUESTS, parser?: SharingParser) {
+  constructor(path: string, unsettled = UNSETTLED_REQUESTS) {
     this.analyser = new Analyser(this.comparer, unsettled);
-    this.file = new RecordFile(path, parser, BODY_FIELDS);
+    this.file = new RecordFile(path, BODY_FIELDS);
   }
 
   /**

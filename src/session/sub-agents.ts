@@ -1,14 +1,10 @@
 import { statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { fileFaultOf } from '../log/faults';
-import { SharingParser } from '../log/sharing-parser';
 import { addRequest, type CountedRequest, countedRequestsIn, emptyTally, identityOf } from '../present/overview/tally';
 import type { Reading } from '../present/reading';
 import type { PriceList } from '../providers/rates';
 import { withLog } from './with-log';
-
-/** All sub-agents share one parser, because each new parser allocates a large buffer. */
-let parser: SharingParser | undefined;
 
 interface SubAgent {
   /** The file's size and time of change when it was read. */
@@ -61,7 +57,7 @@ async function readSubAgent(path: string, prices: PriceList, known: SubAgent | u
     if (known?.version === version && known.prices === prices) return known;
     // The view's questions get their turn between logs.
     await setImmediate();
-    const reading = await withLog(path, (log) => log.reading(prices, false), (parser ??= new SharingParser()));
+    const reading = await withLog(path, (log) => log.reading(prices, false));
     const isDamaged = reading.problemCount > 0 || (reading.wrongKind ?? 'empty') !== 'empty';
     return { version, prices, requests: countedRequestsIn(reading), isDamaged };
   } catch (error) {

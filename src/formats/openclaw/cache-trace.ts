@@ -50,7 +50,6 @@ export class CacheTrace extends Companion<Row> {
   constructor(log: RecordFile) {
     super(
       log.source.beside((path) => join(dirname(path), 'cache-trace.jsonl')),
-      log.parser,
       '"cache:',
       toRow,
     );

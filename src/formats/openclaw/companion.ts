@@ -1,7 +1,6 @@
 import { fileFaultOf } from '../../log/faults';
 import type { JsonObject } from '../../log/json';
 import { RecordFile } from '../../log/record-file';
-import type { SharingParser } from '../../log/sharing-parser';
 
 /** A file beside the log. Missing, damaged or rewritten, it costs only what it would have added. */
 export class Companion<Row> {
@@ -10,11 +9,10 @@ export class Companion<Row> {
 
   constructor(
     path: string | undefined,
-    parser: SharingParser,
     private readonly mustContain: string,
     private readonly toRow: (record: JsonObject) => Row | undefined,
   ) {
-    this.file = path === undefined ? undefined : new RecordFile(path, parser);
+    this.file = path === undefined ? undefined : new RecordFile(path);
   }
 
   /** Returns whether `rows` changed. */
@@ -31,7 +29,7 @@ export class Companion<Row> {
     } catch (error) {
       const fault = fileFaultOf(error);
       if (!fault) throw error;
-      this.file = new RecordFile(this.file.path, this.file.parser);
+      this.file = new RecordFile(this.file.path);
       this.rows = [];
       if (fault === 'changed') yield* this.catchUp();
       return count > 0 || this.rows.length > 0;

@@ -53,7 +53,7 @@ class PayloadLogReader implements Reader {
       return undefined;
     }
 
-    const body = objectIn(record.payload, this.file);
+    const body = objectIn(record.payload);
     const model = asString(body?.model) ?? modelId;
     const api = body && apiOfBody(body, model);
     if (!body || !api) throw new LineFault('no-request');
@@ -80,7 +80,7 @@ class PayloadLogReader implements Reader {
   }
 
   bodyAt(span: Span): JsonObject | undefined {
-    return objectIn(this.file.recordAt(span).payload, this.file);
+    return objectIn(this.file.recordAt(span).payload);
   }
 
   *join(): Generator<void, boolean> {

@@ -49,7 +49,7 @@ export class Transcripts {
     for (const path of folder ? transcriptsUnder(folder) : []) {
       const sessionId = sessionIdOf(path);
       if (sessionId === undefined || !sessionIds.has(sessionId)) continue;
-      const file = known.get(path) ?? new Companion(path, this.log.parser, '"assistant"', toReply);
+      const file = known.get(path) ?? new Companion(path, '"assistant"', toReply);
       this.byPath.set(path, file);
       changed = (yield* file.catchUp()) || changed;
     }
