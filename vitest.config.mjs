@@ -9,6 +9,8 @@ const inVsCode = {
 
 export default defineConfig({
   test: {
+    // By default one core is left idle, which on two cores is half the machine.
+    maxWorkers: '100%',
     projects: [
       {
         test: {
