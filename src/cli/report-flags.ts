@@ -1,4 +1,4 @@
-/** Apart from the command, since they may come before any command's name. */
+/** These flags may come before the command's name, so they must be known before any command is loaded. */
 export const REPORT_FLAGS = {
   json: { type: 'boolean' },
   markdown: { type: 'boolean' },

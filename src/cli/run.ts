@@ -19,7 +19,8 @@ const COMMANDS = new Map<string, () => Promise<Command<unknown>>>([
 export async function run(args: string[], style: Style = (_, text) => text): Promise<Result> {
   const { name, rest } = splitAtName(args);
   const command = await COMMANDS.get(name)?.();
-  // V8 would let the heap grow to four times what is in use. Node's own modules load more slowly once a flag is set.
+  // Without this, V8 lets the heap grow to four times what is in use. It comes after the command has loaded,
+  // because Node's own modules load more slowly once a flag is set.
   setFlagsFromString('--heap-growing-percent=30');
   let options;
   try {

@@ -25,7 +25,7 @@ export class RecordFile extends LineFile {
 
   constructor(
     path: string,
-    /** See `SharingParser.parse`. */
+    /** The fields that may hold a body as a string of JSON, which is then parsed too. */
     private readonly bodyFields: readonly string[] = [],
   ) {
     super(path);

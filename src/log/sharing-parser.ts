@@ -56,7 +56,7 @@ export class SharingParser {
     let remainder = '';
     let copied = 0;
     let depth = 0;
-    // How many of the open objects were reached through body fields alone.
+    // The depth down to which every open object is the value of a body field, or the line's own object.
     let bodyDepth = 0;
     let keyStart = 0;
     let keyEnd = 0;
@@ -174,7 +174,8 @@ function isSelfDelimiting(firstByte: number | undefined): boolean {
 }
 
 function parseOne(bytes: Buffer): Json[] {
-  // Once many arrays from one `[…]` have lived long, V8 makes all later ones long-lived, with the text that they hold.
+  // Not an array literal: once many arrays from one literal have lived long, V8 puts all later ones in long-term
+  // memory. Their text would then stay there too, even where it is needed for only one line.
   return Array.of(parseText(bytes.toString()));
 }
 
