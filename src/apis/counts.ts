@@ -1,3 +1,4 @@
+import { asCount } from '../log/fields';
 import { asString, digDotted, type Json } from '../log/json';
 import type { Billing, Counts, Outcome, PriceTerms, Usage } from './outcome';
 
@@ -21,8 +22,8 @@ export function countAt(holder: Json | undefined, ...paths: string[]): LoggedCou
   for (const path of paths) {
     const value = digDotted(holder, path);
     if (value === undefined) continue;
-    const number = typeof value === 'string' && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
-    if (typeof number === 'number' && number >= 0) return number;
+    const count = asCount(value);
+    if (count !== undefined) return count;
     found = 'unknown';
   }
   return found;

@@ -1,15 +1,15 @@
-import * as z from 'zod/mini';
+import { asTime } from '../log/fields';
+import { asString, dig } from '../log/json';
 import { type Format, lineByLine } from './exchange';
-import { time } from '../log/fields';
 import { isCapture, readCapture } from './http-capture';
-
-const Envelope = z.object({ timestamp: time, request: z.object({ url: z.string(), timestamp: time }) });
 
 export const claudeTrace: Format = {
   name: 'claude-trace',
   recognises: (record) => isCapture(record, 'url'),
-  open: lineByLine((record, span) => {
-    const { request, timestamp } = Envelope.parse(record);
-    return readCapture(record, span, { url: request.url, time: request.timestamp ?? timestamp });
-  }),
+  open: lineByLine((record, span) =>
+    readCapture(record, span, {
+      url: asString(dig(record.request, 'url')),
+      time: asTime(dig(record.request, 'timestamp')) ?? asTime(record.timestamp),
+    }),
+  ),
 };

@@ -1,20 +1,14 @@
-import * as z from 'zod/mini';
 import { withProviderMetadata } from '../apis/library-usage';
-import { count, id, lenient, text, time } from '../log/fields';
-import { asString, dig, isObject, type JsonObject } from '../log/json';
+import { asCount, asId, asTime } from '../log/fields';
+import { asString, dig, isObject, type Json, type JsonObject } from '../log/json';
 import { readCall } from './call';
 import { amend, type Format, lineByLine } from './exchange';
 
 const TIME_FIELDS = ['start_time', 'startTime', 'timestamp', 'ts', 'created_at'];
 
-const statusFields = { status: count, status_code: count };
-const Envelope = z.object({
-  url: text,
-  account: id,
-  response_cost: count,
-  ...statusFields,
-  response: lenient(z.object(statusFields)),
-});
+function statusOf(holder: Json | undefined): number | undefined {
+  return asCount(dig(holder, 'status_code')) ?? asCount(dig(holder, 'status'));
+}
 
 /** LiteLLM's standard payload has the messages at its top, and the rest of the body in `model_parameters`. */
 function withParameters(record: JsonObject): JsonObject {
@@ -37,18 +31,14 @@ export const plain: Format = {
   recognises: () => true,
   open: lineByLine((record, span) => {
     if (isLiteLlmRowWithoutPrompt(record)) return undefined;
-    const envelope = Envelope.parse(record);
     const read = readCall({
       span,
-      time: TIME_FIELDS.reduce<number | undefined>(
-        (found, field) => found ?? (field in record ? time.parse(record[field]) : undefined),
-        undefined,
-      ),
-      url: envelope.url ?? asString(dig(record.request, 'url') ?? dig(record.request, 'path')),
+      time: TIME_FIELDS.reduce<number | undefined>((found, field) => found ?? asTime(record[field]), undefined),
+      url: asString(record.url) ?? asString(dig(record.request, 'url') ?? dig(record.request, 'path')),
       request: withParameters(record),
       headers: record.headers ?? dig(record.request, 'headers'),
-      account: envelope.account,
-      status: envelope.response?.status_code ?? envelope.response?.status ?? envelope.status_code ?? envelope.status,
+      account: asId(record.account),
+      status: statusOf(record.response) ?? statusOf(record),
       response: dig(record.response, 'body') ?? record.response,
       usage: withProviderMetadata(record.usage ?? record.usage_metadata ?? record.usageMetadata ?? undefined, record),
     });
@@ -56,7 +46,8 @@ export const plain: Format = {
     if (record.error || record.status === 'failure') amend(read.exchange, { failed: true });
     // LiteLLM writes 0 for a model whose price it lacks.
     const billing = read.exchange.usage ?? read.exchange.partialUsage;
-    if (billing && envelope.response_cost) billing.billed ??= envelope.response_cost;
+    const cost = asCount(record.response_cost);
+    if (billing && cost) billing.billed ??= cost;
     return read;
   }),
 };

@@ -1,26 +1,12 @@
 import { dirname, join } from 'node:path';
-import * as z from 'zod/mini';
 import type { Usage } from '../../apis/outcome';
-import { id, lenient, text, time } from '../../log/fields';
-import type { JsonObject } from '../../log/json';
+import { asId, asTime } from '../../log/fields';
+import { asString, dig, type JsonObject } from '../../log/json';
 import { groupBy } from '../../log/maps';
 import type { RecordFile } from '../../log/record-file';
 import type { Exchange } from '../exchange';
 import { Companion, pairByTime } from './companion';
-import { toUsage, usageFields } from './usage';
-
-// Only these fields are read: `options` can also hold the API key.
-const TraceLine = z.object({
-  stage: z.enum(['cache:state', 'cache:result']),
-  runId: id,
-  ts: time,
-  options: z.object({
-    // A line without it sums a whole run.
-    requestIndex: z.number(),
-    ...usageFields,
-    snapshot: lenient(z.object({ toolDigest: text, systemPromptDigest: text, systemPromptSuffixDigest: text })),
-  }),
-});
+import { toUsage } from './usage';
 
 interface Row {
   stage: string;
@@ -30,16 +16,19 @@ interface Row {
   digests: Exchange['digests'];
 }
 
-function toRow(record: JsonObject): Row | undefined {
-  const line = TraceLine.safeParse(record).data;
-  if (!line) return undefined;
-  const { toolDigest, systemPromptDigest, systemPromptSuffixDigest = '' } = line.options.snapshot ?? {};
+/** It takes only the fields that it needs: `options` can also hold the API key. */
+function toRow({ stage, runId, ts, options }: JsonObject): Row | undefined {
+  if (stage !== 'cache:state' && stage !== 'cache:result') return undefined;
+  // A line without an index sums a whole run.
+  if (typeof dig(options, 'requestIndex') !== 'number') return undefined;
+  const digestOf = (name: string): string | undefined => asString(dig(options, 'snapshot', name));
+  const system = digestOf('systemPromptDigest');
   return {
-    stage: line.stage,
-    runId: line.runId,
-    time: line.ts ?? 0,
-    usage: toUsage(line.options, 'joined'),
-    digests: { tools: toolDigest, system: systemPromptDigest && systemPromptDigest + systemPromptSuffixDigest },
+    stage,
+    runId: asId(runId),
+    time: asTime(ts) ?? 0,
+    usage: toUsage(options, 'joined'),
+    digests: { tools: digestOf('toolDigest'), system: system && system + (digestOf('systemPromptSuffixDigest') ?? '') },
   };
 }
 

@@ -1,9 +1,8 @@
-import * as z from 'zod/mini';
 import { apiOfBody } from '../../apis';
 import type { Outcome, Usage } from '../../apis/outcome';
 import { itemsOf } from '../../apis/sections';
 import { LineFault } from '../../log/faults';
-import { id, text, time } from '../../log/fields';
+import { asId, asTime } from '../../log/fields';
 import { asString, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
@@ -11,16 +10,7 @@ import { objectIn } from '../call';
 import { amend, type Exchange, type ExchangeWithBody, type Format, lineByLine, type Reader } from '../exchange';
 import { CacheTrace, type Traced } from './cache-trace';
 import { Transcripts } from './transcripts';
-import { OpenClawUsage, toUsage } from './usage';
-
-const Envelope = z.object({
-  runId: id,
-  sessionId: id,
-  sessionKey: text,
-  modelId: text,
-  ts: time,
-  usage: OpenClawUsage,
-});
+import { toUsage } from './usage';
 
 class PayloadLogReader implements Reader {
   private readonly requests: Exchange[] = [];
@@ -39,14 +29,15 @@ class PayloadLogReader implements Reader {
   }
 
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
-    const { runId, sessionId, sessionKey, modelId, ts, usage } = Envelope.parse(record);
-    const conversationId = sessionId ?? sessionKey;
+    const runId = asId(record.runId);
+    const sessionKey = asString(record.sessionKey);
+    const conversationId = asId(record.sessionId) ?? sessionKey;
     this.grew = true;
     if (record.stage === 'usage') {
       // A usage line copies only the last response of its run.
       const request = this.latestOfRun.get(runId ?? conversationId);
       if (request && !this.logged.get(request)?.usage) {
-        const outcome = { usage: toUsage(usage, 'logged'), failed: Boolean(record.error) };
+        const outcome = { usage: toUsage(record.usage, 'logged'), failed: Boolean(record.error) };
         this.logged.set(request, outcome);
         amend(request, outcome);
       }
@@ -54,18 +45,19 @@ class PayloadLogReader implements Reader {
     }
 
     const body = objectIn(record.payload);
-    const model = asString(body?.model) ?? modelId;
+    const model = asString(body?.model) ?? asString(record.modelId);
     const api = body && apiOfBody(body, model);
     if (!body || !api) throw new LineFault('no-request');
     const sections = api.sections(body);
     const hasTools = itemsOf(sections.tools).length > 0;
     if (hasTools) this.conversationsWithTools.add(conversationId);
     const followsOthers = this.conversationsWithTools.has(conversationId) || this.latestOfRun.has(runId);
+    const time = asTime(record.ts);
     const exchange: Exchange = {
       span,
-      id: ts === undefined ? undefined : `${runId ?? conversationId} ${ts}`,
+      id: time === undefined ? undefined : `${runId ?? conversationId} ${time}`,
       api,
-      time: ts,
+      time,
       model,
       conversationId,
       conversationName: sessionKey,
