@@ -19,11 +19,15 @@ export interface Spelling {
 
 /** What `canonical` met in a block, apart from its text. */
 export interface BlockFeatures {
-  breakpoint?: Json;
+  breakpoint: Json | undefined;
   /** Encoded image and document data, which says little about a block's tokens. */
   mediaBytes: number;
   mediaCount: number;
-  citations?: boolean;
+  citations: boolean;
+}
+
+export function noFeatures(): BlockFeatures {
+  return { breakpoint: undefined, mediaBytes: 0, mediaCount: 0, citations: false };
 }
 
 /** On an object with this prototype, `__proto__` is a key like any other. */
@@ -49,11 +53,7 @@ export function byFieldOrder(a: string, b: string): number {
 }
 
 /** A block in one spelling: two blocks give the same JSON text exactly when the cache takes them for the same. */
-export function canonical(
-  raw: Json,
-  spelling: Spelling,
-  features: BlockFeatures = { mediaBytes: 0, mediaCount: 0 },
-): JsonObject {
+export function canonical(raw: Json, spelling: Spelling, features = noFeatures()): JsonObject {
   return isObject(raw) ? canonicalObject(spelling.respell(raw, true), spelling, features) : spelling.textBlock(raw);
 }
 

@@ -1,3 +1,5 @@
+import type { Json } from './json';
+
 /** Stands for an object or array that the log leaves out. OpenClaw's spelling, which other readers borrow. */
 export const LEFT_OUT = '[Truncated]';
 
@@ -15,6 +17,11 @@ const MASKS = /<redacted>|(?<=^|[=:"'] ?|Bearer )\*\*\*(?![*\w]| \w)|[\w+/-]{4,8
 
 export function isPlaceholder(value: unknown): boolean {
   return typeof value === 'string' && PLACEHOLDERS.includes(value);
+}
+
+export function holdsPlaceholder(value: Json | undefined): boolean {
+  if (typeof value !== 'object' || value === null) return isPlaceholder(value);
+  return (Array.isArray(value) ? value : Object.values(value)).some(holdsPlaceholder);
 }
 
 export function holdsMask(text: string): boolean {

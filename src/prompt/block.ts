@@ -1,8 +1,8 @@
 import type { Api, BlockKind } from '../apis/api';
-import { type BlockFeatures, canonical, ttlOf } from '../apis/canonical';
+import { canonical, noFeatures, ttlOf } from '../apis/canonical';
 import type { Segment, Ttl } from '../apis/terms';
 import type { Json } from '../log/json';
-import { LEFT_OUT } from '../log/placeholders';
+import { holdsPlaceholder, LEFT_OUT } from '../log/placeholders';
 import { fingerprint } from './fingerprint';
 
 /** All that is kept of a block once its line has been read. */
@@ -37,23 +37,26 @@ export function hashItem(item: Json, segment: Segment, api: Api, redacted: boole
   let hasMedia = false;
   let hasCitations = false;
 
-  // Once optimised, `map` makes another kind of array, and V8 would compile every reader of this one again.
-  const blocks = Array.from(api.blocksOf(item, segment), ({ raw }, index): HashedBlock => {
-    if (redacted && raw === LEFT_OUT) return LEFT_OUT_BLOCK;
-    const features: BlockFeatures = { mediaBytes: 0, mediaCount: 0 };
+  const blocks: HashedBlock[] = [];
+  for (const { raw } of api.blocksOf(item, segment)) {
+    if (redacted && raw === LEFT_OUT) {
+      blocks.push(LEFT_OUT_BLOCK);
+      continue;
+    }
+    const features = noFeatures();
     const value = canonical(raw, api.spelling, features);
-    const { key, bytes, hasPlaceholder } = fingerprint(value, role);
-    if (features.breakpoint) breakpoints.push({ index, ttl: ttlOf(features.breakpoint) });
+    const { key, bytes } = fingerprint(value, role);
+    if (features.breakpoint) breakpoints.push({ index: blocks.length, ttl: ttlOf(features.breakpoint) });
     hasMedia ||= features.mediaCount > 0;
-    hasCitations ||= features.citations === true;
-    return {
+    hasCitations ||= features.citations;
+    blocks.push({
       key,
       size: bytes - features.mediaBytes + features.mediaCount * MEDIA_SIZE,
       kind: api.kindOf(value, role) ?? (features.mediaCount > 0 ? 'media' : 'other'),
       assistant: role === 'assistant',
-      cut: redacted && hasPlaceholder,
-    };
-  });
+      cut: redacted && holdsPlaceholder(value),
+    });
+  }
 
   for (const { index, value } of api.outerBreakpointsOf(item)) {
     breakpoints.push({ index: Math.min(index, blocks.length - 1), ttl: ttlOf(value) });

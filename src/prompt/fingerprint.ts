@@ -1,46 +1,48 @@
 import { hash } from 'node:crypto';
-import { isPlaceholder } from '../log/placeholders';
 import type { Json } from '../log/json';
 
 export interface Fingerprint {
-  key: number;
+  readonly key: number;
   /** In UTF-8. */
-  bytes: number;
-  hasPlaceholder: boolean;
+  readonly bytes: number;
 }
 
-const scratch = Buffer.allocUnsafe(256 * 1024);
+const scratch = Buffer.allocUnsafeSlow(1024 * 1024);
 const REPLACEMENT = Buffer.from('\ufffd');
+
+/** A conversation's newest block comes twice, first with a breakpoint and then without. Comparing beats hashing. */
+const recent: { text: string; fingerprint: Fingerprint }[] = [];
+const RECENT = { count: 16, minLength: 512, maxLength: 1024 * 1024 };
 
 /** 52 bits of a SHA-1, which processors have instructions for. */
 export function keyOf(content: string | Buffer): number {
   return parseInt(hash('sha1', content).slice(0, 13), 16);
 }
 
-/** Equal for values with equal JSON. A length stands before each string, since escaping it costs more than hashing it. */
+/** Equal for values with equal JSON. */
 export function fingerprint(value: Json, salt = ''): Fingerprint {
-  let text = salt;
-  let hasPlaceholder = false;
-  const add = (item: Json | undefined): void => {
-    if (typeof item === 'string') {
-      text += `${item.length}"${item}`;
-      hasPlaceholder ||= isPlaceholder(item);
-    } else if (Array.isArray(item)) {
-      text += '[';
-      for (const child of item) add(child);
-      text += ']';
-    } else if (typeof item === 'object' && item !== null) {
-      text += '{';
-      for (const key in item) {
-        text += `${key.length}:${key}`;
-        add(item[key]);
-      }
-      text += '}';
-    } else text += `${item ?? null},`;
-  };
-  add(value);
+  const text = salt + spelledOut(value);
+  if (text.length < RECENT.minLength || text.length > RECENT.maxLength) return fingerprintOfText(text);
+  let known = recent.find((entry) => entry.text === text);
+  if (!known && recent.unshift((known = { text, fingerprint: fingerprintOfText(text) })) > RECENT.count) recent.pop();
+  return known.fingerprint;
+}
+
+/** A length stands before each string, since escaping it costs more than hashing it. */
+function spelledOut(value: Json | undefined): string {
+  if (typeof value === 'string') return `${value.length}"${value}`;
+  if (typeof value !== 'object' || value === null) return `${value ?? null},`;
+  let text = '';
+  if (Array.isArray(value)) {
+    for (const item of value) text += spelledOut(item);
+    return `[${text}]`;
+  }
+  for (const key in value) text += `${key.length}:${key}${spelledOut(value[key])}`;
+  return `{${text}}`;
+}
+
+function fingerprintOfText(text: string): Fingerprint {
   const utf8 = text.length * 3 <= scratch.length ? scratch.subarray(0, scratch.write(text)) : Buffer.from(text);
   // UTF-8 spells every half of an emoji alike.
-  const key = keyOf(utf8.includes(REPLACEMENT) ? JSON.stringify(text) : utf8);
-  return { key, bytes: utf8.length, hasPlaceholder };
+  return { key: keyOf(utf8.includes(REPLACEMENT) ? JSON.stringify(text) : utf8), bytes: utf8.length };
 }

@@ -1,13 +1,14 @@
-import { LRUCache } from 'lru-cache';
 import { cacheRulesBehindAlias } from '.';
 import type { Api, CacheOptions } from '../apis/api';
 import { itemsOf } from '../apis/sections';
 import { SEGMENTS } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
+import { BoundedMap } from '../log/bounded-map';
 import { FileFault } from '../log/faults';
 import { type Json, type JsonObject, sortedJson } from '../log/json';
 import { remembered } from '../log/maps';
-import { fingerprint, type Fingerprint } from '../prompt/fingerprint';
+import { holdsPlaceholder } from '../log/placeholders';
+import { fingerprint } from '../prompt/fingerprint';
 import { type CallSource, HeldHistory } from '../prompt/held-history';
 import { type Breakpoint, type HeldPrefix, Outliner, type PromptOutline } from '../prompt/outline';
 import { Prompt, type PromptSettings } from '../prompt/prompt';
@@ -47,15 +48,15 @@ function settingsUnder(rules: CacheRules, body: JsonObject, api: Api): PromptSet
   return settings;
 }
 
+/** A log has few sets of settings, each on many lines. This many characters of them are remembered. */
+const MAX_SETTINGS_LENGTH = 256 * 1024;
+
 /** Finds each request's provider, and applies its rules to the prompt. */
 export class RequestOutliner {
   private readonly outliner = new Outliner();
   private readonly history: HeldHistory;
   private readonly rules = new Map<string, CacheRules>();
-  private readonly settings = new LRUCache<string, Fingerprint>({
-    max: 64,
-    memoMethod: (json) => fingerprint(JSON.parse(json) as Json),
-  });
+  private readonly settingsKeys = new BoundedMap<string, number>(MAX_SETTINGS_LENGTH);
 
   constructor(private readonly source: CallSource) {
     this.history = new HeldHistory(source);
@@ -106,13 +107,19 @@ export class RequestOutliner {
     const prompt = this.outliner.outline(body, exchange, held);
     const rules = this.rulesFor(exchange, exchange.api.cacheOptionsOf(body), prompt.breakpoints.length > 0);
     const { keyed, suspect } = settingsUnder(rules, body, exchange.api);
-    const settings = this.settings.memo(sortedJson(keyed));
     const outline = Object.assign(prompt, {
       entryEnds: entryEndsOf(prompt, rules),
-      settingsKey: exchange.redacted && settings.hasPlaceholder ? undefined : settings.key,
-      suspectSettingsKey: this.settings.memo(sortedJson(suspect)).key,
+      settingsKey: exchange.redacted && holdsPlaceholder(keyed) ? undefined : this.keyOfSettings(keyed),
+      suspectSettingsKey: this.keyOfSettings(suspect),
     });
     return { exchange, rules, outline };
+  }
+
+  private keyOfSettings(settings: JsonObject): number {
+    const json = sortedJson(settings);
+    let key = this.settingsKeys.get(json);
+    if (key === undefined) this.settingsKeys.set(json, (key = fingerprint(JSON.parse(json) as Json).key), json.length);
+    return key;
   }
 
   private rulesFor(exchange: Exchange, options: CacheOptions, hasBreakpoints: boolean): CacheRules {

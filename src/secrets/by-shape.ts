@@ -3,17 +3,16 @@ import { matchesOf, type Range } from './ranges';
 /** In escaped text, `\n` and `%20` end in a letter or digit that is not part of the next word. */
 const WORD_START = String.raw`(?:(?<![A-Za-z\d\\%])|(?<=\\[nrt]|%[\dA-F]{2}|\\u[\da-f]{4})|(?<=\\)(?![nrtu]))`;
 
-/** The prefix stays in sight, to tell what kind of key it is. */
-const KNOWN_PREFIX = new RegExp(
-  String.raw`(?=[sgxAe])${WORD_START}(?:sk-|gh[pousr]_|github_pat_|xox[abprs]-|A[KS]IA|AIza|eyJ)([\w.-]{16}[\w.-]*)`,
-  'dg',
-);
+const PREFIXES = '(?:sk-|gh[pousr]_|github_pat_|xox[abprs]-|A[KS]IA|AIza|eyJ)';
+/** The prefix stays in sight, to tell what kind of key it is. Finding it first, and then looking back, is faster. */
+const KNOWN_PREFIX = new RegExp(String.raw`${PREFIXES}(?<=${WORD_START}${PREFIXES})([\w.-]{16}[\w.-]*)`, 'dg');
 /** A prefix that says what follows, as in `glpat-…`, `whsec_…` and `rk_live_…`. */
 const DESCRIPTIVE_PREFIX = /(?:pat|key|token|sec|secret|sk|_live|_test)[_-]([A-Za-z\d]{20}[\w-]*)/dg;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----([^]*?)(?:-----|$)/dg;
 /** An RSA key of 8,192 bits takes about 6,400 characters. */
 export const MAX_PRIVATE_KEY_LENGTH = 8192;
-const LONG_WORD = /(?<!\\)([\w+/-]{32}[\w+/-]*)/dg;
+/** A letter after a backslash is an escape, and no part of the word. */
+const LONG_WORD = /(?:^|[^\w+/\\-]|\\[\w+/-])([\w+/-]{32}[\w+/-]*)/dg;
 
 /** Shorter runs are mostly ids, and longer ones are data, such as the signature of a thinking block. */
 const KEY_LENGTH = { min: 32, max: 180 };
