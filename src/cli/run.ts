@@ -16,12 +16,18 @@ const COMMANDS = new Map<string, () => Promise<Command<unknown>>>([
   ['redact', async () => (await import('./redact')).redact],
 ]);
 
+const V8_FLAGS = [
+  // By default the heap grows to four times what is in use.
+  '--heap-growing-percent=60',
+  // V8 would guess which objects live long. Its wrong guesses keep the text of old requests alive.
+  '--no-allocation-site-pretenuring',
+];
+
 export async function run(args: string[], style: Style = (_, text) => text): Promise<Result> {
   const { name, rest } = splitAtName(args);
   const command = await COMMANDS.get(name)?.();
-  // Without this, V8 lets the heap grow to four times what is in use. It comes after the command has loaded,
-  // because Node's own modules load more slowly once a flag is set.
-  setFlagsFromString('--heap-growing-percent=30');
+  // This comes after the command has loaded, because Node's own modules load more slowly once a flag is set.
+  setFlagsFromString(V8_FLAGS.join(' '));
   let options;
   try {
     options = command ? command.parse(rest) : parseWithoutCommand(args);

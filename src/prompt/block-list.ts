@@ -17,6 +17,8 @@ interface Link {
   readonly size: number;
 }
 
+const fourHexDigits = (half: number): string => half.toString(16).padStart(4, '0');
+
 /** A segment's blocks. Its links and its last chunk may run on past `length`, for a longer list that shares them. */
 export class BlockList {
   constructor(
@@ -27,7 +29,9 @@ export class BlockList {
 
   /** Eight hex digits of the key of all its blocks. */
   get hash(): string {
-    return (keyUpTo(this, this.length) >>> 0).toString(16).padStart(8, '0');
+    const key = keyUpTo(this, this.length);
+    // In halves, since V8 is slow to spell out numbers of more than 31 bits.
+    return fourHexDigits(key >>> 16) + fourHexDigits(key & 0xffff);
   }
 }
 
@@ -40,8 +44,9 @@ export class BlockLists {
     if (earlier?.length === kept && kept === blocks.length) return earlier;
     const links = earlier?.links.slice(0, Math.floor(kept / CHUNK)) ?? [];
     for (let start = links.length * CHUNK; start < blocks.length; start += CHUNK) {
-      const [chunk, key] = [this.chunkOf(blocks, start), keyUpTo({ links }, start)];
       const known = earlier?.links[links.length];
+      const chunk = this.chunkOf(blocks, start);
+      const key = keyUpTo({ links }, start);
       links.push(
         known?.chunk === chunk && known.key === key ? known : { chunk, key, size: sizeUpTo({ links }, start) },
       );

@@ -57,9 +57,14 @@ export interface HeldPrefix extends HeldPlace {
 /** OpenClaw ends an array here, with no sign that there was more. */
 const CUT_ARRAY_LENGTH = 64;
 
+type SegmentOutliners = Record<Segment, SegmentOutliner>;
+
 /** Turns bodies into outlines. */
 export class Outliner {
-  private readonly segmentOutliners = new Map<string, Record<Segment, SegmentOutliner>>();
+  private readonly segmentOutliners = {
+    whole: new Map<Api, SegmentOutliners>(),
+    redacted: new Map<Api, SegmentOutliners>(),
+  };
 
   outline(
     body: JsonObject,
@@ -80,18 +85,18 @@ export class Outliner {
     const breakpoints: Breakpoint[] = [];
     let end = 0;
     for (const sums of totals) {
-      for (const breakpoint of sums.breakpoints) breakpoints.push({ end: end + breakpoint.end, ttl: breakpoint.ttl });
+      for (const breakpoint of sums.breakpoints) breakpoints.push(breakpointAt(end + breakpoint.end, breakpoint.ttl));
       end += sums.blocks;
     }
     // Where the end of the prompt is left out, so is its breakpoint.
     const endIsLeftOut = blockAt(messages.list, messages.list.length - 1) === LEFT_OUT_BLOCK;
     const { lastBreakpoint } = api.cacheOptionsOf(body);
     if ((lastBreakpoint || endIsLeftOut) && breakpoints.at(-1)?.end !== end) {
-      breakpoints.push({ end, ttl: ttlOf(lastBreakpoint) });
+      breakpoints.push(breakpointAt(end, ttlOf(lastBreakpoint)));
     }
 
-    const [header] = systemItems;
-    const [replyStart, replyEnd] = lastReplyIn(items, api);
+    const header = systemItems[0];
+    const { start: replyStart, end: replyEnd } = lastReplyIn(items, api);
     const firstIndex = sections.messages[0]?.firstIndex;
     const countIsCut = held
       ? messages.list.cut
@@ -119,9 +124,9 @@ export class Outliner {
     return this.outlinersFor(api, true).messages.outlineAfter(undefined, items).list.hash;
   }
 
-  private outlinersFor(api: Api, redacted: boolean): Record<Segment, SegmentOutliner> {
+  private outlinersFor(api: Api, redacted: boolean): SegmentOutliners {
     const of = (segment: Segment): SegmentOutliner => new SegmentOutliner(segment, api, redacted);
-    return remembered(this.segmentOutliners, `${api.name} ${redacted}`, () => ({
+    return remembered(this.segmentOutliners[redacted ? 'redacted' : 'whole'], api, () => ({
       tools: of('tools'),
       system: of('system'),
       messages: of('messages'),
@@ -130,16 +135,23 @@ export class Outliner {
 }
 
 /** The indexes at which the assistant's last reply starts and ends. Both are 0 if there is none. */
-function lastReplyIn(items: readonly Json[], api: Api): [start: number, end: number] {
+function lastReplyIn(items: readonly Json[], api: Api): { start: number; end: number } {
   const isAssistant = (item: Json): boolean => api.roleOf(item, 'messages') === 'assistant';
   const end = items.findLastIndex(isAssistant) + 1;
   let start = Math.max(0, end - 1);
   while (api.replySpansItems && start > 0 && isAssistant(items[start - 1] as Json)) start--;
-  return [start, end];
+  return { start, end };
 }
 
 /** A masked breakpoint is the same object as the one that the log does show. */
 function withKnownTtl(breakpoints: Breakpoint[]): Breakpoint[] {
   const shown = breakpoints.find((breakpoint) => breakpoint.ttl)?.ttl;
-  return Array.from(breakpoints, ({ end, ttl }) => ({ end, ttl: ttl ?? shown }));
+  return breakpoints.map((breakpoint) => (breakpoint.ttl ? breakpoint : breakpointAt(breakpoint.end, shown)));
+}
+
+const sharedBreakpoints = { '5m': new Map<number, Breakpoint>(), '1h': new Map<number, Breakpoint>() };
+
+/** Every request keeps its breakpoints, so equal ones are one object. */
+function breakpointAt(end: number, ttl: Ttl | undefined): Breakpoint {
+  return ttl ? remembered(sharedBreakpoints[ttl], end, () => ({ end, ttl })) : { end, ttl };
 }

@@ -68,16 +68,18 @@ export class Prompt {
 }
 
 function blocksOfSections(sections: readonly Section[], segment: Segment, api: Api): PromptBlock[] {
-  const items = sections.flatMap(({ field, items, firstIndex }) =>
-    items.map((value, index) => ({
-      value,
-      itemPath: firstIndex === undefined ? field : `${field}[${firstIndex + index}]`,
-    })),
-  );
-  return items.flatMap(({ value, itemPath }, item) => {
-    const role = api.roleOf(value, segment);
-    return api.blocksOf(value, segment).map(({ at, raw }) => ({ api, raw, role, item, itemPath, path: itemPath + at }));
-  });
+  const blocks: PromptBlock[] = [];
+  let item = 0;
+  for (const { field, items, firstIndex } of sections) {
+    items.forEach((value, index) => {
+      const itemPath = firstIndex === undefined ? field : `${field}[${firstIndex + index}]`;
+      const role = api.roleOf(value, segment);
+      for (const { at, raw } of api.blocksOf(value, segment))
+        blocks.push({ api, raw, role, item, itemPath, path: itemPath + at });
+      item++;
+    });
+  }
+  return blocks;
 }
 
 export function canonicalOf({ raw, api }: PromptBlock): JsonObject {

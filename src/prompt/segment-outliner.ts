@@ -55,8 +55,7 @@ export class SegmentOutliner {
   ) {}
 
   outline(items: readonly Json[], conversationId?: string): SegmentOutline {
-    const first = items.length > 0 ? this.hashedOnce(items[0] as Json) : undefined;
-    const recentKey = conversationId ?? first?.blocks[0]?.key ?? 0;
+    const recentKey = conversationId ?? this.firstKeyOf(items);
     const known = this.recentSegments.get(recentKey);
     const recent = known ?? noSegment();
     const { sums, blocks } = recent;
@@ -102,6 +101,10 @@ export class SegmentOutliner {
     return { list, total: last, sumsOf: (count) => sums[count] ?? last };
   }
 
+  private firstKeyOf(items: readonly Json[]): number {
+    return items.length > 0 ? (this.hashedOnce(items[0] as Json).blocks[0]?.key ?? 0) : 0;
+  }
+
   private hashedOnce(item: Json): HashedItem {
     if (typeof item === 'string') return this.hashedTexts.memo(item);
     if (typeof item !== 'object' || item === null) return this.hash(item);
@@ -115,16 +118,19 @@ export class SegmentOutliner {
   }
 }
 
-function extended(sums: Sums, { blocks, breakpoints, hasMedia, hasCitations }: HashedItem): Sums {
+function extended(sums: Sums, item: HashedItem): Sums {
+  let { size, cut, breakpoints } = sums;
+  for (const block of item.blocks) {
+    size += block.size;
+    cut ||= block.cut;
+  }
+  for (const { index, ttl } of item.breakpoints) breakpoints = [...breakpoints, { end: sums.blocks + index + 1, ttl }];
   return {
-    blocks: sums.blocks + blocks.length,
-    size: blocks.reduce((size, block) => size + block.size, sums.size),
-    breakpoints: breakpoints.reduce(
-      (all, { index, ttl }) => [...all, { end: sums.blocks + index + 1, ttl }],
-      sums.breakpoints,
-    ),
-    cut: sums.cut || blocks.some((block) => block.cut),
-    hasMedia: sums.hasMedia || hasMedia,
-    hasCitations: sums.hasCitations || hasCitations,
+    blocks: sums.blocks + item.blocks.length,
+    size,
+    breakpoints,
+    cut,
+    hasMedia: sums.hasMedia || item.hasMedia,
+    hasCitations: sums.hasCitations || item.hasCitations,
   };
 }

@@ -4,8 +4,9 @@ import { fold } from '../../prompt/fold';
 import type { Outline } from '../../providers/outlined-request';
 import type { UndoLog } from '../undo-log';
 import type { LinkedRequest } from '../model';
+import { BlockIndex } from './block-index';
 
-/** The index keeps only this many of the latest requests that hold a block. */
+/** Of the requests that hold a block, only this many of the latest are candidates. */
 const REQUESTS_PER_BLOCK = 6;
 /** A request is indexed by this many of its newest assistant blocks, which seldom recur in another conversation. */
 const INDEXED_ASSISTANT_BLOCKS = 4;
@@ -43,28 +44,19 @@ export class OverlapIndex {
    * First requests of conversations, by all but their last block. That may be a note which the next one moves or drops.
    */
   private readonly openersByStart = new Map<number, Outlined>();
-  private readonly byBlock = new Map<number, Outlined[]>();
+  private readonly byBlock: BlockIndex<Outlined>;
 
-  constructor(private readonly undoLog: UndoLog) {}
+  constructor(private readonly undoLog: UndoLog) {
+    this.byBlock = new BlockIndex(undoLog, ({ outline }) => tellingKeysOf(outline));
+  }
 
   add(request: Outlined): void {
     const { outline } = request;
     const { messages } = outline;
     for (const key of historyKeys(outline, messages.length)) this.undoLog.put(this.byHistory, key, request);
-
-    // A conversation's first request has no assistant block, so it is indexed by its last cached block.
-    const opening = outline.blocksBeforeReply === undefined ? blockAt(messages, markedLength(outline) - 1) : undefined;
-    if (opening && messages.length > 1)
+    if (outline.blocksBeforeReply === undefined && messages.length > 1)
       this.undoLog.put(this.openersByStart, keyUpTo(messages, messages.length - 1), request);
-    const indexedBlocks = opening ? [opening] : [];
-    for (let index = messages.length - 1; index >= 0 && indexedBlocks.length < INDEXED_ASSISTANT_BLOCKS; index--) {
-      const block = blockAt(messages, index);
-      if (block?.assistant) indexedBlocks.push(block);
-    }
-    for (const { key } of indexedBlocks) {
-      const holders = this.byBlock.get(key) ?? [];
-      this.undoLog.put(this.byBlock, key, holders.slice(1 - REQUESTS_PER_BLOCK).concat(request));
-    }
+    this.byBlock.add(request);
   }
 
   bestFor(outline: Outline): Outlined | undefined {
@@ -78,7 +70,8 @@ export class OverlapIndex {
     const history = blocksOf(outline.messages).slice(0, outline.blocksBeforeReply);
     const candidates = new Set<Outlined>();
     for (let index = history.length - 1; index >= 0 && candidates.size < MAX_CANDIDATES; index--) {
-      for (const holder of this.byBlock.get((history[index] as HashedBlock).key) ?? []) candidates.add(holder);
+      const holders = this.byBlock.holdersOf((history[index] as HashedBlock).key);
+      for (const holder of holders.slice(-REQUESTS_PER_BLOCK)) candidates.add(holder);
     }
     const counts = new Map<number, number>();
     for (const { key } of history) counts.set(key, (counts.get(key) ?? 0) + 1);
@@ -95,6 +88,18 @@ export class OverlapIndex {
     );
     return scored[0]?.candidate ?? this.openersByStart.get(keyUpTo(outline.messages, outline.blocksBeforeReply));
   }
+}
+
+/** The keys of the blocks that a request is found by. A first request has no reply, so its last cached block serves. */
+function tellingKeysOf(outline: Outline): number[] {
+  const { messages } = outline;
+  const opening = outline.blocksBeforeReply === undefined ? blockAt(messages, markedLength(outline) - 1) : undefined;
+  const keys = opening ? [opening.key] : [];
+  for (let index = messages.length - 1; index >= 0 && keys.length < INDEXED_ASSISTANT_BLOCKS; index--) {
+    const block = blockAt(messages, index);
+    if (block?.assistant) keys.push(block.key);
+  }
+  return keys;
 }
 
 /** The key of these messages with the request's tools and system prompt, then of the messages alone. */
