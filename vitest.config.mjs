@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { compiledSource } from './test/support/compiled-source.mjs';
 
 const MINUTE = 60_000;
 const inVsCode = {
@@ -13,6 +14,7 @@ export default defineConfig({
     maxWorkers: '100%',
     projects: [
       {
+        plugins: [compiledSource()],
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
