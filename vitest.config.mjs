@@ -22,8 +22,15 @@ export default defineConfig({
           hookTimeout: 2 * MINUTE,
           // Test files share a process, so the source is loaded and optimised once. A test must undo what it changes.
           isolate: false,
-          // The tests make many short-lived objects, and a larger young generation collects them less often.
-          execArgv: ['--max-semi-space-size=64'],
+          // The tests make many short-lived objects, and every core is busy. So garbage is collected seldom, on one thread.
+          execArgv: [
+            '--min-semi-space-size=64',
+            '--max-semi-space-size=64',
+            '--initial-old-space-size=512',
+            '--single-threaded-gc',
+            '--no-allocation-site-pretenuring',
+            '--no-flush-bytecode',
+          ],
           restoreMocks: true,
           unstubEnvs: true,
           globalSetup: 'test/support/run-folder.ts',

@@ -15,6 +15,13 @@ export class BoundedMap<Key, Value> {
     this.size += size;
   }
 
+  /** The value of a key, made now if it is not there. Its size is 1 unless given. */
+  remembered(key: Key, make: () => Value, size = 1): Value {
+    let value = this.entries.get(key);
+    if (value === undefined && !this.entries.has(key)) this.set(key, (value = make()), size);
+    return value as Value;
+  }
+
   clear(): void {
     this.entries = new Map();
     this.size = 0;

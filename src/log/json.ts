@@ -32,8 +32,8 @@ export function digDotted(value: Json | undefined, path: string): Json | undefin
 export function isDeeperThan(value: Json | undefined, limit: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (limit === 0) return true;
-  if (Array.isArray(value)) return value.some((item) => isDeeperThan(item, limit - 1));
-  for (const key in value) if (isDeeperThan(value[key], limit - 1)) return true;
+  for (const child of Array.isArray(value) ? value : Object.values(value))
+    if (typeof child === 'object' && isDeeperThan(child, limit - 1)) return true;
   return false;
 }
 

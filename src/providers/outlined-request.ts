@@ -117,9 +117,7 @@ export class RequestOutliner {
 
   private keyOfSettings(settings: JsonObject): number {
     const json = sortedJson(settings);
-    let key = this.settingsKeys.get(json);
-    if (key === undefined) this.settingsKeys.set(json, (key = fingerprint(JSON.parse(json) as Json).key), json.length);
-    return key;
+    return this.settingsKeys.remembered(json, () => fingerprint(JSON.parse(json) as Json).key, json.length);
   }
 
   private rulesFor(exchange: Exchange, options: CacheOptions, hasBreakpoints: boolean): CacheRules {

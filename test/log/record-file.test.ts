@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, statSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/log/faults';
 import { CHUNK_BYTES } from '../../src/log/line-file';
@@ -34,10 +34,13 @@ test('each bad line has its number and reason, and blank lines count', () => {
 });
 
 test('a line at the limit is read, and a longer one costs only itself', () => {
-  const lineOf = (bytes) => `{"a":"${'x'.repeat(bytes - 8)}"}\n`;
-  const path = saved(lineOf(MAX_LINE_BYTES));
-  for (const text of [lineOf(MAX_LINE_BYTES + 1), lineOf(2.5 * MAX_LINE_BYTES), '{"a":"end"}\n'])
-    appendFileSync(path, text);
+  const path = saved(`{"a":"${'x'.repeat(MAX_LINE_BYTES - 8)}"}\n`);
+  for (const length of [MAX_LINE_BYTES + 1, 2.5 * MAX_LINE_BYTES]) {
+    // Lengthening a file fills it with zeros, and is much faster than writing.
+    truncateSync(path, statSync(path).size + length);
+    appendFileSync(path, '\n');
+  }
+  appendFileSync(path, '{"a":"end"}\n');
   const entries = newEntries(new RecordFile(path));
   expect(entries.map(({ record }) => record.a?.length ?? record)).toEqual([
     MAX_LINE_BYTES - 8,

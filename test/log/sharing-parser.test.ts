@@ -83,9 +83,9 @@ test('a damaged line is refused exactly when JSON.parse refuses it, also after i
     json,
     relatedLines.map((all) => all[0]),
   );
+  const parser = new SharingParser();
   fc.assert(
     fc.property(lines, fc.array(damage, { minLength: 5 }), (line, damages) => {
-      const parser = new SharingParser();
       const whole = Buffer.from(line);
       for (let times = 0; times < 4; times++) parser.parse(whole);
       for (const [place, removed, added, cut] of damages) {

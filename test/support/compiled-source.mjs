@@ -7,7 +7,7 @@ const CACHE = resolve('node_modules', '.cache');
 
 /**
  * A Vite plugin that hands the tests the source as plain modules, which Node loads by itself. Vitest would turn each
- * use of an import into the call of a getter, and the product would then run at half its speed.
+ * use of an import into the call of a getter, which makes the tests a quarter slower.
  */
 export function compiledSource() {
   let folder;
@@ -28,7 +28,8 @@ export function compiledSource() {
         format: 'esm',
         platform: 'node',
         packages: 'external',
-        sourcemap: 'inline',
+        sourcemap: true,
+        sourcesContent: false,
       });
     },
     resolveId(name, importer) {

@@ -73,9 +73,7 @@ export class MessageStore {
   get(messageHash: string, line: number): JsonObject | undefined {
     const place = this.places.get(messageHash) ?? this.hashNewRows().get(messageHash);
     if (!place || (place.rows[place.count - 1] as Span).line > line) return undefined;
-    let message = this.messages.get(place);
-    if (!message) this.messages.set(place, (message = this.assemble(place)), place.size);
-    return message;
+    return this.messages.remembered(place, () => this.assemble(place), place.size);
   }
 
   private addRow(group: RowGroup, message: Json | undefined, row: Span): void {

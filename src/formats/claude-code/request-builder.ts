@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { BoundedMap } from '../../log/bounded-map';
 import { LineFault } from '../../log/faults';
 import { asArray, asString, dig, isObject, type Json, type JsonObject, withFields } from '../../log/json';
 import type { Span } from '../../log/line-file';
@@ -9,6 +10,7 @@ import { MessageStore } from './message-store';
 
 /** Far above the API's own limit. It keeps a damaged count from claiming the memory. */
 const MAX_MESSAGES = 1_000_000;
+const RECENT_SHAPES = 8;
 
 /** A request's messages are the first `keep` of its base's, then `tail`. */
 interface Recipe {
@@ -21,7 +23,7 @@ interface Recipe {
 export class RequestBuilder {
   readonly messages: MessageStore;
   private readonly shapeRows = new Map<string, Span>();
-  private readonly shapes = new LRUCache<string, JsonObject>({ max: 8 });
+  private readonly shapes = new BoundedMap<string, JsonObject | undefined>(RECENT_SHAPES);
   private readonly recipes = new Map<string, Recipe>();
   /** The messages of the latest whole requests, so that the next one costs only its tail. */
   private readonly built = new LRUCache<Recipe, Json[]>({ max: 4 });
@@ -49,8 +51,10 @@ export class RequestBuilder {
     );
     const { messages, complete } = this.messagesOf(recipe, line);
     if (complete) this.built.set(recipe, messages);
-    const body = withFields(withFields(params, shape ?? { tools: LEFT_OUT, system: LEFT_OUT }), { messages });
-    return { body: withMarkers(body, markers.filter(isOnMessage)), whole: shape !== undefined && complete };
+    const marked = withMarkers({ messages }, markers.filter(isOnMessage));
+    const body: JsonObject = withFields(params, shape ?? { tools: LEFT_OUT, system: LEFT_OUT });
+    body.messages = marked.messages;
+    return { body, whole: shape !== undefined && complete };
   }
 
   /** Goes back through the bases, each of which supplies the messages from its own `keep` on. */
@@ -76,13 +80,10 @@ export class RequestBuilder {
   private shape(shapeHash: string, markers: Json[], beforeLine: number): JsonObject | undefined {
     const row = this.shapeRows.get(shapeHash);
     if (!row || row.line > beforeLine) return undefined;
-    const key = shapeHash + JSON.stringify(markers);
-    let marked = this.shapes.get(key);
-    if (!marked) {
+    return this.shapes.remembered(`${row.line} ${JSON.stringify(markers)}`, () => {
       const { shape } = this.file.recordAt(row);
-      if (isObject(shape)) this.shapes.set(key, (marked = withMarkers(shape, markers)));
-    }
-    return marked;
+      return isObject(shape) ? withMarkers(shape, markers) : undefined;
+    });
   }
 }
 
