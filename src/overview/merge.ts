@@ -4,6 +4,7 @@ import { date } from '../present/figures';
 import type { Subtotal, Overview, SessionTally } from '../present/overview/model';
 import {
   addRequest,
+  addTally,
   byLoss,
   type CountedRequest,
   emptyTally,
@@ -62,14 +63,12 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
     const tallies = [sums.totals, session.tally, tallyIn(projects, session.project)];
     if (root !== log) tallies.push(sums.subAgents, session.subAgents.tally);
 
-    for (const request of requests) {
-      const { time, line } = request;
-      const day = time === undefined ? time : remembered(dayNames, Math.floor(time / QUARTER_HOUR), () => date(time));
-      for (const tally of tallies) addRequest(tally, request);
-      addRequest(tallyIn(days, day), request);
-      addRequest(tallyIn(models, request.model), request);
-      if (time !== undefined) session.time = Math.max(time, session.time ?? time);
-      for (const share of request.shares ?? []) {
+    for (const { day, model, latest, tally } of runsOf(requests, dayNames)) {
+      for (const sum of [...tallies, tallyIn(days, day), tallyIn(models, model)]) addTally(sum, tally);
+      if (latest !== undefined) session.time = Math.max(latest, session.time ?? latest);
+    }
+    for (const { line, shares } of requests.filter((request) => request.shares)) {
+      for (const share of shares ?? []) {
         findings.add(share, { path, line }, digest, session);
         const worst = costliest.get(session);
         if (worst && byLoss(share, worst) >= 0) continue;
@@ -88,6 +87,30 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
     sessions: costliestFirst(sessions.values()),
     findings: findings.merged(),
   };
+}
+
+/** Requests in a row with the same day and model. */
+interface Run {
+  day: string | undefined;
+  model: string | undefined;
+  /** The time of the latest one. */
+  latest: number | undefined;
+  tally: Tally;
+}
+
+/** A request counts toward five tallies or more, and adding a whole run to each is much faster. */
+function runsOf(requests: readonly CountedRequest[], dayNames: Map<number, string>): Run[] {
+  const runs: Run[] = [];
+  let run: Run | undefined;
+  for (const request of requests) {
+    const { time, model } = request;
+    const day = time === undefined ? time : remembered(dayNames, Math.floor(time / QUARTER_HOUR), () => date(time));
+    if (!run || run.day !== day || run.model !== model)
+      runs.push((run = { day, model, latest: time, tally: emptyTally() }));
+    addRequest(run.tally, request);
+    if (time !== undefined && time > (run.latest ?? time)) run.latest = time;
+  }
+  return runs;
 }
 
 /** A copy goes on after what it copied. The order must not depend on which log happened to be read first. */

@@ -162,6 +162,16 @@ export function addRequest(tally: Tally, { cost, prompt, read, lacks, shares }: 
   }
 }
 
+export function addTally(sum: Tally, part: Tally): void {
+  sum.requests += part.requests;
+  sum.cost = plus(sum.cost, part.cost);
+  sum.prompt += part.prompt;
+  sum.read += part.read;
+  for (const gap of COST_GAPS) sum[gap] += part[gap];
+  sum.broken = sumOfLosses([sum.broken, part.broken]);
+  sum.unread = sumOfLosses([sum.unread, part.unread]);
+}
+
 export function sumOfLosses(losses: readonly Loss[]): Loss {
   return losses.reduce(
     (sum, loss) => ({
