@@ -19,11 +19,12 @@ export function foldMessagesStream(stream: string, isWhole: boolean): JsonObject
   const takeNews = (news: Json | undefined): void => {
     if (!isObject(news)) return;
     for (const field of LATE_FIELDS) if (news[field]) response[field] = news[field];
+    if (!news.usage) return;
     // Some gateways fill a delta's prompt counts with zeros, which no prompt has.
     const hasPrompt = PROMPT_COUNTS.some((field) => dig(news.usage, field));
-    const earlier = hasPrompt ? undefined : Object.fromEntries(PROMPT_COUNTS.map((field) => [field, usage[field]]));
+    const earlier = PROMPT_COUNTS.map((field) => usage[field]);
     overwrite(usage, news.usage);
-    overwrite(usage, earlier);
+    if (!hasPrompt) PROMPT_COUNTS.forEach((field, index) => (usage[field] = earlier[index] ?? usage[field]));
   };
   const take = (event: JsonObject): void => {
     if (event.type === 'content_block_delta') {
@@ -62,7 +63,9 @@ function withoutCallInput(stream: string): string[] {
 
 /** A delta holds the next piece of the block's field of the same name. */
 function addDelta(block: JsonObject, delta: Json | undefined): void {
-  for (const [field, piece] of Object.entries(isObject(delta) ? delta : {})) {
+  if (!isObject(delta)) return;
+  for (const field in delta) {
+    const piece = delta[field];
     if (field !== 'type' && typeof piece === 'string') block[field] = (asString(block[field]) ?? '') + piece;
   }
 }
