@@ -29,6 +29,8 @@ const SEEN_SLOTS = 1 << 18;
 
 /** Array elements of earlier lines, found again by what they followed or by checksum. Bounded in size. */
 export class ElementMemory {
+  /** The latest long strings outside arrays that have repeated, such as a system prompt. */
+  longStrings: KnownElements[] = [];
   private byChecksum = new Map<number, KnownElements>();
   private firstElements = new Map<number, KnownElements[]>();
   /** Checksums of bytes that have come before. A new one may overwrite an older one. */
@@ -55,6 +57,7 @@ export class ElementMemory {
     this.isWorthKeeping = this.repeatedSize > budget * MIN_REPEATED_PART;
     this.byChecksum = new Map();
     this.firstElements = new Map();
+    this.longStrings = [];
     this.size = this.returnedSize = this.repeatedSize = this.stored = 0;
   }
 
@@ -105,8 +108,9 @@ export class ElementMemory {
   private isAt(known: KnownElements, line: Buffer, at: number, depth: number): boolean {
     const { start, length } = known;
     const end = at + length;
-    if (end > line.length || known.depth < depth || this.store.compare(line, at, end, start, start + length) !== 0)
-      return false;
+    // A look at the last byte saves most of the calls that would fail.
+    if (end > line.length || known.depth < depth || line[end - 1] !== this.store[start + length - 1]) return false;
+    if (this.store.compare(line, at, end, start, start + length) !== 0) return false;
     if (!known.hasRepeated) this.repeatedSize += length + OVERHEAD_BYTES;
     return (known.hasRepeated = true);
   }

@@ -71,7 +71,8 @@ export class SharingParser {
       const start = at;
       const byte = line[at++];
       if (byte === QUOTE) {
-        at = endOfString(line, start);
+        const known = this.memory.matchAt(this.memory.longStrings, line, start, depth);
+        at = known ? start + known.length : endOfString(line, start);
         if (line[skipSpace(line, at)] === COLON) {
           keyStart = start;
           keyEnd = at;
@@ -79,10 +80,8 @@ export class SharingParser {
         }
         const body = line[start + 1] === OPEN_OBJECT && isInBodyField() && this.parseQuoted(line, start, at);
         if (body) lift(start, at, body);
-        else if (at - start >= LONG_STRING_BYTES) {
-          const found = this.recallElement(line.subarray(start, at), depth, false);
-          lift(start, at, (Array.isArray(found) ? found : found.values)[0] as Json);
-        }
+        else if (at - start >= LONG_STRING_BYTES)
+          lift(start, at, known?.values[0] ?? this.recallLongString(line.subarray(start, at), depth));
       } else if (byte === OPEN_ARRAY) {
         if (depth >= MAX_DEPTH) throw new LineFault('too-deep');
         const values: Json[] = [];
@@ -154,6 +153,13 @@ export class SharingParser {
       at = skipSpace(line, at + 1);
       if (!extendsRun) run = { start: at, index: values.length, candidates: expected };
     }
+  }
+
+  private recallLongString(bytes: Buffer, depth: number): Json {
+    const found = this.recallElement(bytes, depth, false);
+    if (Array.isArray(found)) return found[0] as Json;
+    addFollower(this.memory.longStrings, found);
+    return found.values[0] as Json;
   }
 
   private recallElement(bytes: Buffer, depth: number, likelyToRepeat: boolean): KnownElements | Json[] {
