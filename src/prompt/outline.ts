@@ -85,14 +85,14 @@ export class Outliner {
     const breakpoints: Breakpoint[] = [];
     let end = 0;
     for (const sums of totals) {
-      for (const breakpoint of sums.breakpoints) breakpoints.push(breakpointAt(end + breakpoint.end, breakpoint.ttl));
+      for (const breakpoint of sums.breakpoints) breakpoints.push({ end: end + breakpoint.end, ttl: breakpoint.ttl });
       end += sums.blocks;
     }
     // Where the end of the prompt is left out, so is its breakpoint.
     const endIsLeftOut = blockAt(messages.list, messages.list.length - 1) === LEFT_OUT_BLOCK;
     const { lastBreakpoint } = api.cacheOptionsOf(body);
     if ((lastBreakpoint || endIsLeftOut) && breakpoints.at(-1)?.end !== end) {
-      breakpoints.push(breakpointAt(end, ttlOf(lastBreakpoint)));
+      breakpoints.push({ end, ttl: ttlOf(lastBreakpoint) });
     }
 
     const header = systemItems[0];
@@ -146,7 +146,9 @@ function lastReplyIn(items: readonly Json[], api: Api): { start: number; end: nu
 /** A masked breakpoint is the same object as the one that the log does show. */
 function withKnownTtl(breakpoints: Breakpoint[]): Breakpoint[] {
   const shown = breakpoints.find((breakpoint) => breakpoint.ttl)?.ttl;
-  return breakpoints.map((breakpoint) => (breakpoint.ttl ? breakpoint : breakpointAt(breakpoint.end, shown)));
+  breakpoints.forEach(({ end, ttl }, index) => (breakpoints[index] = breakpointAt(end, ttl ?? shown)));
+  // The copy has no room to spare.
+  return breakpoints.slice();
 }
 
 const sharedBreakpoints = { '5m': new Map<number, Breakpoint>(), '1h': new Map<number, Breakpoint>() };
