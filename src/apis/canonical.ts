@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../log/json';
+import { isObject, type Json, type JsonObject, sortedKeys } from '../log/json';
 import { MASK } from '../log/placeholders';
 import type { Ttl } from './terms';
 
@@ -63,7 +63,7 @@ function canonicalObject(raw: JsonObject, spelling: Spelling, features: BlockFea
     raw = { ...raw, data: `${MASK} sha256:${raw.sha256}`, sha256: null, bytes: null };
   }
   const fields = Object.create(BARE) as JsonObject;
-  for (const key of Object.keys(raw).sort(byFieldOrder)) {
+  for (const key of sortedKeys(raw, byFieldOrder)) {
     const value = raw[key];
     if (value === undefined || value === null) continue;
     if (spelling.breakpointFields.has(key)) {

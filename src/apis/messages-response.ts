@@ -16,8 +16,9 @@ const EXTRA_PASSES = new Map<Json | undefined, ExtraPass['kind']>([
   ['advisor_message', 'advisor'],
 ]);
 
-const hasType = (list: Json | undefined, ...types: string[]): boolean =>
-  asArray(list).some((item) => types.includes(dig(item, 'type') as string));
+function hasType(list: Json | undefined, ...types: string[]): boolean {
+  return Array.isArray(list) && list.some((item) => isObject(item) && types.includes(item.type as string));
+}
 
 export const messagesResponse: ResponseSpelling = {
   owns: (response) => Array.isArray(response.content),
@@ -75,7 +76,8 @@ function passesOf({ iterations, server_tool_use: calls }: JsonObject): Usage['pa
 }
 
 function extraPassesOf({ iterations }: JsonObject): ExtraPass[] | undefined {
-  const passes = asArray(iterations).flatMap((pass) => {
+  if (!Array.isArray(iterations)) return undefined;
+  const passes = iterations.flatMap((pass) => {
     const kind = EXTRA_PASSES.get(dig(pass, 'type'));
     return kind
       ? [{ kind, model: asString(dig(pass, 'model')), output: numberAt(pass, 'output_tokens'), ...countsOfPass(pass) }]

@@ -26,7 +26,7 @@ export function readResponse(logged: Json | undefined, api: Api = messagesApi, s
     failed: hasBadStatus || Boolean(response.error) || facts.failed === true,
     responseId: facts.responseId,
     responseModel: facts.responseModel,
-    servedBy: [asString(response.provider), facts.responseModel].filter(Boolean).join(', ') || undefined,
+    servedBy: servedBy(asString(response.provider), facts.responseModel),
     replyKey: speaker.replyKeyOf(speaker.response.replyOf(response)),
     missReason: facts.missReason,
     clearedByServer: facts.clearedByServer,
@@ -40,6 +40,10 @@ export function readResponse(logged: Json | undefined, api: Api = messagesApi, s
 export function replyIn(logged: Json | undefined, api: Api): readonly Json[] {
   const response = responseIn(logged, api, true);
   return response ? api.response.replyOf(response) : [];
+}
+
+function servedBy(provider: string | undefined, model: string | undefined): string | undefined {
+  return provider && model ? `${provider}, ${model}` : provider || model || undefined;
 }
 
 function speakerOf(response: JsonObject, api: Api): Api {

@@ -27,6 +27,11 @@ export interface Call {
 export const BODY_FIELDS = ['raw_request', 'request', 'body', 'payload', 'params'];
 const MAX_NESTING = 2;
 
+/** A row of an agent's session file has none of these. */
+export function hasBodyField(record: JsonObject): boolean {
+  return 'messages' in record || BODY_FIELDS.some((field) => field in record);
+}
+
 /** No other header is ever read, since they hold the keys. */
 const BETA_HEADER = 'anthropic-beta';
 const SESSION_HEADERS = ['thread-id', 'session-id', 'x-session-id', 'x-claude-code-session-id'];

@@ -32,8 +32,8 @@ export function digDotted(value: Json | undefined, path: string): Json | undefin
 export function isDeeperThan(value: Json | undefined, limit: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (limit === 0) return true;
-  for (const child of Array.isArray(value) ? value : Object.values(value))
-    if (typeof child === 'object' && isDeeperThan(child, limit - 1)) return true;
+  if (Array.isArray(value)) return value.some((item) => isDeeperThan(item, limit - 1));
+  for (const key in value) if (typeof value[key] === 'object' && isDeeperThan(value[key], limit - 1)) return true;
   return false;
 }
 
@@ -66,6 +66,23 @@ const NEEDS_ESCAPE = /[^ !#-[\]-\ud7ff\ue000-\uffff]/;
 
 const quoted = (text: string): string => (NEEDS_ESCAPE.test(text) ? JSON.stringify(text) : `"${text}"`);
 
+const FEW_KEYS = 12;
+
+/** Most objects have few keys, and for those this is several times faster than `sort`. */
+export function sortedKeys(object: JsonObject, compare: (a: string, b: string) => number): string[] {
+  const keys = Object.keys(object);
+  if (keys.length > FEW_KEYS) return keys.sort(compare);
+  for (let next = 1; next < keys.length; next++) {
+    const key = keys[next] as string;
+    let at = next;
+    for (; at > 0 && compare(keys[at - 1] as string, key) > 0; at--) keys[at] = keys[at - 1] as string;
+    keys[at] = key;
+  }
+  return keys;
+}
+
+const alphabetically = (a: string, b: string): number => (a < b ? -1 : 1);
+
 /** Compact JSON with the keys of every object sorted. */
 export function sortedJson(value: Json | undefined): string {
   if (typeof value === 'string') return quoted(value);
@@ -75,6 +92,6 @@ export function sortedJson(value: Json | undefined): string {
     for (const item of value) json += (json && ',') + sortedJson(item);
     return `[${json}]`;
   }
-  for (const key of Object.keys(value).sort()) json += `${json && ','}${quoted(key)}:${sortedJson(value[key])}`;
+  for (const key of sortedKeys(value, alphabetically)) json += `${json && ','}${quoted(key)}:${sortedJson(value[key])}`;
   return `{${json}}`;
 }

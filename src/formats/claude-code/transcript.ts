@@ -7,7 +7,7 @@ import { asTime } from '../../log/fields';
 import { asString, dig, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
-import { BODY_FIELDS } from '../call';
+import { hasBodyField } from '../call';
 import { type Description, Titles } from '../description';
 import { amend, type Exchange, type ExchangeWithBody, type Format, type Reader } from '../exchange';
 import { logsUnder } from '../folders';
@@ -164,7 +164,7 @@ export const claudeCode: Format = {
   writesMessagesOnce: true,
   recognises: (record) =>
     typeof record.type === 'string' &&
-    ['sessionId', 'parentUuid', 'leafUuid', 'messageId'].some((field) => field in record) &&
-    (record.type === 'api-request' || !['messages', ...BODY_FIELDS].some((field) => field in record)),
+    ('sessionId' in record || 'parentUuid' in record || 'leafUuid' in record || 'messageId' in record) &&
+    (record.type === 'api-request' || !hasBodyField(record)),
   open: (file) => new TranscriptReader(file),
 };

@@ -45,6 +45,7 @@ export class CacheTrace extends Companion<Row> {
   }
 
   *outcomes(requests: readonly Exchange[]): Generator<[Exchange, Traced]> {
+    if (this.rows.length === 0) return;
     const rowsByRun = groupBy(this.rows, (row) => row.runId);
     for (const [runId, run] of groupBy(requests, (request) => request.turnId)) {
       const times = run.map((request) => request.time ?? 0);

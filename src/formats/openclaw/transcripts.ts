@@ -57,6 +57,7 @@ export class Transcripts {
   }
 
   *outcomes(requests: readonly Exchange[]): Generator<[Exchange, Reply]> {
+    if (this.byPath.size === 0) return;
     const filesBySession = groupBy(this.byPath, ([path]) => sessionIdOf(path));
     for (const [sessionId, session] of groupBy(requests, (request) => request.conversationId)) {
       const files = filesBySession.get(sessionId) ?? [];

@@ -10,7 +10,7 @@ import { asString, dig, type JsonObject } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import { type Description, Titles } from '../description';
 import type { ExchangeWithBody, Format, Reader } from '../exchange';
-import { BODY_FIELDS } from '../call';
+import { hasBodyField } from '../call';
 import { type Note, type Parent, ROW_BEFORE, RowTree } from '../row-tree';
 import { replyIn } from './reply';
 
@@ -105,6 +105,6 @@ function isRow(record: JsonObject): boolean {
 export const pi: Format = {
   name: 'pi / OpenClaw',
   writesMessagesOnce: true,
-  recognises: (record) => isRow(record) && !['messages', ...BODY_FIELDS].some((field) => field in record),
+  recognises: (record) => isRow(record) && !hasBodyField(record),
   open: (file) => new TranscriptReader(IN_OPENCLAW.test(file.path) ? 'OpenClaw' : 'pi'),
 };
