@@ -1,19 +1,9 @@
 import { isAbsolute, relative } from 'node:path';
 import { printable } from '../present/visible-text';
 import * as counted from '../present/words/counts';
-import { whyNoRequests } from '../present/words/faults';
-import { findingWords } from '../present/words/findings';
-import { healthSentence } from '../present/words/health';
-import { headlinesOf } from '../present/words/headlines';
-import { noticesOf } from '../present/words/notices';
-import { PriceList } from '../providers/rates';
 import type { Recorder, RequestCounts } from '../recorder/types';
-import { readLog } from '../session/log';
-import { fileFailure } from './command';
 
-const TOP_FINDINGS = 3;
-
-function shownPath(path: string): string {
+export function shownPath(path: string): string {
   const near = relative(process.cwd(), path);
   return printable(near.startsWith('..') || isAbsolute(near) ? path : near);
 }
@@ -61,45 +51,4 @@ export function nothingRecorded({ address, routes }: Recorder, { received }: Req
     `If it has an address in its code or settings, record with --port ${port}, and change that address:`,
     ...fileSettings(routes.anthropic.address, routes.openai.address),
   ].join('\n');
-}
-
-export function recordingSummary(logPath: string, { recorded, missed }: RequestCounts): string {
-  const path = shownPath(logPath);
-  const gap = missed > 0 ? [`The recording is incomplete: it lacks ${counted.requests(missed)}.`] : [];
-  if (recorded === 0) return ['Nothing was recorded.', ...gap].join(' ');
-  return [
-    ...gap,
-    ...findingLines(logPath, missed === 0),
-    `Log: ${path}`,
-    `For every request: prefixbreak report ${/^[\w./\\:-]+$/.test(path) ? path : `"${path}"`}`,
-  ].join('\n');
-}
-
-function findingLines(logPath: string, isComplete: boolean): string[] {
-  let reading;
-  try {
-    reading = readLog(logPath).reading(new PriceList({}), false);
-  } catch (error) {
-    // The exit status stays the command's own.
-    return [fileFailure(logPath, error).message ?? ''];
-  }
-  const reason = whyNoRequests(reading);
-  if (reason) return [reason];
-
-  const { problemCount } = reading;
-  const findings = reading.findings.filter((finding) => !finding.isMinor);
-  return [
-    headlinesOf(reading)
-      .map(({ figure, label }) => `${figure} ${label}`)
-      .join('   '),
-    ...noticesOf(reading),
-    // A recording that lacks some calls proves no health.
-    ...(isComplete || findings.length > 0 ? [healthSentence(reading)] : []),
-    ...findings.slice(0, TOP_FINDINGS).flatMap((finding) => {
-      const { loss, summary, advice } = findingWords(finding, reading);
-      return [`  ${loss}  ${finding.requests.length}×  ${summary}`, `    ${advice}`];
-    }),
-    ...(findings.length > TOP_FINDINGS ? [`  …and ${findings.length - TOP_FINDINGS} more.`] : []),
-    ...(problemCount > 0 ? [counted.badLines(problemCount)] : []),
-  ];
 }

@@ -3,7 +3,7 @@ import { startRecorder } from '../recorder';
 import type { Recorder } from '../recorder/types';
 import type { Result } from './command';
 import { runChild, untilStopped } from './record-child';
-import { clientSettings, nothingRecorded, recordingSummary } from './record-messages';
+import { clientSettings, nothingRecorded } from './record-messages';
 
 export interface RecordOptions {
   out: string | undefined;
@@ -27,11 +27,10 @@ export async function runRecording({ command, ...options }: RecordOptions): Prom
   const ending = await (program === undefined ? serve(recorder) : runChild(program, args, recorder.environment));
   const counts = await recorder.stop();
   if (ending.message !== undefined) return ending;
-  const hasPrompts = counts.recorded + counts.missed > 0;
-  return {
-    ...ending,
-    message: hasPrompts ? recordingSummary(recorder.logPath, counts) : nothingRecorded(recorder, counts),
-  };
+  if (counts.recorded + counts.missed === 0) return { ...ending, message: nothingRecorded(recorder, counts) };
+  // The analysis and the prices are loaded only now, so that the command starts sooner.
+  const { recordingSummary } = await import('./record-summary');
+  return { ...ending, message: recordingSummary(recorder.logPath, counts) };
 }
 
 async function serve(recorder: Recorder): Promise<Result> {

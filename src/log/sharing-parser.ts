@@ -73,6 +73,7 @@ export class SharingParser {
       if (byte === QUOTE) {
         const known = this.memory.matchAt(this.memory.longStrings, line, start, depth);
         at = known ? start + known.length : endOfString(line, start);
+        this.newBytes -= known?.length ?? 0;
         if (line[skipSpace(line, at)] === COLON) {
           keyStart = start;
           keyEnd = at;

@@ -109,6 +109,16 @@ test('an element that keeps coming is the same object each time, wherever the li
   expect(parse('{"messages":[{"a":2}]}')).toEqual([{ a: 2 }]);
 });
 
+test('a long string that has repeated is expected again, as a value or as a key', () => {
+  const parser = new SharingParser();
+  const long = `"${'y'.repeat(3000)}"`;
+  for (let times = 0; times < 3; times++) parser.parse(Buffer.from(`{"a":${long}}`));
+  const before = parser.newBytes;
+  for (const line of [`{"b":${long},"c":1}`, `{${long}:1}`]) expectSameAsJsonParse(parser, Buffer.from(line));
+  expect(parser.newBytes - before).toBeLessThan(100);
+  expectSameAsJsonParse(parser, Buffer.from(`{"a":${long.replace(/y"$/, '\\"')}}`));
+});
+
 test('the depth limit also holds for an element that was first seen higher up', () => {
   const parser = new SharingParser();
   const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);

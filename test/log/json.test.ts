@@ -1,0 +1,25 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { asCount } from '../../src/log/fields';
+import { sortedKeys } from '../../src/log/json';
+import { SEEDED } from '../support/seeded';
+
+test('keys are sorted alike, whether few or many', () => {
+  fc.assert(
+    fc.property(fc.dictionary(fc.string({ maxLength: 3 }), fc.constant(1), { maxKeys: 20, size: 'max' }), (object) => {
+      expect(sortedKeys(object, (a, b) => (a < b ? -1 : 1))).toEqual(Object.keys(object).sort());
+    }),
+    SEEDED,
+  );
+});
+
+test.each([
+  ['0', 0],
+  ['"12"', 12],
+  ['-1', undefined],
+  ['1e400', undefined],
+  ['""', undefined],
+  ['null', undefined],
+])('%s as a count is %s', (json, count) => {
+  expect(asCount(JSON.parse(json))).toBe(count);
+});
