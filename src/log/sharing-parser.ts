@@ -1,6 +1,6 @@
 import { addFollower, ElementMemory, type KnownElements } from './element-memory';
 import { LineFault, MAX_DEPTH } from './faults';
-import { isDeeperThan, isObject, type Json, tryParse } from './json';
+import { isDeeperThan, isObject, type Json, type JsonObject, tryParse, withFields } from './json';
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,
@@ -22,6 +22,8 @@ const JOINED_ELEMENTS = 32;
 const SHORT_ARRAY = 4;
 /** Arrays past this count in one line share one list of first elements, which keeps that table small. */
 const MAX_ARRAY_INDEX = 16;
+/** If more of a line than this comes after its body, some of that may repeat. */
+const MAX_PART_AFTER_BODY = 0.2;
 
 /**
  * Gives what JSON.parse gives, but hands back the same object for an array element whose bytes it
@@ -91,7 +93,14 @@ export class SharingParser {
       } else if (byte === OPEN_OBJECT) {
         if (depth === 0 || isInBodyField()) bodyDepth++;
         if (++depth > MAX_DEPTH) throw new LineFault('too-deep');
-      } else if (byte === CLOSE_OBJECT) bodyDepth = Math.min(bodyDepth, --depth);
+      } else if (byte === CLOSE_OBJECT) {
+        const lastFields = depth === 2 && bodyDepth === 2 ? fieldsAfterBody(line, at, bodyFields) : undefined;
+        if (lastFields) {
+          const firstFields = putBack(parseText(`${remainder}${line.toString('utf8', copied, at)}}`), lifted);
+          return withFields(firstFields as JsonObject, lastFields);
+        }
+        bodyDepth = Math.min(bodyDepth, --depth);
+      }
     }
     if (depth > 0) throw new LineFault('cut-off');
     return putBack(parseText(remainder + line.toString('utf8', copied)), lifted);
@@ -173,6 +182,20 @@ let parserOfThread: SharingParser | undefined;
 /** All the logs that a thread reads share one parser, since each parser sets tens of megabytes aside. */
 export function threadParser(): SharingParser {
   return (parserOfThread ??= new SharingParser());
+}
+
+/**
+ * The fields of a line from `at` on, if they are short, valid and hold no other body. They are mostly the response,
+ * which never repeats, so looking for known elements in it would be in vain.
+ */
+function fieldsAfterBody(line: Buffer, at: number, bodyFields: readonly string[]): JsonObject | undefined {
+  const comma = skipSpace(line, at);
+  const key = skipSpace(line, comma + 1);
+  if (line[comma] !== COMMA || line[key] !== QUOTE || line.length - at > line.length * MAX_PART_AFTER_BODY)
+    return undefined;
+  const fields = tryParse(`{${line.toString('utf8', key)}`);
+  const isUsable = isObject(fields) && !bodyFields.some((field) => field in fields) && !isDeeperThan(fields, MAX_DEPTH);
+  return isUsable ? fields : undefined;
 }
 
 /** A remembered `12` would match the start of `123`, so numbers and literals are never remembered. */

@@ -177,6 +177,29 @@ test('a body in a string of JSON parses as it would outside one, however the str
   );
 });
 
+test('what follows a long body parses as JSON.parse has it, or is refused as by it', () => {
+  const parser = new SharingParser();
+  const body = `"request":{"a":["${'x'.repeat(20_000)}"]}`;
+  const field = fc.tuple(spaced(fc.oneof(key, fc.constant('"request"'))), json).map((pair) => pair.join(':'));
+  const end = fc.constantFrom('}', '}', '}', ' } ', ',}', '', '}}', '},"b":1}');
+  fc.assert(
+    fc.property(field, fc.array(field, { maxLength: 3 }), end, (first, others, last) => {
+      const line = `{${[first, body, ...others].join(',')}${last}`;
+      expect(outcome(() => parser.parse(Buffer.from(line), BODY_FIELDS), LineFault)).toEqual(
+        outcome(() => JSON.parse(line), SyntaxError),
+      );
+    }),
+    SEEDED,
+  );
+});
+
+test('after a long body, the depth limit holds and another body in a string is parsed', () => {
+  const parse = (rest) =>
+    new SharingParser().parse(Buffer.from(`{"request":{"a":"${'x'.repeat(10_000)}"},${rest}}`), BODY_FIELDS);
+  expect(() => parse(`"response":${'['.repeat(MAX_DEPTH)}${']'.repeat(MAX_DEPTH)}`)).toThrow('too-deep');
+  expect(parse('"body":"{}"').body).toEqual({});
+});
+
 test.each([
   ['in another field', { request: { system: '{"a":1}' } }],
   ['in a field that only starts alike', { requests: '{"a":1}' }],
