@@ -2,6 +2,7 @@ import { AT_KEY, type Position } from '../analysis/model';
 import { withMediaDigests } from '../apis/media';
 import { SEGMENTS } from '../apis/terms';
 import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } from '../log/json';
+import { remembered } from '../log/maps';
 import { canonicalOf, type Prompt, type PromptBlock, toolNameOf } from '../prompt/prompt';
 import { jsonWithoutSecrets } from '../secrets/secrets';
 import { characterAt, type MarkedText, type PromptText, type TextRange } from './marked-text';
@@ -74,12 +75,13 @@ class Writer {
   block: TextRange = { start: 0, end: 0 };
   marked: (TextRange & { found: Found }) | undefined;
   markedKey: TextRange | undefined;
+  private readonly shownHeadings = new Map<string, string>();
 
   /** Returns where the heading ends. */
   section(heading: string, value: Json, target: Position | undefined): number {
     const start = this.text.length;
     const isWholeBlock = target?.inner.length === 0 && isObject(value);
-    this.text += RULE + nameFromLog(heading);
+    this.text += RULE + remembered(this.shownHeadings, heading, () => nameFromLog(heading));
     if (isWholeBlock) this.mark('block', start + RULE.length);
     const headingEnd = this.text.length;
     this.text += '\n';

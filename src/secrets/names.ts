@@ -1,3 +1,5 @@
+import { BoundedMap } from '../log/bounded-map';
+
 /**
  * What a name says of its value. A `password` may be any word, a `key` is a credential unless it is
  * plainly code or prose, and `maybe` is one only if it looks generated.
@@ -28,7 +30,14 @@ function wordsOf(name: string): string {
     .toLowerCase();
 }
 
+/** The same few names come again and again, as the keys of a prompt's blocks. */
+const kindsByName = new BoundedMap<string, NameKind | undefined>(256);
+
 export function kindOfName(name: string): NameKind | undefined {
+  return kindsByName.remembered(name, () => judgeName(name));
+}
+
+function judgeName(name: string): NameKind | undefined {
   const words = wordsOf(name);
   if (HARMLESS.test(words)) return undefined;
   if (PASSWORD.test(words)) return 'password';

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { BoundedMap } from '../log/bounded-map';
 import { isObject, type Json, type JsonPath } from '../log/json';
 import { secretsByContext } from './by-context';
 import { MAX_PRIVATE_KEY_LENGTH, secretsByShape } from './by-shape';
@@ -83,6 +84,11 @@ export function isSecretPath(path: JsonPath): boolean {
   return path.some(isSecretStep);
 }
 
+/** The two sides of a diff share nearly all their texts. This many characters of them are searched only once. */
+const coveredTexts = new BoundedMap<string, string>(4 * 1024 * 1024);
+/** What an entry takes beside its text. */
+const ENTRY_SIZE = 64;
+
 /** A copy with credentials covered: in any text, and in the whole value of a field with a name such as `password`. */
 export function jsonWithoutSecrets(value: Json, path: JsonPath = []): Json {
   if (Array.isArray(value)) return value.map((item, index) => jsonWithoutSecrets(item, [...path, index]));
@@ -95,5 +101,6 @@ export function jsonWithoutSecrets(value: Json, path: JsonPath = []): Json {
   if (isSecretPath(path)) return DOT.repeat(String(value).length);
   // A thinking block's signature looks like a key, but is none, and a change in it breaks the cache.
   const isSignature = /signature$/i.test(String(path.at(-1)));
-  return typeof value === 'string' && !isSignature ? withoutSecrets(value) : value;
+  if (typeof value !== 'string' || isSignature) return value;
+  return coveredTexts.remembered(value, () => withoutSecrets(value), value.length + ENTRY_SIZE);
 }
