@@ -4,6 +4,7 @@ import { subagentFolderOf, subagentLogsIn } from '../formats/claude-code/transcr
 import { logsIn, logsUnder, pathsIn } from '../formats/folders';
 import { transcriptsUnder } from '../formats/openclaw/transcripts';
 import { parentIdOf } from './describe-log';
+import { RECORDINGS_FOLDER } from './recordings-folder';
 
 interface Located {
   path: string;
@@ -22,9 +23,6 @@ export interface Surroundings {
   env: Record<string, string | undefined>;
   workspaces: string[];
 }
-
-/** Where recordings go, within the folder in which the agent runs. */
-export const RECORDINGS_FOLDER = '.prefixbreak';
 
 const PLACES: Record<string, (where: Surroundings) => Located[]> = {
   'Claude Code': (where) =>

@@ -3,7 +3,7 @@ import { t } from '@vscode/l10n';
 import { isMinorBreak } from '../analysis/blame';
 import type { Divergence } from '../analysis/model';
 import { FileFault } from '../log/faults';
-import { RECORDINGS_FOLDER } from '../places/usual-places';
+import { RECORDINGS_FOLDER } from '../places/recordings-folder';
 import { type Run, runOf } from '../present/comparison';
 import { EMPTY_READING, type Reading } from '../present/reading';
 import { markdownReport } from '../present/reports/markdown';

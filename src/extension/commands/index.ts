@@ -6,11 +6,15 @@ import { SEARCH_SOURCE, searchSource } from '../source-search';
 import { OPEN_NEW_BREAK } from '../status-bar';
 import type { CommandTarget } from '../target';
 import { goToDivergence, stepToBreak } from './breaks';
-import { chooseLog } from './choose-log';
-import { compareLogs } from './compare-logs';
-import { exportRedacted } from './export-redacted';
 import { exportReport } from './export-report';
 import { compareWith, copyHash, copyPath, findInSource, showRequest } from './requests';
+
+// These bring in every log format, or many sentences. Loading them at the start would hold up the other extensions.
+const chooseLog = async (): Promise<void> => (await import('./choose-log')).chooseLog();
+const compareLogs = async (target: CommandTarget): Promise<void> =>
+  (await import('./compare-logs')).compareLogs(target);
+const exportRedacted = async (target: CommandTarget): Promise<void> =>
+  (await import('./export-redacted')).exportRedacted(target);
 
 /** The commands that act on one log, by their ids without `prefixbreak.`. */
 const ON_A_LOG: Record<string, (target: CommandTarget) => Promise<void>> = {
