@@ -108,7 +108,7 @@ export class ElementMemory {
   private isAt(known: KnownElements, line: Buffer, at: number, depth: number): boolean {
     const { start, length } = known;
     const end = at + length;
-    // A look at the last byte saves most of the calls that would fail.
+    // Checking the last byte first is cheap, and saves a full comparison where it differs.
     if (end > line.length || known.depth < depth || line[end - 1] !== this.store[start + length - 1]) return false;
     if (this.store.compare(line, at, end, start, start + length) !== 0) return false;
     if (!known.hasRepeated) this.repeatedSize += length + OVERHEAD_BYTES;

@@ -147,7 +147,7 @@ function lastReplyIn(items: readonly Json[], api: Api): { start: number; end: nu
 function withKnownTtl(breakpoints: Breakpoint[]): Breakpoint[] {
   const shown = breakpoints.find((breakpoint) => breakpoint.ttl)?.ttl;
   breakpoints.forEach(({ end, ttl }, index) => (breakpoints[index] = breakpointAt(end, ttl ?? shown)));
-  // The copy has no room to spare.
+  // Every request keeps this array, and a copy takes less memory than one that has grown by `push`.
   return breakpoints.slice();
 }
 

@@ -1,7 +1,7 @@
 import { remembered } from '../../log/maps';
 import type { UndoLog } from '../undo-log';
 
-/** Finds requests by a few of their blocks. Most logs never ask, so it catches up only when it is asked. */
+/** Finds requests by a few of their blocks. Many logs need no such search, so it indexes only when one comes. */
 export class BlockIndex<Holder> {
   /** Undoing a step lowers `count`, and the next request then overwrites those that were taken back. */
   private readonly added = { requests: [] as Holder[], count: 0 };
