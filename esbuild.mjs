@@ -69,7 +69,9 @@ const results = await Promise.all([
       'overview/view': 'media/overview.css',
     },
     target: 'chrome130',
-    loader: { '.ttf': 'file' },
+    // A font file would still be loading after the view has drawn. If the view closes just then, VS Code 1.99 waits
+    // 30 seconds for that file before it draws the next view.
+    loader: { '.ttf': 'dataurl' },
   }),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices(results).join(`\n\n${'-'.repeat(80)}\n\n`));

@@ -8,7 +8,7 @@ export function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
 <html lang="${vscode.l10n.bundle ? vscode.env.language : 'en'}">
   <head>
     <meta charset="utf-8" />
-    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${own}; style-src ${own}; font-src ${own}; base-uri 'none'; form-action 'none'" />
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${own}; style-src ${own}; font-src data:; base-uri 'none'; form-action 'none'" />
     <title>Prefixbreak</title>
     <link rel="stylesheet" href="${file('view.css')}" />
   </head>
