@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { HistoryLink, Section, Sections } from '../apis/api';
+import type { Outcome } from '../apis/outcome';
 import { replyIn } from '../apis/response';
 import { itemsOf } from '../apis/sections';
 import type { Segment } from '../apis/terms';
@@ -64,8 +65,8 @@ export class HeldHistory {
   }
 
   /** Notes a call that later requests may go on from. */
-  add(exchange: Exchange, body: JsonObject, outline: PromptOutline): void {
-    const { api, responseId, onlyStores, failed } = exchange;
+  add(exchange: Exchange, body: JsonObject, outline: PromptOutline, { responseId, failed }: Outcome): void {
+    const { api, onlyStores } = exchange;
     if (!api.history || failed || !(onlyStores || api.history.isKept(body))) return;
     const parent = this.parents.get(exchange);
     const call = {

@@ -1,5 +1,6 @@
 import { cacheRulesBehindAlias } from '.';
 import type { Api, CacheOptions } from '../apis/api';
+import type { Outcome } from '../apis/outcome';
 import { itemsOf } from '../apis/sections';
 import { SEGMENTS } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
@@ -10,7 +11,7 @@ import { remembered } from '../log/maps';
 import { holdsPlaceholder } from '../log/placeholders';
 import { fingerprint } from '../prompt/fingerprint';
 import { type CallSource, HeldHistory } from '../prompt/held-history';
-import { type Breakpoint, type HeldPrefix, Outliner, type PromptOutline } from '../prompt/outline';
+import { type Breakpoint, Outliner, type PromptOutline } from '../prompt/outline';
 import { Prompt, type PromptSettings } from '../prompt/prompt';
 import { settingsOf, wordOf } from '../prompt/settings';
 import type { CacheRules } from './cache-rules';
@@ -63,11 +64,13 @@ export class RequestOutliner {
   }
 
   /** Takes the requests in the order of the log. */
-  add(exchange: Exchange, body: JsonObject | undefined): OutlinedRequest {
-    if (!body) return { exchange, rules: this.rulesFor(exchange, {}, false), outline: undefined };
-    const request = this.outline(exchange, body, this.history.prefixOf(exchange, body));
-    this.history.add(exchange, body, request.outline);
-    return request;
+  add(exchange: Exchange, body: JsonObject | undefined, outcome: Outcome): OutlinedRequest {
+    if (!body) return { exchange, rules: this.rulesFor(exchange, outcome, {}, false), outline: undefined };
+    const prompt = this.outliner.outline(body, exchange, this.history.prefixOf(exchange, body));
+    const rules = this.rulesFor(exchange, outcome, exchange.api.cacheOptionsOf(body), prompt.breakpoints.length > 0);
+    const outline = this.underRules(prompt, rules, exchange, body);
+    this.history.add(exchange, body, outline, outcome);
+    return { exchange, rules, outline };
   }
 
   /** A request's prompt, from a body that is known to be its own. */
@@ -90,29 +93,21 @@ export class RequestOutliner {
 
   /** Reads a prompt back from disk. Its hashes prove that the bytes there are still the ones that were read. */
   promptOf(request: OutlinedRequest): Prompt {
-    const { exchange, outline } = request;
+    const { exchange, rules, outline } = request;
     if (!outline) throw new FileFault('changed');
     const body = this.source.bodyOf(exchange);
     const held = this.history.prefixOf(exchange, body);
-    return isSamePrompt(this.outline(exchange, body, held).outline, outline)
-      ? this.promptIn(body, request, held)
-      : this.source.changed();
+    const again = this.underRules(this.outliner.outline(body, exchange, held), rules, exchange, body);
+    return isSamePrompt(again, outline) ? this.promptIn(body, request, held) : this.source.changed();
   }
 
-  private outline(
-    exchange: Exchange,
-    body: JsonObject,
-    held: HeldPrefix | undefined,
-  ): OutlinedRequest & { outline: Outline } {
-    const prompt = this.outliner.outline(body, exchange, held);
-    const rules = this.rulesFor(exchange, exchange.api.cacheOptionsOf(body), prompt.breakpoints.length > 0);
+  private underRules(prompt: PromptOutline, rules: CacheRules, exchange: Exchange, body: JsonObject): Outline {
     const { keyed, suspect } = settingsUnder(rules, body, exchange.api);
-    const outline = Object.assign(prompt, {
+    return Object.assign(prompt, {
       entryEnds: entryEndsOf(prompt, rules),
       settingsKey: exchange.redacted && holdsPlaceholder(keyed) ? undefined : this.keyOfSettings(keyed),
       suspectSettingsKey: this.keyOfSettings(suspect),
     });
-    return { exchange, rules, outline };
   }
 
   private keyOfSettings(settings: JsonObject): number {
@@ -120,8 +115,12 @@ export class RequestOutliner {
     return this.settingsKeys.remembered(json, () => fingerprint(JSON.parse(json) as Json).key, json.length);
   }
 
-  private rulesFor(exchange: Exchange, options: CacheOptions, hasBreakpoints: boolean): CacheRules {
-    const { host, model = '', responseModel } = exchange;
+  private rulesFor(
+    { host, model = '' }: Exchange,
+    { responseModel }: Outcome,
+    options: CacheOptions,
+    hasBreakpoints: boolean,
+  ): CacheRules {
     const { lifetime, onlyAtBreakpoints, namesCache, keepsThinking } = options;
     const key = `${host} ${hasBreakpoints} ${lifetime} ${onlyAtBreakpoints} ${namesCache} ${keepsThinking} ${model} ${responseModel}`;
     return remembered(this.rules, key, () =>

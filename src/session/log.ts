@@ -1,6 +1,7 @@
 import { Analyser } from '../analysis/analyse';
 import { Comparer } from '../analysis/divergences/comparer';
 import { EarlyComparer } from '../analysis/divergences/early-comparer';
+import type { Outcome } from '../apis/outcome';
 import { FORMATS } from '../formats';
 import { BODY_FIELDS } from '../formats/call';
 import type { Exchange, Format, Reader } from '../formats/exchange';
@@ -27,6 +28,13 @@ export interface LoggedCall {
   exchange: Exchange;
   body: JsonObject | undefined;
   response: () => Json | undefined;
+}
+
+interface NewCall {
+  exchange: Exchange;
+  body: JsonObject | undefined;
+  /** As the call's own line gives it. Later lines amend the exchange, and must not matter for being read with it. */
+  outcome: Outcome;
 }
 
 /** One log on disk, and all that has been read from it. */
@@ -70,7 +78,7 @@ export class Log {
     if (this.isStale || (this.wrongKind && this.logged.length > 0)) throw new FileFault('changed');
     if (changed && !this.wrongKind) {
       for (const batch of this.file.batches()) {
-        for (const entry of batch) this.take(entry);
+        this.take(batch);
         yield;
       }
     }
@@ -136,29 +144,40 @@ export class Log {
     throw new FileFault('changed');
   }
 
-  private take({ span, record }: ParsedLine): void {
+  /** Each stage goes through all the lines before the next begins, which keeps its code in the processor's cache. */
+  private take(lines: readonly ParsedLine[]): void {
+    const calls = lines.flatMap((line) => this.callIn(line) ?? []);
+    const outlined = calls.map(({ exchange, body, outcome }) => this.outliner.add(exchange, body, outcome));
+    outlined.forEach((request, index) => {
+      if (request.exchange.onlyStores) return;
+      this.logged.push(request);
+      const body = calls[index]?.body;
+      if (body) this.earlyComparer.add(request, () => this.outliner.promptIn(body, request));
+    });
+  }
+
+  private callIn({ span, record }: ParsedLine): NewCall | undefined {
     if (typeof record === 'string') {
       for (const reader of this.readers.values()) reader.missRow?.();
-      return this.addProblem(span.line, record);
+      this.addProblem(span.line, record);
+      return undefined;
     }
     const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
     this.file.expectsRepeats = !format.writesMessagesOnce;
     const reader = remembered(this.readers, format, () => format.open(this.file));
     try {
       const sent = reader.read(record, span);
-      if (!sent) return;
+      if (!sent) return undefined;
       const { exchange, body } = sent;
+      const { model, onlyStores, responseModel, responseId, failed } = exchange;
       this.readerOf.set(exchange, reader);
-      const logged = this.outliner.add(exchange, body);
-      if (exchange.onlyStores) return;
-      this.logged.push(logged);
-      if (body) this.earlyComparer.add(logged, () => this.outliner.promptIn(body, logged));
-      this.formatNames.add(format.name);
-      const { model } = exchange;
-      if (model !== undefined) exchange.model = remembered(this.models, model, () => model);
+      if (!onlyStores) this.formatNames.add(format.name);
+      if (!onlyStores && model !== undefined) exchange.model = remembered(this.models, model, () => model);
+      return { exchange, body, outcome: { responseModel, responseId, failed } };
     } catch (error) {
       if (!(error instanceof LineFault)) throw error;
       this.addProblem(span.line, error.reason);
+      return undefined;
     }
   }
 
