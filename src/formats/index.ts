@@ -1,3 +1,4 @@
+import type { Json, JsonObject } from '../log/json';
 import { claudeCode } from './claude-code/transcript';
 import { claudeTap } from './claude-tap';
 import { claudeTrace } from './claude-trace';
@@ -7,10 +8,9 @@ import { geminiCli } from './gemini-cli/chat';
 import { openClaw, openClawCacheTrace } from './openclaw/payload-log';
 import { pi } from './pi/transcript';
 import { plain } from './plain';
-import { withRedactedCopies } from './redacted';
+import { redactedLog } from './redacted';
 
-/** Each line goes to the first format that recognises it, since one file can span an upgrade. */
-export const FORMATS: readonly Format[] = withRedactedCopies([
+const FORMATS: readonly Format[] = [
   openClaw,
   openClawCacheTrace,
   pi,
@@ -20,4 +20,13 @@ export const FORMATS: readonly Format[] = withRedactedCopies([
   claudeTrace,
   claudeTap,
   plain,
-]);
+];
+
+/** What `prefixbreak redact` writes goes by its producer's name, so that it gets the same notices. */
+const REDACTED_COPIES = new Map<Json | undefined, Format>(FORMATS.map(({ name }) => [name, { ...redactedLog, name }]));
+
+/** The first format that recognises a line. Each line is asked about, since one file can span an upgrade. */
+export function formatOf(record: JsonObject): Format {
+  if (redactedLog.recognises(record)) return REDACTED_COPIES.get(record.producer) ?? redactedLog;
+  return FORMATS.find((format) => format.recognises(record)) ?? plain;
+}

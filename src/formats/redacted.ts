@@ -106,7 +106,7 @@ const Stored = objectOf<StoredExchange>({
 /** Any other reason, such as one of a later release, is read as `no-request`. */
 const PROBLEMS: readonly LineFaultReason[] = ['too-long', 'too-deep', 'cut-off', 'garbled', 'not-a-record'];
 
-const redactedLog: Format = {
+export const redactedLog: Format = {
   name: 'redacted',
   recognises: (record) => 'prefixbreakRedacted' in record,
   open: lineByLine((record, span) => {
@@ -124,13 +124,3 @@ const redactedLog: Format = {
     };
   }),
 };
-
-/** Adds what `prefixbreak redact` writes. A copy goes by its producer's name, so that it gets the same notices. */
-export function withRedactedCopies(formats: readonly Format[]): Format[] {
-  const copies = [...new Set(formats.map(({ name }) => name))].map((name): Format => ({
-    ...redactedLog,
-    name,
-    recognises: (record) => record.producer === name && redactedLog.recognises(record),
-  }));
-  return [...copies, redactedLog, ...formats];
-}

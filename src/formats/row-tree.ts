@@ -18,6 +18,7 @@ export type Parent =
 export const ROW_BEFORE: Parent = { kind: 'row-before' };
 
 export interface Row {
+  readonly id: string | undefined;
   readonly note: Note;
   readonly parent: Parent;
   /** The one before it in the file, of the same thread. */
@@ -30,19 +31,21 @@ export interface Row {
  */
 export class RowTree {
   private readonly byId = new Map<string, Row>();
+  /** A file that records its requests needs no lookups, so rows go into `byId` only when one comes. */
+  private unindexed: Row[] = [];
   private readonly lastOfThread = new Map<string | null, Row | undefined>();
 
   /** A `thread` of null is one that cannot be told from others, so that the order of its rows says nothing. */
   add(note: Note, id?: string, parent = ROW_BEFORE, thread: string | null = ''): Row {
-    const row = { note, parent, before: this.lastOfThread.get(thread) };
-    if (id !== undefined) this.byId.set(id, row);
+    const row = { id, note, parent, before: this.lastOfThread.get(thread) };
+    this.unindexed.push(row);
     if (thread !== null) this.lastOfThread.set(thread, row);
     return row;
   }
 
   /** Takes back a row and all after it, in a file of one thread. */
   rewindTo(id: string | undefined): void {
-    const row = id === undefined ? undefined : this.byId.get(id);
+    const row = id === undefined ? undefined : this.rowNamed(id);
     if (row) this.lastOfThread.set('', row.before);
   }
 
@@ -54,7 +57,7 @@ export class RowTree {
     let previous: Exchange | undefined;
     for (let row: Row | undefined = reply; row && !previous;) {
       const { parent, before }: Row = row;
-      const named: Row | undefined = parent.kind === 'named' ? this.byId.get(parent.id) : undefined;
+      const named: Row | undefined = parent.kind === 'named' ? this.rowNamed(parent.id) : undefined;
       if (parent.kind === 'named' && !named && !parent.mayBeUnwritten) history.hasGap = true;
       row = parent.kind === 'none' ? undefined : (named ?? before);
       while (row && visited.has(row)) row = row.before;
@@ -77,5 +80,11 @@ export class RowTree {
     // Words that the user typed ahead bear the time of typing, which can be before the previous request.
     const isInOrder = inputAt !== undefined && inputAt >= (previous?.time ?? -Infinity);
     return { history, time: isInOrder ? inputAt : repliedAt };
+  }
+
+  private rowNamed(id: string): Row | undefined {
+    for (const row of this.unindexed) if (row.id !== undefined) this.byId.set(row.id, row);
+    this.unindexed = [];
+    return this.byId.get(id);
   }
 }

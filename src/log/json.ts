@@ -37,6 +37,18 @@ export function isDeeperThan(value: Json | undefined, limit: number): boolean {
   return false;
 }
 
+/** Whether two values have the same JSON text, so that the order of keys counts. */
+export function isSameJson(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSameJson(item, b[at]));
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(b);
+  let count = 0;
+  for (const key in a) if (key !== keys[count++] || !isSameJson(a[key], b[key])) return false;
+  return count === keys.length;
+}
+
 /** `{ ...object, ...fields }`, which in Node 20 takes ten times as long if it adds a field. */
 export function withFields<T extends object, Fields extends object>(object: T, fields: Fields): T & Fields {
   // `Object.assign` would take this key for the prototype.

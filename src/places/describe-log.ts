@@ -1,4 +1,4 @@
-import { FORMATS } from '../formats';
+import { formatOf } from '../formats';
 import type { Description } from '../formats/description';
 import type { Format, Reader } from '../formats/exchange';
 import { fileFaultOf, LineFault } from '../log/faults';
@@ -59,7 +59,7 @@ function describeBy(
     // Throws for a pipe, on which a read would block.
     file.source.stat();
     for (const { record, span } of rowsOf(file, () => isRealTitle(description()?.title))) {
-      const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
+      const format = formatOf(record);
       if (format !== opened?.format && !opened?.reader.describe) opened = { format, reader: format.open(file) };
       if (format === opened.format && opened.reader.describe) readOrSkip(opened.reader, record, span);
     }

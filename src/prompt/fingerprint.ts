@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Json } from '../log/json';
+import { isSameJson, type Json } from '../log/json';
 
 export interface Fingerprint {
   readonly key: number;
@@ -11,7 +11,7 @@ const scratch = Buffer.allocUnsafeSlow(1024 * 1024);
 const REPLACEMENT = Buffer.from('\ufffd');
 
 /** A conversation's newest block comes twice, first with a breakpoint and then without. Comparing beats hashing. */
-const recent: { text: string; fingerprint: Fingerprint }[] = [];
+const recent: { value: Json; salt: string; fingerprint: Fingerprint }[] = [];
 const RECENT = { count: 16, minLength: 512, maxLength: 1024 * 1024 };
 
 /** 52 bits of a SHA-1, which processors have instructions for. */
@@ -21,11 +21,11 @@ export function keyOf(content: string | Buffer): number {
 
 /** Equal for values with equal JSON. */
 export function fingerprint(value: Json, salt = ''): Fingerprint {
-  const text = salt + spelledOut(value);
-  if (text.length < RECENT.minLength || text.length > RECENT.maxLength) return fingerprintOfText(text);
-  let known = recent.find((entry) => entry.text === text);
-  if (!known && recent.unshift((known = { text, fingerprint: fingerprintOfText(text) })) > RECENT.count) recent.pop();
-  return known.fingerprint;
+  for (const known of recent) if (known.salt === salt && isSameJson(known.value, value)) return known.fingerprint;
+  const made = fingerprintOfText(salt + spelledOut(value));
+  const isWorthKeeping = made.bytes >= RECENT.minLength && made.bytes <= RECENT.maxLength;
+  if (isWorthKeeping && recent.unshift({ value, salt, fingerprint: made }) > RECENT.count) recent.pop();
+  return made;
 }
 
 /** A length stands before each string, since escaping it costs more than hashing it. */

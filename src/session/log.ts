@@ -2,7 +2,7 @@ import { Analyser } from '../analysis/analyse';
 import { Comparer } from '../analysis/divergences/comparer';
 import { EarlyComparer } from '../analysis/divergences/early-comparer';
 import type { Outcome } from '../apis/outcome';
-import { FORMATS } from '../formats';
+import { formatOf } from '../formats';
 import { BODY_FIELDS } from '../formats/call';
 import type { Exchange, Format, Reader } from '../formats/exchange';
 import { FileFault, LineFault, type LineFaultReason, type Problem } from '../log/faults';
@@ -162,7 +162,7 @@ export class Log {
       this.addProblem(span.line, record);
       return undefined;
     }
-    const format = FORMATS.find((candidate) => candidate.recognises(record)) as Format;
+    const format = formatOf(record);
     this.file.expectsRepeats = !format.writesMessagesOnce;
     const reader = remembered(this.readers, format, () => format.open(this.file));
     try {

@@ -1,5 +1,4 @@
 import { createHash, type Hash, hash } from 'node:crypto';
-import { BoundedMap } from '../../log/bounded-map';
 import { asArray, isObject, type Json, type JsonObject, sortedJson } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
@@ -11,9 +10,18 @@ const MAX_ROW_BYTES = 8 * 1024 * 1024;
 
 type Role = 'assistant' | 'user';
 
+/** It has its message while that is in memory. Otherwise the message is read from disk again. */
+interface Holder {
+  message: JsonObject | undefined;
+}
+
+interface Row extends Holder {
+  span: Span;
+}
+
 /** A message is the content of the first `count` of these rows. */
-interface Place {
-  rows: readonly Span[];
+interface Place extends Holder {
+  rows: readonly Row[];
   count: number;
   /** The length of its JSON. */
   size: number;
@@ -24,13 +32,34 @@ interface Place {
 /** The rows of one assistant message, or the user rows since it began. Each start of them may be sent as a message. */
 interface RowGroup {
   role: Role;
-  rows: Span[];
+  rows: Row[];
   /** The JSON of the blocks so far. Most groups have one row, so it becomes a running hash only with the second. */
   hashed: string | Hash;
   size: number;
 }
 
 const newGroup = (role: Role): RowGroup => ({ role, rows: [], hashed: '', size: 0 });
+
+/** Keeps messages in their holders, and takes them all out again once they are too large together. */
+class HeldMessages {
+  private holders: Holder[] = [];
+  private size = 0;
+
+  constructor(private readonly maxSize: number) {}
+
+  put(holder: Holder, message: JsonObject, size: number): JsonObject {
+    if (this.size > this.maxSize) this.clear();
+    this.holders.push(holder);
+    this.size += size;
+    return (holder.message = message);
+  }
+
+  clear(): void {
+    for (const holder of this.holders) holder.message = undefined;
+    this.holders = [];
+    this.size = 0;
+  }
+}
 
 /**
  * Finds the messages that requests name by hash. Few are stored as such: most have to be put together
@@ -43,14 +72,14 @@ export class MessageStore {
   private replyId: string | undefined;
   private groups = { assistant: newGroup('assistant'), user: newGroup('user') };
 
-  private readonly messages = new BoundedMap<Place, JsonObject>(MAX_MESSAGE_BYTES);
+  private readonly messages = new HeldMessages(MAX_MESSAGE_BYTES);
   /** The `message` of the newest rows. The first request starts it, as a transcript may record none. */
-  private newRows: BoundedMap<Span, JsonObject> | undefined;
+  private newRows: HeldMessages | undefined;
 
   constructor(private readonly file: RecordFile) {}
 
-  addBlob(messageHash: string, row: Span): void {
-    this.addPlace(messageHash, { rows: [row], count: 1, size: row.length, role: undefined });
+  addBlob(messageHash: string, span: Span): void {
+    this.addPlace(messageHash, [{ span, message: undefined }], 1, span.length, undefined);
   }
 
   addAssistantRow(id: string | undefined, message: Json | undefined, row: Span): void {
@@ -72,32 +101,33 @@ export class MessageStore {
   /** Only rows before `line` count, so that a request is rebuilt the same way every time. */
   get(messageHash: string, line: number): JsonObject | undefined {
     const place = this.places.get(messageHash) ?? this.hashNewRows().get(messageHash);
-    if (!place || (place.rows[place.count - 1] as Span).line > line) return undefined;
-    return this.messages.remembered(place, () => this.assemble(place), place.size);
+    if (!place || (place.rows[place.count - 1] as Row).span.line > line) return undefined;
+    return place.message ?? this.messages.put(place, this.assemble(place), place.size);
   }
 
-  private addRow(group: RowGroup, message: Json | undefined, row: Span): void {
+  private addRow(group: RowGroup, message: Json | undefined, span: Span): void {
+    const row: Row = { span, message: undefined };
     this.unhashed.push({ group, index: group.rows.push(row) - 1 });
-    if (isObject(message)) this.newRows?.set(row, message, row.length);
+    if (isObject(message)) this.newRows?.put(row, message, span.length);
   }
 
   /** A message keeps its first place, where earlier requests have found it. */
-  private addPlace(messageHash: string, place: Place): void {
-    if (!this.places.has(messageHash)) this.places.set(messageHash, place);
+  private addPlace(messageHash: string, rows: Row[], count: number, size: number, role: Role | undefined): void {
+    if (!this.places.has(messageHash)) this.places.set(messageHash, { rows, count, size, role, message: undefined });
   }
 
   /** Gives each start of a group its hash in one pass: sorted by key, a message's JSON begins with its content. */
   private hashNewRows(): ReadonlyMap<string, Place> {
-    this.newRows ??= new BoundedMap(MAX_ROW_BYTES);
+    this.newRows ??= new HeldMessages(MAX_ROW_BYTES);
     for (const { group, index } of this.unhashed) {
       const { role, rows } = group;
-      const row = rows[index] as Span;
+      const row = rows[index] as Row;
       let blocks = '';
       for (const block of blocksOf(this.messageIn(row))) blocks += (blocks && ',') + sortedJson(block);
       const [start, end] = ['{"content":[', `],"role":"${role}"}`];
       // A user row is also sent alone.
       if (index === 0 || role === 'user')
-        this.addPlace(hash('sha256', start + blocks + end), { rows: [row], count: 1, size: blocks.length, role });
+        this.addPlace(hash('sha256', start + blocks + end), [row], 1, blocks.length, role);
       const separator = group.size > 0 && blocks ? ',' : '';
       group.size += blocks.length;
       if (index === 0) group.hashed = start + blocks;
@@ -108,20 +138,20 @@ export class MessageStore {
           .copy()
           .update(end)
           .digest('hex');
-        this.addPlace(joined, { rows, count: index + 1, size: group.size, role });
+        this.addPlace(joined, rows, index + 1, group.size, role);
       }
     }
     this.unhashed = [];
     return this.places;
   }
 
-  private messageIn(row: Span): JsonObject {
-    const message = this.newRows?.get(row) ?? this.file.recordAt(row).message;
+  private messageIn(row: Row): JsonObject {
+    const message = row.message ?? this.file.recordAt(row.span).message;
     return isObject(message) ? message : {};
   }
 
   private assemble({ rows, count, role }: Place): JsonObject {
-    const first = this.messageIn(rows[0] as Span);
+    const first = this.messageIn(rows[0] as Row);
     const content =
       count === 1 ? blocksOf(first) : rows.slice(0, count).flatMap((row) => blocksOf(this.messageIn(row)));
     return role ? { role, content } : { ...first, content };

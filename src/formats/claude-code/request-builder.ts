@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { BoundedMap } from '../../log/bounded-map';
 import { LineFault } from '../../log/faults';
-import { asArray, asString, dig, isObject, type Json, type JsonObject, withFields } from '../../log/json';
+import { asArray, asString, dig, isObject, isSameJson, type Json, type JsonObject, withFields } from '../../log/json';
 import type { Span } from '../../log/line-file';
 import type { RecordFile } from '../../log/record-file';
 import { remembered } from '../../log/maps';
@@ -19,11 +18,18 @@ interface Recipe {
   tail: Json[];
 }
 
+/** The tools and the system prompt of a row, with a request's markers on them. */
+interface MarkedShape {
+  row: Span;
+  markers: Json[];
+  shape: JsonObject | undefined;
+}
+
 /** Rebuilds request bodies from the rows in which Claude Code records them piecewise. */
 export class RequestBuilder {
   readonly messages: MessageStore;
   private readonly shapeRows = new Map<string, Span>();
-  private readonly shapes = new BoundedMap<string, JsonObject | undefined>(RECENT_SHAPES);
+  private readonly recentShapes: MarkedShape[] = [];
   private readonly recipes = new Map<string, Recipe>();
   /** The messages of the latest whole requests, so that the next one costs only its tail. */
   private readonly built = new LRUCache<Recipe, Json[]>({ max: 4 });
@@ -80,10 +86,12 @@ export class RequestBuilder {
   private shape(shapeHash: string, markers: Json[], beforeLine: number): JsonObject | undefined {
     const row = this.shapeRows.get(shapeHash);
     if (!row || row.line > beforeLine) return undefined;
-    return this.shapes.remembered(`${row.line} ${JSON.stringify(markers)}`, () => {
-      const { shape } = this.file.recordAt(row);
-      return isObject(shape) ? withMarkers(shape, markers) : undefined;
-    });
+    const known = this.recentShapes.find((recent) => recent.row === row && isSameJson(recent.markers, markers));
+    if (known) return known.shape;
+    const stored = this.file.recordAt(row).shape;
+    const shape = isObject(stored) ? withMarkers(stored, markers) : undefined;
+    if (this.recentShapes.unshift({ row, markers, shape }) > RECENT_SHAPES) this.recentShapes.pop();
+    return shape;
   }
 }
 
