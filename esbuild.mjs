@@ -10,7 +10,8 @@ const common = {
   metafile: true,
   logLevel: 'warning',
 };
-const node = { ...common, platform: 'node', target: 'node20' };
+// A library's ES modules come first, since what is not used of those can be left out.
+const node = { ...common, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
 
 const PRICES = '@pydantic/genai-prices';
 

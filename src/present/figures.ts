@@ -5,19 +5,25 @@ import { shareRead } from '../analysis/totals';
 /** Shown for a figure that the log does not give. Such a figure is never shown as zero. */
 export const UNKNOWN = '?';
 
-const grouped = new Intl.NumberFormat('en-US');
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
-const cents = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 });
-const rates = new Intl.NumberFormat('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 4 });
+/** The first number format takes 20 ms to make, which should not hold up the editor's start. */
+function numberFormat(options?: Intl.NumberFormatOptions): (value: number) => string {
+  let format: Intl.NumberFormat | undefined;
+  return (value) => (format ??= new Intl.NumberFormat('en-US', options)).format(value);
+}
+
+const grouped = numberFormat();
+const compact = numberFormat({ notation: 'compact', maximumSignificantDigits: 3 });
+const cents = numberFormat({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const rates = numberFormat({ minimumFractionDigits: 2, maximumFractionDigits: 4 });
 
 const tilde = (estimated: boolean): string => (estimated ? '~' : '');
 
 export function count(value: number | undefined, estimated = false): string {
-  return value === undefined ? UNKNOWN : tilde(estimated) + grouped.format(value);
+  return value === undefined ? UNKNOWN : tilde(estimated) + grouped(value);
 }
 
 export function roughCount(value: number, estimated = false): string {
-  return tilde(estimated) + compact.format(Math.round(value)).replace('K', 'k');
+  return tilde(estimated) + compact(Math.round(value)).replace('K', 'k');
 }
 
 /** Dollars to the cent, or to a tenth of a cent below $0.10. An estimate starts with `~`. */
@@ -25,7 +31,7 @@ export function money(value: number | undefined, estimated = false, digits?: num
   if (value === undefined) return UNKNOWN;
   const places = digits ?? (value > 0 && value < 0.0995 ? 3 : 2);
   if (value > 0 && value < 0.5 / 10 ** places) return `<$${(1 / 10 ** places).toFixed(places)}`;
-  return `${tilde(estimated)}$${places === 2 ? cents.format(value) : value.toFixed(places)}`;
+  return `${tilde(estimated)}$${places === 2 ? cents(value) : value.toFixed(places)}`;
 }
 
 /** A plus says that a sum leaves something out. */
@@ -46,7 +52,7 @@ export function costOfAll({ cost, estimated, unknown, unpriced, withoutOutput }:
 }
 
 export function rate(dollarsPerMillion: number): string {
-  return `$${rates.format(dollarsPerMillion)}/M`;
+  return `$${rates(dollarsPerMillion)}/M`;
 }
 
 /** Dollars where the model has a price, else tokens. */
