@@ -74,8 +74,8 @@ export interface Reader {
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined;
   /** The next line is no record, so that it may have been any. */
   missRow?(): void;
-  /** The body again, from disk. */
-  bodyAt(span: Span): JsonObject | undefined;
+  /** The body again, from disk, where the format has bodies. */
+  bodyAt?(span: Span): JsonObject | undefined;
   /** The response again, from disk, where it is on the same line. */
   responseAt?(span: Span): Json | undefined;
   /** Catches up with the files beside the log, in small steps. Returns whether they changed. */

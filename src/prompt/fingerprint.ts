@@ -12,7 +12,7 @@ const REPLACEMENT = Buffer.from('\ufffd');
 
 /** A conversation's newest block comes twice, first with a breakpoint and then without. Comparing beats hashing. */
 const recent: { value: Json; salt: string; fingerprint: Fingerprint }[] = [];
-const RECENT = { count: 16, minLength: 512, maxLength: 1024 * 1024 };
+const RECENT = { count: 16, minBytes: 512, maxBytes: 1024 * 1024 };
 
 /** 52 bits of a SHA-1, which processors have instructions for. */
 export function keyOf(content: string | Buffer): number {
@@ -23,7 +23,7 @@ export function keyOf(content: string | Buffer): number {
 export function fingerprint(value: Json, salt = ''): Fingerprint {
   for (const known of recent) if (known.salt === salt && isSameJson(known.value, value)) return known.fingerprint;
   const made = fingerprintOfText(salt + spelledOut(value));
-  const isWorthKeeping = made.bytes >= RECENT.minLength && made.bytes <= RECENT.maxLength;
+  const isWorthKeeping = made.bytes >= RECENT.minBytes && made.bytes <= RECENT.maxBytes;
   if (isWorthKeeping && recent.unshift({ value, salt, fingerprint: made }) > RECENT.count) recent.pop();
   return made;
 }

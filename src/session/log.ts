@@ -33,7 +33,10 @@ export interface LoggedCall {
 interface NewCall {
   exchange: Exchange;
   body: JsonObject | undefined;
-  /** As the call's own line gives it. Later lines amend the exchange, and must not matter for being read with it. */
+  /**
+   * As the call's own line gives it. Later lines of the batch may amend the exchange before it is outlined, and the
+   * result must not depend on where a batch ends.
+   */
   outcome: Outcome;
 }
 
@@ -50,7 +53,7 @@ export class Log {
   /** Each name maps to itself, so that all requests can share one copy of it. */
   private readonly models = new Map<string, string>();
   private readonly outliner = new RequestOutliner({
-    bodyOf: (exchange) => this.readAgain(exchange, (reader) => reader.bodyAt(exchange.span)) ?? this.changed(),
+    bodyOf: (exchange) => this.readAgain(exchange, (reader) => reader.bodyAt?.(exchange.span)) ?? this.changed(),
     responseOf: (exchange) => this.readAgain(exchange, (reader) => reader.responseAt?.(exchange.span)),
     changed: () => this.changed(),
   });
@@ -121,7 +124,7 @@ export class Log {
    */
   *calls(): Generator<LoggedCall> {
     for (const exchange of this.readerOf.keys()) {
-      const body = this.readAgain(exchange, (reader) => reader.bodyAt(exchange.span));
+      const body = this.readAgain(exchange, (reader) => reader.bodyAt?.(exchange.span));
       yield {
         exchange,
         body,

@@ -5,7 +5,17 @@ import { PriceList } from '../../src/providers/rates';
 import { Log } from '../../src/session/log';
 import { Chat, JUST_CACHED, linesOf, START } from '../support/chat';
 import { FIXTURES } from '../support/fixtures';
-import { copyOfFixture, jsonOf, PRICES, readingAt, replaceFile, reportOn, saved } from '../support/logs';
+import {
+  copyOfFixture,
+  fixture,
+  jsonOf,
+  PRICES,
+  readingAt,
+  recordsIn,
+  replaceFile,
+  reportOn,
+  saved,
+} from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 /** The same prices, which a log takes for new ones. */
@@ -43,6 +53,15 @@ test.each(FIXTURES)('$name gives a fresh analysis after each line, however much 
   const path = copyOfFixture(name);
   const lines = readFileSync(path, 'utf8').trim().split('\n');
   for (const unsettled of [0, 1, 3]) expectSameLineByLine(path, lines, unsettled);
+});
+
+test('so does a transcript whose requests name an alias, and whose later lines name the model', () => {
+  const rows = recordsIn(fixture('claude-code/ferry-session.jsonl'));
+  for (const { params } of rows) if (params) params.model = 'team-alias';
+  const path = saved('');
+  const log = expectSameLineByLine(path, linesOf(rows).trim().split('\n'), 3);
+  const rulesIn = ({ requests }) => requests.map((request) => request.rules);
+  expect(rulesIn(readOn(log))).toEqual(rulesIn(readingAt(path)));
 });
 
 const MOVES = {

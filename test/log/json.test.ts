@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { asCount } from '../../src/log/fields';
-import { sortedKeys } from '../../src/log/json';
+import { isSameJson, sortedKeys } from '../../src/log/json';
 import { SEEDED } from '../support/seeded';
 
 test('keys are sorted alike, whether few or many', () => {
@@ -11,6 +11,12 @@ test('keys are sorted alike, whether few or many', () => {
     }),
     SEEDED,
   );
+});
+
+test('two values are the same exactly when their JSON text is', () => {
+  const texts = ['null', '0', '"0"', '[]', '{}', '[0]', '[0,0]', '{"0":0}', '{"a":null}', '{"a":[]}', '{"a":{}}'];
+  texts.push('{"a":0,"b":0}', '{"b":0,"a":0}', '{"a":0,"b":1}', '{"a":0}', '{"__proto__":{}}');
+  for (const a of texts) expect(texts.filter((b) => isSameJson(JSON.parse(a), JSON.parse(b)))).toEqual([a]);
 });
 
 test.each([

@@ -52,10 +52,6 @@ class RolloutReader implements Reader {
     this.tree.add({ hasGap: true });
   }
 
-  bodyAt(): undefined {
-    return undefined;
-  }
-
   describe(): Description {
     const { project, parentId } = this.header ?? {};
     return { agent: codex.name, title: this.titles.best, project, parentId };

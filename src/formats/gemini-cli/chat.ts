@@ -36,10 +36,6 @@ class ChatReader implements Reader {
     this.tree.add({ hasGap: true });
   }
 
-  bodyAt(): undefined {
-    return undefined;
-  }
-
   describe(): Description {
     return { agent: geminiCli.name, title: this.titles.best, project: this.project };
   }

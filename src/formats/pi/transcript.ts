@@ -64,10 +64,6 @@ class TranscriptReader implements Reader {
     this.tree.add({ hasGap: true });
   }
 
-  bodyAt(): undefined {
-    return undefined;
-  }
-
   describe(): Description {
     return { agent: this.agent, title: this.titles.best, project: this.project };
   }
