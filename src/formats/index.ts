@@ -25,7 +25,7 @@ const FORMATS: readonly Format[] = [
 /** What `prefixbreak redact` writes goes by its producer's name, so that it gets the same notices. */
 const REDACTED_COPIES = new Map<Json | undefined, Format>(FORMATS.map(({ name }) => [name, { ...redactedLog, name }]));
 
-/** The first format that recognises a line. Each line is asked about, since one file can span an upgrade. */
+/** The first format that recognises a line. It is chosen for each line, since one file can span an upgrade. */
 export function formatOf(record: JsonObject): Format {
   if (redactedLog.recognises(record)) return REDACTED_COPIES.get(record.producer) ?? redactedLog;
   return FORMATS.find((format) => format.recognises(record)) ?? plain;

@@ -22,8 +22,8 @@ const JOINED_ELEMENTS = 32;
 const SHORT_ARRAY = 4;
 /** Arrays past this count in one line share one list of first elements, which keeps that table small. */
 const MAX_ARRAY_INDEX = 16;
-/** If more of a line than this comes after its body, some of that may repeat. */
-const MAX_PART_AFTER_BODY = 0.2;
+/** The fields after a body are parsed in one go only up to this size. Longer ones may repeat, as echoed tools do. */
+const MAX_AFTER_BODY = { bytes: 16 * 1024, shareOfLine: 0.2 };
 
 /**
  * Gives what JSON.parse gives, but hands back the same object for an array element whose bytes it
@@ -186,13 +186,13 @@ export function threadParser(): SharingParser {
 
 /**
  * The fields of a line from `at` on, if they are short, valid and hold no other body. They are mostly the response,
- * which never repeats, so looking for known elements in it would be in vain.
+ * which seldom repeats, so they are not searched for known elements.
  */
 function fieldsAfterBody(line: Buffer, at: number, bodyFields: readonly string[]): JsonObject | undefined {
   const comma = skipSpace(line, at);
   const key = skipSpace(line, comma + 1);
-  if (line[comma] !== COMMA || line[key] !== QUOTE || line.length - at > line.length * MAX_PART_AFTER_BODY)
-    return undefined;
+  const isShort = line.length - at <= Math.min(MAX_AFTER_BODY.bytes, line.length * MAX_AFTER_BODY.shareOfLine);
+  if (line[comma] !== COMMA || line[key] !== QUOTE || !isShort) return undefined;
   const fields = tryParse(`{${line.toString('utf8', key)}`);
   const isUsable = isObject(fields) && !bodyFields.some((field) => field in fields) && !isDeeperThan(fields, MAX_DEPTH);
   return isUsable ? fields : undefined;

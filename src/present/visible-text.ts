@@ -17,8 +17,8 @@ function escape(character: string): string {
 
 /** Spells out invisible characters, for prompt text in which any character may be the one that differs. */
 export function withInvisiblesShown(text: string): string {
-  // Passing over plain ASCII with a simpler pattern is much faster.
-  return text.replace(/[^\t\n -~]+/g, (run) => run.replace(INVISIBLE, escape));
+  // Most text is plain ASCII, which a simpler pattern passes over much faster.
+  return /[^\t\n -~]/.test(text) ? text.replace(INVISIBLE, escape) : text;
 }
 
 /** Spells out control characters, so that the text is one line and is safe to print in a terminal. */

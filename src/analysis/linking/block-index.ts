@@ -1,7 +1,7 @@
 import { remembered } from '../../log/maps';
 import type { UndoLog } from '../undo-log';
 
-/** Finds requests by a few of their blocks. Many logs need no such search, so it indexes only when one comes. */
+/** Finds requests by a few of their blocks. The index is built at the first lookup, since many logs need none. */
 export class BlockIndex<Holder> {
   /** Undoing a step lowers `count`, and the next request then overwrites those that were taken back. */
   private readonly added = { requests: [] as Holder[], count: 0 };
@@ -25,6 +25,7 @@ export class BlockIndex<Holder> {
     return this.byKey.get(key) ?? [];
   }
 
+  /** Drops the requests that were undone, and indexes the new ones. A request that is linked again is a new object. */
   private catchUp(): void {
     const { indexed, byKey } = this;
     const { requests, count } = this.added;

@@ -47,7 +47,7 @@ export class OverlapIndex {
   private readonly byBlock: BlockIndex<Outlined>;
 
   constructor(private readonly undoLog: UndoLog) {
-    this.byBlock = new BlockIndex(undoLog, ({ outline }) => tellingKeysOf(outline));
+    this.byBlock = new BlockIndex(undoLog, ({ outline }) => indexKeysOf(outline));
   }
 
   add(request: Outlined): void {
@@ -90,8 +90,8 @@ export class OverlapIndex {
   }
 }
 
-/** The keys of the blocks that a request is found by. A first request has no reply, so its last cached block serves. */
-function tellingKeysOf(outline: Outline): number[] {
+/** A request is indexed under its newest assistant blocks or, if it has no reply yet, its last cached block. */
+function indexKeysOf(outline: Outline): number[] {
   const { messages } = outline;
   const opening = outline.blocksBeforeReply === undefined ? blockAt(messages, markedLength(outline) - 1) : undefined;
   const keys = opening ? [opening.key] : [];

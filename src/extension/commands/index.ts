@@ -9,7 +9,7 @@ import { goToDivergence, stepToBreak } from './breaks';
 import { exportReport } from './export-report';
 import { compareWith, copyHash, copyPath, findInSource, showRequest } from './requests';
 
-// These bring in every log format, or many sentences. Loading them at the start would hold up the other extensions.
+// These are loaded on first use. They import every log format or much report text, which would slow activation.
 const chooseLog = async (): Promise<void> => (await import('./choose-log')).chooseLog();
 const compareLogs = async (target: CommandTarget): Promise<void> =>
   (await import('./compare-logs')).compareLogs(target);

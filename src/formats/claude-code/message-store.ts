@@ -10,17 +10,17 @@ const MAX_ROW_BYTES = 8 * 1024 * 1024;
 
 type Role = 'assistant' | 'user';
 
-/** It has its message while that is in memory. Otherwise the message is read from disk again. */
-interface Holder {
+/** Caches one message. While it is empty, the message is read from disk. */
+interface MessageSlot {
   message: JsonObject | undefined;
 }
 
-interface Row extends Holder {
+interface Row extends MessageSlot {
   span: Span;
 }
 
 /** A message is the content of the first `count` of these rows. */
-interface Place extends Holder {
+interface Place extends MessageSlot {
   rows: readonly Row[];
   count: number;
   /** The length of its JSON. */
@@ -40,23 +40,23 @@ interface RowGroup {
 
 const newGroup = (role: Role): RowGroup => ({ role, rows: [], hashed: '', size: 0 });
 
-/** Keeps messages in their holders, and takes them all out again once they are too large together. */
-class HeldMessages {
-  private holders: Holder[] = [];
+/** Fills slots, and empties them all once their total size passes the limit. */
+class MessageCache {
+  private slots: MessageSlot[] = [];
   private size = 0;
 
   constructor(private readonly maxSize: number) {}
 
-  put(holder: Holder, message: JsonObject, size: number): JsonObject {
+  put(slot: MessageSlot, message: JsonObject, size: number): JsonObject {
     if (this.size > this.maxSize) this.clear();
-    this.holders.push(holder);
+    this.slots.push(slot);
     this.size += size;
-    return (holder.message = message);
+    return (slot.message = message);
   }
 
   clear(): void {
-    for (const holder of this.holders) holder.message = undefined;
-    this.holders = [];
+    for (const slot of this.slots) slot.message = undefined;
+    this.slots = [];
     this.size = 0;
   }
 }
@@ -72,9 +72,9 @@ export class MessageStore {
   private replyId: string | undefined;
   private groups = { assistant: newGroup('assistant'), user: newGroup('user') };
 
-  private readonly messages = new HeldMessages(MAX_MESSAGE_BYTES);
+  private readonly messages = new MessageCache(MAX_MESSAGE_BYTES);
   /** The `message` of the newest rows. The first request starts it, as a transcript may record none. */
-  private newRows: HeldMessages | undefined;
+  private newRows: MessageCache | undefined;
 
   constructor(private readonly file: RecordFile) {}
 
@@ -118,7 +118,7 @@ export class MessageStore {
 
   /** Gives each start of a group its hash in one pass: sorted by key, a message's JSON begins with its content. */
   private hashNewRows(): ReadonlyMap<string, Place> {
-    this.newRows ??= new HeldMessages(MAX_ROW_BYTES);
+    this.newRows ??= new MessageCache(MAX_ROW_BYTES);
     for (const { group, index } of this.unhashed) {
       const { role, rows } = group;
       const row = rows[index] as Row;
