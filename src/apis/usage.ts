@@ -32,7 +32,7 @@ const TICKS_PER_DOLLAR = 1e10;
 function billedIn(usage: Json | undefined): number | undefined {
   const ticks = numberAt(usage, 'cost_in_usd_ticks');
   if (ticks !== undefined) return ticks / TICKS_PER_DOLLAR;
-  const charged = numberAt(usage, 'cost', 'cost.usd');
+  const charged = numberAt(usage, 'cost', 'cost.usd', 'cost.total_cost');
   if (dig(usage, 'is_byok') !== true) return charged;
   // With the user's own key, OpenRouter charges only its fee, and the provider the rest.
   const upstream = numberAt(usage, 'cost_details.upstream_inference_cost');

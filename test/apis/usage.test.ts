@@ -62,6 +62,7 @@ test('reasoning is added to the output only where the total shows it apart', () 
 
 test.each([
   [{ cost: { usd: 0.5 } }, 0.5],
+  [{ cost: { request_cost: 0.2, total_cost: 0.5 } }, 0.5],
   [{ cost_in_usd_ticks: 5e9 }, 0.5],
   [{ cost: 0.025, is_byok: true, cost_details: { upstream_inference_cost: 0.5 } }, 0.525],
   [{ cost: 0.5, is_byok: false, cost_details: { upstream_inference_cost: 0.5 } }, 0.5],
