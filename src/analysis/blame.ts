@@ -6,6 +6,7 @@ export type Blame = 'prompts' | 'setup' | 'provider' | 'not-visible';
 const BLAMES: Partial<Record<Cause | Habit, Blame>> = {
   expired: 'setup',
   'route-changed': 'setup',
+  'fork-missed': 'setup',
   unexplained: 'provider',
   'not-visible': 'not-visible',
 };

@@ -110,7 +110,7 @@ const PREDICTABLE: readonly Circumstance['kind'][] = [
 ];
 
 function showsOnlyInUsage(finding: Finding): boolean {
-  if (finding.kind !== 'breaks') return finding.cause === 'never-cached';
+  if (finding.kind !== 'breaks') return finding.cause === 'never-cached' || finding.cause === 'fork-missed';
   const { circumstance, cause } = finding.example.request.break;
   return circumstance ? !PREDICTABLE.includes(circumstance.kind) : cause === 'unexplained';
 }

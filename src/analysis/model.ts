@@ -32,7 +32,7 @@ export type Cause =
   | 'unexplained';
 
 /** A way of sending requests that loses money although no single request is a break. */
-export type Habit = 'no-breakpoints' | 'stalled-breakpoint' | 'never-read' | 'never-cached';
+export type Habit = 'no-breakpoints' | 'stalled-breakpoint' | 'never-read' | 'never-cached' | 'fork-missed';
 
 /** A character in a prompt: the block within its segment, the path within the block, and a UTF-16 index. */
 export interface Position {

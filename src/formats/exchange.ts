@@ -54,10 +54,12 @@ export interface Exchange extends Readonly<Outcome> {
   /** The producer's own digests, which stand in for segments that the log leaves out. */
   readonly digests?: { tools?: string; system?: string };
   history?: History;
+  /** For a fork's first request: the size in tokens of its parent's last prompt, which it goes on from. */
+  inheritedTokens?: number;
 }
 
 /** Fills in what was learnt after the request's own line, in a way that the analysis notices. */
-export function amend(exchange: Exchange, late: Outcome & Pick<Exchange, 'digests' | 'id'>): void {
+export function amend(exchange: Exchange, late: Outcome & Pick<Exchange, 'digests' | 'id' | 'inheritedTokens'>): void {
   const isNews = (Object.keys(late) as (keyof typeof late)[]).some((field) => late[field] !== exchange[field]);
   if (isNews) Object.assign(exchange, late, { revision: (exchange.revision ?? 0) + 1 });
 }

@@ -89,6 +89,7 @@ const Stored = objectOf<StoredExchange>({
   redacted: flag,
   digests: z.optional(z.object({ tools: text, system: text })),
   history: z.optional(history),
+  inheritedTokens: number,
   usage: z.optional(usage),
   partialUsage: z.optional(partialUsage),
   failed: flag,

@@ -1,3 +1,4 @@
+import { firstPassOf, promptTokensOf, type Usage } from '../apis/outcome';
 import type { Exchange, History } from './exchange';
 
 /** What one row of a session file tells the next request. */
@@ -6,6 +7,8 @@ export interface Note extends Partial<Pick<History, 'ask' | 'compacted' | 'resul
   inputAt?: number;
   /** The request that the row is a reply to. */
   request?: Exchange;
+  /** In place of `request`, the usage of a reply that a fork copied from its parent. */
+  copiedUsage?: Usage;
 }
 
 /** What a row goes on from. */
@@ -31,7 +34,7 @@ export interface Row {
  */
 export class RowTree {
   private readonly byId = new Map<string, Row>();
-  /** A file that records its requests needs no lookups, so rows go into `byId` only when one comes. */
+  /** Rows that are not yet in `byId`. The next lookup indexes them, and a file that records its requests makes none. */
   private unindexed: Row[] = [];
   private readonly lastOfThread = new Map<string | null, Row | undefined>();
 
@@ -50,11 +53,12 @@ export class RowTree {
   }
 
   /** The history and the start of the request whose reply begins in this row, which was written at `repliedAt`. */
-  leadingTo(reply: Row, repliedAt: number | undefined): { history: History; time: number | undefined } {
+  leadingTo(reply: Row, repliedAt: number | undefined): Pick<Exchange, 'history' | 'time' | 'inheritedTokens'> {
     const history: History = { previousLine: undefined, ask: undefined, compacted: false };
     const visited = new Set([reply]);
     let inputAt: number | undefined;
     let previous: Exchange | undefined;
+    let copied: Usage | undefined;
     for (let row: Row | undefined = reply; row && !previous;) {
       const { parent, before }: Row = row;
       const named: Row | undefined = parent.kind === 'named' ? this.rowNamed(parent.id) : undefined;
@@ -71,6 +75,8 @@ export class RowTree {
       if (note.resultsCleared) history.resultsCleared = true;
       if (note.hasGap) history.hasGap = true;
       if (note.settings) history.settings = { ...note.settings, ...history.settings };
+      // A compaction since the copied reply has replaced what that was sent.
+      if (!history.compacted && !history.resultsCleared) copied ??= note.copiedUsage;
       if (!note.request?.failed) previous = note.request;
     }
 
@@ -79,7 +85,10 @@ export class RowTree {
     if (inherited) history.settings = history.settings ? { ...inherited, ...history.settings } : inherited;
     // Words that the user typed ahead bear the time of typing, which can be before the previous request.
     const isInOrder = inputAt !== undefined && inputAt >= (previous?.time ?? -Infinity);
-    return { history, time: isInOrder ? inputAt : repliedAt };
+    // The counts of a server-tool loop add up several passes, so they are not the size of a prompt.
+    const inheritedTokens =
+      copied && copied.passes !== 'not-itemised' ? promptTokensOf(firstPassOf(copied)) : undefined;
+    return { history, time: isInOrder ? inputAt : repliedAt, inheritedTokens };
   }
 
   private rowNamed(id: string): Row | undefined {

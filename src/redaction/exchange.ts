@@ -42,6 +42,7 @@ export class ExchangeRedactor {
       redacted: exchange.redacted,
       digests: ifSet(exchange.digests, ({ tools, system }) => ({ tools: this.text(tools), system: this.text(system) })),
       history: ifSet(exchange.history, (history) => this.history(history)),
+      inheritedTokens: exchange.inheritedTokens,
       usage:
         usage &&
         ({

@@ -4,6 +4,7 @@ import type { Broken, Finding, Request } from '../model';
 import { byImportance } from '../ranking';
 import { findingsOfBreakpoints } from './breakpoints';
 import { findingsOfBreaks } from './breaks';
+import { findingsOfForks } from './fork-missed';
 import { latentChangesIn, latentFindings } from './latent';
 import { findingsOfNeverCached } from './never-cached';
 import type { LoneRequestFaults } from './never-read';
@@ -21,6 +22,7 @@ export function findingsIn(
     ...findingsOfBreakpoints(requests, lone.withoutBreakpoints, comparer),
     ...findingsOfNeverCached(requests, facts.usageByModel),
     ...lone.neverRead,
+    ...findingsOfForks(requests),
   ];
   const latent = latentFindings([...latentChangesIn(requests, comparer), ...lone.latentChanges], findings);
   return [...findings, ...latent].sort(byImportance);

@@ -25,6 +25,8 @@ class TranscriptReader implements Reader {
   private readonly titles = new Titles();
   private project: string | undefined;
   private latest: Exchange | undefined;
+  /** It has rows that were copied from a parent session. */
+  private isFork = false;
   private subagents: string[] = [];
 
   constructor(private readonly file: RecordFile) {
@@ -90,8 +92,13 @@ class TranscriptReader implements Reader {
     const model = asString(dig(message, 'model'));
     this.builder.messages.addAssistantRow(id, message, span);
     const row = this.addToTree(record, {});
-    const copiedFromFork = typeof requestSessionId === 'string' && requestSessionId !== record.sessionId;
-    if (copiedFromFork || model === '<synthetic>') return undefined;
+    if (model === '<synthetic>') return undefined;
+    const outcome = readResponse(message);
+    if (typeof requestSessionId === 'string' && requestSessionId !== record.sessionId) {
+      row.note.copiedUsage = outcome.usage;
+      this.isFork = true;
+      return undefined;
+    }
 
     const known = this.byRequestId.get(asString(record.requestRef)) ?? this.byMessageId.get(id);
     const exchange: Exchange = known ?? {
@@ -101,7 +108,8 @@ class TranscriptReader implements Reader {
       conversationId: conversationOf(record),
       ...this.tree.leadingTo(row, asTime(record.timestamp)),
     };
-    const outcome = readResponse(message);
+    if (known && this.isFork && !known.usage)
+      amend(known, { inheritedTokens: this.tree.leadingTo(row, undefined).inheritedTokens });
     amend(
       exchange,
       Object.assign(outcome, { usage: outcome.usage ?? exchange.usage, id: id ?? asString(record.uuid) }),

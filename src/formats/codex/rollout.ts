@@ -144,9 +144,13 @@ class RolloutReader implements Reader {
     endedAt: number | undefined,
   ): ExchangeWithBody | undefined {
     const { usage } = readUsage(asOnTheWire(tokens), responsesApi, { loggedUsage: tokens, tier: this.tier });
-    if (!usage || this.isReplay) return undefined;
+    if (!usage) return undefined;
     const { row, at, reasoned } = this.reply ?? { row: this.tree.add({}), at: endedAt, reasoned: false };
     this.reply = undefined;
+    if (this.isReplay) {
+      row.note.copiedUsage = usage;
+      return undefined;
+    }
     row.note.request = {
       ...fields,
       ...this.tree.leadingTo(row, at),

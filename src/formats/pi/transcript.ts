@@ -41,9 +41,13 @@ class TranscriptReader implements Reader {
     const row = this.tree.add(this.noteIn(record), asString(record.id), parentOf(record));
     const reply = replyIn(record, 'logged');
     const writtenAt = asTime(record.timestamp);
-    if (!reply || (writtenAt ?? Infinity) < this.forkedAt) return undefined;
+    if (!reply) return undefined;
+    if ((writtenAt ?? Infinity) < this.forkedAt) {
+      row.note.copiedUsage = reply.usage;
+      return undefined;
+    }
 
-    const { history, time } = this.tree.leadingTo(row, writtenAt);
+    const { history, time, inheritedTokens } = this.tree.leadingTo(row, writtenAt);
     row.note.request = {
       span,
       id: reply.id,
@@ -52,6 +56,7 @@ class TranscriptReader implements Reader {
       model: reply.model,
       conversationId: this.sessionId,
       history,
+      inheritedTokens,
       usage: reply.usage,
       // A reply that was aborted before any usage came may never have reached the cache.
       failed: reply.isError || (!reply.usage && dig(record, 'message', 'stopReason') === 'aborted'),

@@ -48,6 +48,7 @@ function userActionSummary({ kind, cause, loss, pauses }: MergedFinding): string
         )
       : t('{0} you came back to a session after more than {1}, when its cache had expired.', times, lifetime);
   }
+  if (cause === 'fork-missed') return t('{0} a session was forked, and paid again for its parent’s history.', times);
   return kind === 'breaks' && cause === 'model-changed'
     ? t('{0} the model was switched in the middle of a session.', times)
     : undefined;

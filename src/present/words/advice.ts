@@ -78,6 +78,11 @@ export function divergenceAdvice({ cause, segment, positions, movedToEnd }: Dive
 
 export function habitAdvice({ cause, example: { divergence, request } }: HabitFinding): string {
   if (cause === 'never-read' && request.rules.storesUnasked) return t('Put what differs after what the calls share.');
+  if (cause === 'never-cached' && !request.outline) {
+    return t(
+      'Either this host does not cache or report its reads, or the start of the prompt changes each time. `prefixbreak record` shows which.',
+    );
+  }
   const field = quoted(request.exchange.api.breakpointField ?? '');
   if (cause === 'no-breakpoints')
     return t(

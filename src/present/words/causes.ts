@@ -116,6 +116,13 @@ export const CAUSES: Record<Cause | Habit, Wording> = {
         'The prompts are not at fault. Check that this host caches and reports its reads, and that no gateway on the way drops the breakpoints or changes the prompt.',
       ),
   },
+  'fork-missed': {
+    label: () => t('Fork missed'),
+    advice: () =>
+      t(
+        'A fork can read its parent’s cache only soon after, with the same model, tools and instructions. Otherwise fork while the session is short, or start a sub-agent without its history.',
+      ),
+  },
 };
 
 export const VERDICTS: Record<Verdict, () => string> = {

@@ -94,7 +94,7 @@ function missingBreakpointRemark(broken: readonly Broken[]): string[] {
   return place ? [missingBreakpointSentence({ place, tokens, saving })] : [];
 }
 
-function habitSummary({ cause, requests, lostTokens = 0, example: { divergence } }: HabitFinding): string {
+function habitSummary({ cause, requests, lostTokens = 0, example: { divergence, request } }: HabitFinding): string {
   const figures = [counted.requests(requests.length), roughCount(lostTokens, true)];
   if (cause === 'no-breakpoints')
     return t('{0} have no breakpoint, and paid in full for {1} tokens that had been sent before.', ...figures);
@@ -104,6 +104,13 @@ function habitSummary({ cause, requests, lostTokens = 0, example: { divergence }
       ...figures,
     );
   }
+  if (cause === 'fork-missed')
+    return t(
+      'This session is a fork, and paid again for {0} tokens of its parent’s history.',
+      roughCount(lostTokens, true),
+    );
+  if (cause === 'never-cached' && !request.outline)
+    return t('{0} sent their history again, {1} tokens in all, and nothing was ever read from the cache.', ...figures);
   if (cause === 'never-cached')
     return t(
       '{0} sent the same start again, {1} repeated tokens in all, and nothing was ever read from the cache.',
