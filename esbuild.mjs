@@ -70,8 +70,7 @@ const results = await Promise.all([
       'overview/view': 'media/overview.css',
     },
     target: 'chrome130',
-    // A font file would still be loading after the view has drawn. If the view closes just then, VS Code 1.99 waits
-    // 30 seconds for that file before it draws the next view.
+    // A view loads no files: see src/extension/page.ts.
     loader: { '.ttf': 'dataurl' },
   }),
 ]);

@@ -5,7 +5,7 @@ import type { DocumentSpec } from '../session/document-spec';
 import { documentIn, specOf } from './documents';
 import { LogEditor } from './log-editor';
 import { logTabs, openLog } from './open-log';
-import { pageFor } from './page';
+import { showPage } from './page';
 import type { SidePane } from './side-pane';
 import { type CommandTarget, targetIn } from './target';
 
@@ -33,8 +33,7 @@ export class Editors implements vscode.CustomReadonlyEditorProvider {
   }
 
   resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
-    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [this.dist] };
-    panel.webview.html = pageFor(panel.webview, this.dist);
+    showPage(panel.webview, this.dist);
     const editor = new LogEditor(uri, panel, this.sidePane);
     this.open.add(editor);
     panel.onDidChangeViewState(() => {

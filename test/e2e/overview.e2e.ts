@@ -38,7 +38,9 @@ async function showOverview() {
   await button('Read again').waitFor();
 }
 
-test('a finding leads to its diff', async () => {
+test('a finding leads to its diff, and neither view loads a file', async () => {
+  const files = [];
+  code.page.on('request', (request) => files.push(request.url()));
   await showOverview();
   expect(await summary()).toMatch(
     /lost to 4 breaks[^]*\$0\.4[01] spent by their sub-agents[^]*1 file could not be read/,
@@ -46,6 +48,7 @@ test('a finding leads to its diff', async () => {
   expect(await code.view.locator('.finding').first().innerText()).toMatch(/^\$0\.69\s+2 times you came back/);
   await code.view.locator('.finding', { hasText: 'Put the value in the newest message' }).click();
   await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: '2' });
+  expect(files.filter((url) => /prefixbreak[^/]*\/dist\//.test(url))).toEqual([]);
 });
 
 test('by keyboard, a session opens at its costliest break, with its sub-agents’ figure', async () => {

@@ -9,7 +9,7 @@ import type { Scope } from '../../present/overview/scope';
 import { rowId } from '../../present/view/row-id';
 import type { Editors } from '../editors';
 import { openLog } from '../open-log';
-import { pageFor } from '../page';
+import { showPage } from '../page';
 import { configuredPrices, PRICES_SETTING } from '../settings';
 import type { ThreadData, ThreadMessage } from './thread';
 
@@ -26,8 +26,7 @@ export class OverviewPanel {
     private readonly editors: Editors,
   ) {
     const { webview } = this.panel;
-    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
-    webview.html = pageFor(webview, vscode.Uri.joinPath(dist, 'overview'));
+    showPage(webview, vscode.Uri.joinPath(dist, 'overview'));
     const subscriptions = [
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration(PRICES_SETTING) && this.read()),
     ];
