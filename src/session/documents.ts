@@ -14,7 +14,6 @@ import { adviceFor } from '../present/words/advice';
 import { explanationOf } from '../present/words/breaks';
 import { CAUSES } from '../present/words/causes';
 import { divergenceClause, placeOf } from '../present/words/divergences';
-import { findingWords } from '../present/words/findings';
 import { titleOf, verdictSentence } from '../present/words/requests';
 import { jsonWithoutSecrets } from '../secrets/secrets';
 import type { DocumentSpec, RequestRef, ShownDocument } from './document-spec';
@@ -114,11 +113,7 @@ function noteOn(divergence: Divergence, request: Request, reading: Reading): Sho
 }
 
 function explanationText(request: Request, reading: Reading): string {
-  if (!isBroken(request)) {
-    const finding = reading.findings.find(({ example }) => example.request === request);
-    const words = finding && findingWords(finding, reading);
-    return `${[titleOf(request), ...(words ? [words.summary, words.advice] : [verdictSentence(request)])].join('\n\n')}\n`;
-  }
+  if (!isBroken(request)) return `${titleOf(request)}\n\n${verdictSentence(request)}\n`;
   const { heading, sentences } = explanationOf(request, reading);
   const title = t('Request {0} after {1}', request.number, request.previous.number);
   return `${[`${title}\n${heading}`, ...sentences, adviceFor(request, reading)].join('\n\n')}\n`;

@@ -39,8 +39,6 @@ export class Tabs {
     const example = this.catalogue.finding(id)?.example;
     if (!example) return undefined;
     const { earlier, request, divergence } = example;
-    const hasTwoPrompts = earlier !== request && earlier.outline && request.outline;
-    if (!hasTwoPrompts) return this.single(request, { form: 'explanation' });
     const index = divergencesBetween(this.log, earlier, request).findIndex(
       ({ path, offset }) => path === divergence?.path && offset === divergence.offset,
     );

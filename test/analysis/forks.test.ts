@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { linesOf } from '../support/chat';
-import { fixture, recordsIn, reportOn, sessionOn } from '../support/logs';
+import { fixture, recordsIn, reportOn } from '../support/logs';
 import { transcript } from '../support/overview';
 import { at, codex, pi } from '../support/sessions';
 
@@ -68,10 +68,4 @@ test('it is not healthy, but it is no break and no fault of the prompts', () => 
 
 test('a history that was compacted before the fork could not have been read', () => {
   expect(findingsIn(codexFork(0, codex.row(6, 'compacted', {})))).toEqual([]);
-});
-
-test('a click on the finding opens its explanation, as there are no two prompts to compare', async () => {
-  const session = await sessionOn(linesOf(codexFork(0)));
-  const tab = session.tabForFinding(session.summary().findings[0].id);
-  expect(session.document(tab.document.spec).text).toContain('paid again for ~20k tokens of its parent’s history');
 });

@@ -347,14 +347,11 @@ test('slack does not make a cache healthy that mostly reads nothing', () => {
   expect([health, totals.breaks]).toEqual(['cannot-judge', 0]);
 });
 
-test('a transcript that never reads does not clear prompts that it lacks, and its finding opens as words', async () => {
+test('a transcript that never reads does not clear prompts that it lacks', () => {
   const steps = [0, 10, 20, 30, 40, 50, 60, 70].map((second) => [second, 0, 0]);
   const log = transcript('cold', steps).replaceAll('"input_tokens":0', '"input_tokens":9000');
   const advice = expect.stringContaining('or the start of the prompt changes each time');
   expect(reportOn(log).findings).toMatchObject([{ cause: 'never-cached', advice }]);
-  const session = await sessionOn(log);
-  const tab = session.tabForFinding(session.summary().findings[0].id);
-  expect(session.document(tab.document.spec).text).toEqual(advice);
 });
 
 test('a cache that promises no hit is never-cached only after a long run of misses', () => {
