@@ -65,6 +65,8 @@ function write(path, lines, isDone) {
 function* conversation(prose, name, { api, systemBytes, openingBytes, fullBytes, hasClock }) {
   const tools = api.tools(toolbox(prose, 34));
   const [opening, rest] = [prose.manual(16_000), prose.manual(systemBytes - 16_000)];
+  // A clock never shows the same time twice, so it runs on through all the sessions.
+  let now = START;
   for (let session = 1; ; session++) {
     const history = [];
     let last = says('user', `${prose.question()} ${prose.id('')}`);
@@ -76,7 +78,7 @@ function* conversation(prose, name, { api, systemBytes, openingBytes, fullBytes,
     }
     let [size, cached, turn, messageId] = [0, 0, 1, 1000];
     for (let isBreak = false; size < fullBytes;) {
-      const clock = hasClock ? `It is ${new Date(START + messageId * 1000).toISOString()}.\n` : '';
+      const clock = hasClock ? `It is ${new Date((now += 1000)).toISOString()}.\n` : '';
       const system = [
         'You help a ferry company.',
         `${clock}${opening}message_id: ${hasClock ? 0 : messageId}\n${rest}`,
