@@ -6,7 +6,7 @@ import { UndoLog } from './undo-log';
 import { Judge } from './judging/judge';
 import { Linker } from './linking/predecessors';
 import { failuresAmong } from './linking/retries';
-import type { NumberedRequest, Request } from './model';
+import type { Request } from './model';
 import { scalesOf } from './token-scale';
 
 /**
@@ -37,21 +37,14 @@ export class IncrementalJudge {
       exchange === outlined[index]?.exchange && revision === exchange.revision && failed === failures[index];
     if (!settled.every(isUnchanged)) return undefined;
 
-    const numbered = outlined.slice(settled.length).map(({ exchange, rules, outline }, offset): NumberedRequest => {
+    const fresh = outlined.slice(settled.length);
+    const newlySettled = Math.max(0, fresh.length - this.unsettled);
+    const linked = this.linkingUndo.run(fresh, newlySettled, ({ exchange, rules, outline }, offset) => {
       const index = settled.length + offset;
       const { revision, span } = exchange;
-      return {
-        exchange,
-        rules,
-        outline,
-        number: index + 1,
-        line: span.line,
-        revision,
-        failed: failures[index] === true,
-      };
+      const failed = failures[index] === true;
+      return this.linker.link({ exchange, rules, outline, number: index + 1, line: span.line, revision, failed });
     });
-    const newlySettled = Math.max(0, numbered.length - this.unsettled);
-    const linked = this.linkingUndo.run(numbered, newlySettled, (request) => this.linker.link(request));
 
     const scales = scalesOf([...settled, ...linked]);
     if (settled.some((request, index) => request.tokensPerByte !== scales[index])) return undefined;

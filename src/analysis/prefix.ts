@@ -32,14 +32,11 @@ export function sizeBetween(outline: Outline, from: number, to: number): number 
   return Math.max(0, sizeBefore(outline, to) - sizeBefore(outline, from));
 }
 
-function sizeBefore(outline: Outline, end: number): number {
-  let size = 0;
-  for (const segment of SEGMENTS) {
-    const count = Math.min(end, outline[segment].length);
-    size += sizeUpTo(outline[segment], count);
-    end -= count;
-  }
-  return size;
+function sizeBefore({ tools, system, messages }: Outline, end: number): number {
+  const inTools = Math.min(end, tools.length);
+  const inSystem = Math.min(end - inTools, system.length);
+  const inMessages = Math.min(end - inTools - inSystem, messages.length);
+  return sizeUpTo(tools, inTools) + sizeUpTo(system, inSystem) + sizeUpTo(messages, inMessages);
 }
 
 /** The number of blocks that a request asks to have cached. */

@@ -6,12 +6,12 @@ export class UndoLog {
   /**
    * Undoes the last run, apart from its permanent steps. Then runs a step for each item, the first ones permanently.
    */
-  run<T, Result>(items: readonly T[], permanentCount: number, step: (item: T) => Result): Result[] {
+  run<T, Result>(items: readonly T[], permanentCount: number, step: (item: T, index: number) => Result): Result[] {
     for (const undo of this.undos?.reverse() ?? []) undo();
     this.undos = undefined;
     return items.map((item, index) => {
       if (index === permanentCount) this.undos = [];
-      return step(item);
+      return step(item, index);
     });
   }
 

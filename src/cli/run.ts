@@ -18,7 +18,7 @@ const COMMANDS = new Map<string, () => Promise<Command<unknown>>>([
 
 const V8_FLAGS = [
   // By default the heap grows to four times what is in use.
-  '--heap-growing-percent=60',
+  '--heap-growing-percent=40',
   // V8 would guess which objects live long. Its wrong guesses keep the text of old requests alive.
   '--no-allocation-site-pretenuring',
 ];

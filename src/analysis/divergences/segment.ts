@@ -1,4 +1,5 @@
 import type { Segment } from '../../apis/terms';
+import { withFields } from '../../log/json';
 import { blocksOf, commonLength } from '../../prompt/block-list';
 import { type Prompt, toolNameOf } from '../../prompt/prompt';
 import type { Outline } from '../../providers/outlined-request';
@@ -51,7 +52,7 @@ export function segmentDivergence(
   const first = firstFrom(common);
   if (!first) return undefined;
   const described = describe(first, scope);
-  return { ...described, further: furtherDivergence(first, described.cause, firstFrom, scope) };
+  return withFields(described, { further: furtherDivergence(first, described.cause, firstFrom, scope) });
 }
 
 /** The text is read from disk only when a block of it is asked for. */
