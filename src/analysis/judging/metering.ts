@@ -1,11 +1,5 @@
-import {
-  type Billing,
-  type Counts,
-  firstPassOf,
-  type PartialUsage,
-  promptTokensOf,
-  type Usage,
-} from '../../apis/outcome';
+import { type Counts, firstPassOf, type PartialUsage, promptTokensOf, type Usage } from '../../apis/outcome';
+import { withFields } from '../../log/json';
 import type { PricedPass } from '../../providers/cost';
 import type { PriceList, Rates } from '../../providers/rates';
 import type { ModelUsage } from '../whole-log-facts';
@@ -54,14 +48,13 @@ function withAbsentReadAsZero(
 ): Usage | undefined {
   if (!partial?.readIsAbsent || partial.prompt === undefined || !modelUsage?.reads || modelUsage.logsZeroReads)
     return undefined;
-  return {
-    ...billingOf(partial),
+  return withBillingOf(partial, {
     input: partial.prompt,
     cacheWrite: 0,
     cacheRead: 0,
     unloggedWrite: 'in-input',
     source: 'logged',
-  };
+  });
 }
 
 /**
@@ -70,18 +63,18 @@ function withAbsentReadAsZero(
 function withEstimatedInput({ exchange, outline }: LinkedRequest, access: CacheAccess | undefined): Usage | undefined {
   const { cacheRead, cacheWrite } = exchange.partialUsage ?? {};
   if (cacheRead === undefined || !access || !outline) return undefined;
-  return {
-    ...billingOf(exchange.partialUsage),
+  return withBillingOf(exchange.partialUsage, {
     input: Math.max(0, access.tokensBetween(0, wholeLength(outline)) - cacheRead - (cacheWrite ?? 0)),
     cacheWrite: cacheWrite ?? 0,
     cacheRead,
     unloggedWrite: cacheWrite === undefined ? 'in-input' : undefined,
     source: 'estimated',
-  };
+  });
 }
 
-function billingOf(partial: PartialUsage | undefined): Billing {
-  return { output: partial?.output, billed: partial?.billed, terms: partial?.terms, extraPasses: partial?.extraPasses };
+function withBillingOf(partial: PartialUsage | undefined, usage: Usage): Usage {
+  const { output, billed, terms, extraPasses } = partial ?? {};
+  return withFields(usage, { output, billed, terms, extraPasses });
 }
 
 /** The counts that the log does have stay as they are, and the rules fill in the others. */
@@ -101,12 +94,11 @@ function estimate(
   else if (input !== undefined && written === undefined) room = Math.max(0, promptTokensOf(guess) - input);
   const cacheRead = Math.max(0, Math.min(guess.cacheRead, room - (written ?? 0)));
   const cacheWrite = written ?? Math.min(guess.cacheWrite, room - cacheRead);
-  return {
-    ...billingOf(partial),
+  return withBillingOf(partial, {
     input: input ?? (prompt === undefined ? guess.input : Math.max(0, prompt - cacheRead - cacheWrite)),
     cacheWrite,
     cacheWrite1h: Math.min(cacheWrite, guess.cacheWrite1h),
     cacheRead,
     source: 'estimated',
-  };
+  });
 }

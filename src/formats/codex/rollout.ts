@@ -140,7 +140,7 @@ class RolloutReader implements Reader {
 
   private endReply(
     tokens: Json | undefined,
-    fields: Pick<Exchange, 'span' | 'id' | 'model'>,
+    { span, id, model }: Pick<Exchange, 'span' | 'id' | 'model'>,
     endedAt: number | undefined,
   ): ExchangeWithBody | undefined {
     const { usage } = readUsage(asOnTheWire(tokens), responsesApi, { loggedUsage: tokens, tier: this.tier });
@@ -152,7 +152,9 @@ class RolloutReader implements Reader {
       return undefined;
     }
     row.note.request = {
-      ...fields,
+      span,
+      id,
+      model,
       ...this.tree.leadingTo(row, at),
       api: responsesApi,
       conversationId: this.header?.id ?? '',
