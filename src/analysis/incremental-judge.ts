@@ -37,9 +37,10 @@ export class IncrementalJudge {
       exchange === outlined[index]?.exchange && revision === exchange.revision && failed === failures[index];
     if (!settled.every(isUnchanged)) return undefined;
 
-    const fresh = outlined.slice(settled.length);
-    const newlySettled = Math.max(0, fresh.length - this.unsettled);
-    const linked = this.linkingUndo.run(fresh, newlySettled, ({ exchange, rules, outline }, offset) => {
+    const toJudge = outlined.slice(settled.length);
+    const newlySettled = Math.max(0, toJudge.length - this.unsettled);
+    // Each is numbered only as it is linked, since a list of all numbered requests would add to the peak memory.
+    const linked = this.linkingUndo.run(toJudge, newlySettled, ({ exchange, rules, outline }, offset) => {
       const index = settled.length + offset;
       const { revision, span } = exchange;
       const failed = failures[index] === true;

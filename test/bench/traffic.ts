@@ -78,7 +78,8 @@ function* conversation(prose, name, { api, systemBytes, openingBytes, fullBytes,
     }
     let [size, cached, turn, messageId] = [0, 0, 1, 1000];
     for (let isBreak = false; size < fullBytes;) {
-      const clock = hasClock ? `It is ${new Date((now += 1000)).toISOString()}.\n` : '';
+      now += 1000;
+      const clock = hasClock ? `It is ${new Date(now).toISOString()}.\n` : '';
       const system = [
         'You help a ferry company.',
         `${clock}${opening}message_id: ${hasClock ? 0 : messageId}\n${rest}`,
