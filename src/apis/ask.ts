@@ -14,10 +14,15 @@ const WRAPPERS = [
   /^\s*\[\w{3} \d{4}-\d\d-\d\d [^\]\n]{0,30}\]/,
 ];
 
+/** In a prompt this is mostly a hash, and stays readable. A title can do without one, and it may be a key. */
+const LONG_HEX = /[\da-f]{32,}/gi;
+
 /** The start of the user's own words in a text, on one line and without secrets. */
 export function askOf(text: string): string | undefined {
   const words = WRAPPERS.reduce((rest, wrapper) => rest.replace(wrapper, ''), text).trim();
-  return words ? shorten(withoutSecrets(words.slice(0, ASK_LENGTH * 4)).replace(/\s+/g, ' '), ASK_LENGTH) : undefined;
+  if (!words) return undefined;
+  const start = withoutSecrets(words.slice(0, ASK_LENGTH * 4)).replace(LONG_HEX, (hex) => '•'.repeat(hex.length));
+  return shorten(start.replace(/\s+/g, ' '), ASK_LENGTH);
 }
 
 /** The start of the user's last words in these messages, if they hold more than tool results and reminders. */

@@ -4,6 +4,7 @@ import type { PriceList } from '../providers/rates';
 import type { Log } from '../reading/log';
 import { emptinessOf, type Reading } from '../reading/reading';
 import { withLog } from '../reading/with-log';
+import { masked } from '../secrets/outgoing';
 import { MINUTE } from '../util/durations';
 import { type Doubt, doubtAbout } from './doubts';
 import type { Skipped } from './overview';
@@ -52,7 +53,7 @@ function digestWhole(log: Log, prices: PriceList): Digested {
   const isLasting = !reading.isHalfWritten;
   // A session in which nothing was asked is in good order.
   const why = reading.description && reading.problemCount === 0 ? undefined : emptinessOf(reading);
-  return why ? { kind: 'skipped', why, isLasting } : { ...digestOf(reading, log.source.path), isLasting };
+  return why ? { kind: 'skipped', why, isLasting } : { ...masked(digestOf(reading, log.source.path)), isLasting };
 }
 
 function digestOf(reading: Reading, path: string): Digest {

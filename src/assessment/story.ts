@@ -1,8 +1,6 @@
-import type { Circumstance } from '../analysis/circumstance';
 import type { Break, BreakFinding, Divergence, Finding, HiddenLoss, MissPattern, Request } from '../analysis/model';
 import type { Reading } from '../reading/reading';
 import type { Fix, Step } from '../replay/plan';
-import { jsonWithoutSecrets } from '../secrets/secrets';
 import { lossOfFinding } from './sums';
 import type { Loss } from './tally';
 import { isUpToAgent } from './up-to-agent';
@@ -83,7 +81,7 @@ function trimsInLargeSteps(finding: Finding): boolean {
 export function breakStoryOf({ cause, circumstance, compactionStage, hadTimeLeft, divergences }: Break): BreakStory {
   return {
     cause,
-    circumstance: circumstance && (jsonWithoutSecrets(circumstance) as Circumstance),
+    circumstance,
     compactionStage,
     hadTimeLeft,
     divergences: divergences.slice(0, 1).map(storable),
@@ -115,7 +113,7 @@ function fixOf({ changes, causes, moved, sortsLines, marks, dropsMarks, conversa
   return { changes, causes, moved, sortsLines, marks, dropsMarks, conversations, tooShort };
 }
 
-/** The keys in a position are not masked, and one of them could be a credential. */
+/** Without the prompt text that a story has no use for. */
 function storable(divergence: Divergence): Divergence {
   const position = divergence.positions && { ...divergence.positions.after, inner: [] };
   return {

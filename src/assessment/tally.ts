@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Finding, Request } from '../analysis/model';
 import { stampOf } from '../analysis/prefix';
 import { totalsOf } from '../analysis/totals';
@@ -116,7 +117,8 @@ export function identityOf(request: Request): string | undefined {
   const { id, time, model } = request.exchange;
   const name = id ?? (time === undefined ? undefined : `${time} ${model} ${stampOf(request)}`);
   const { measured } = request;
-  return name && measured ? `${name} ${promptTokensOf(measured)} ${measured.cacheRead}` : name;
+  // An id can look like a key, and masking would make two of them equal. A hash is left alone.
+  return name && hash('md5', measured ? `${name} ${promptTokensOf(measured)} ${measured.cacheRead}` : name);
 }
 
 /** What each of a finding's requests lost to it. */

@@ -3,7 +3,7 @@ import { withMediaDigests } from '../apis/media';
 import { SEGMENTS } from '../apis/terms';
 import { canonicalOf, type Prompt, type PromptBlock, toolNameOf } from '../prompt/prompt';
 import type { Draft } from '../replay/preview/draft';
-import { jsonWithoutSecrets } from '../secrets/secrets';
+import { jsonWithoutSecrets, withoutSecrets } from '../secrets/secrets';
 import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } from '../util/json';
 import { remembered } from '../util/maps';
 import { characterAt, type MarkedText, type PromptText, type TextRange } from './marked-text';
@@ -140,7 +140,7 @@ class Writer {
 
   private key(key: string, path: JsonPath | undefined, index: number): void {
     const start = this.text.length;
-    this.text += printable(withInvisiblesShown(key));
+    this.text += printable(withInvisiblesShown(withoutSecrets(key)));
     if (path?.length === 0) this.markedKey = { start, end: this.text.length };
     if (path?.length === 0 && index === AT_KEY) this.mark('key', start);
     this.text += ':';

@@ -40,5 +40,7 @@ export function valueExcerpt(before: Json | undefined, after: Json | undefined):
 function shortTextOf(value: Json | undefined): string {
   if (value === undefined) return '';
   const safe = jsonWithoutSecrets(withMediaDigests(value));
-  return shorten(asString(safe) ?? asString(dig(safe, 'text')) ?? JSON.stringify(safe), LENGTH);
+  // The name of a field can be a credential too.
+  const text = asString(safe) ?? asString(dig(safe, 'text')) ?? sliceWithoutSecrets(JSON.stringify(safe), 0, MARGIN);
+  return shorten(text, LENGTH);
 }

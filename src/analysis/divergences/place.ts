@@ -3,7 +3,7 @@ import type { Segment } from '../../apis/terms';
 import { dig } from '../../util/json';
 import { shorten } from '../../util/text';
 import { canonicalOf, loggedPath, type PromptBlock, toolNameOf } from '../../prompt/prompt';
-import { isSecretAt, isSecretPath, sliceWithoutSecrets, withoutSecrets } from '../../secrets/secrets';
+import { isSecretAt, isSecretPath, sliceWithoutSecrets } from '../../secrets/secrets';
 import type { BlockDivergence, BlockEdit } from '../differences/block-divergence';
 import { MASK_DOTS, type Excerpt, textExcerpt, valueExcerpt } from '../differences/excerpt';
 import { codePointsBefore, type TextDivergence } from '../differences/text-divergence';
@@ -62,7 +62,7 @@ export function placeOfEdit(edit: BlockEdit): Place {
     isMasked:
       isSecretField ||
       (prose && (isSecretAt(prose.before, prose.indexes[0]) || isSecretAt(prose.after, prose.indexes[1]))),
-    path: withoutSecrets(loggedPath(block, inner)),
+    path: loggedPath(block, inner),
     item: itemOf(segment, block),
     offset: text && codePointsBefore(text.after, text.indexes[1]),
     ...(isSecretField ? valueExcerpt(MASK_DOTS, MASK_DOTS) : excerptOf(edit, isInMedia)),

@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { masked } from '../../secrets/outgoing';
 import { describeLog } from '../../formats/describe-log';
 import { findLogs, type UsualLog } from '../../formats/find-logs';
 import { duration, fileSize } from '../../present/figures';
@@ -59,7 +60,7 @@ async function logItems(logs: UsualLog[]): Promise<Item[]> {
     items.push({
       label: withoutIcons(nameFromLog(session?.title ?? basename(path))),
       description: facts.filter(Boolean).join(' · '),
-      detail: withoutIcons(printable(where)),
+      detail: withoutIcons(printable(masked(where))),
       choose: () => vscode.Uri.file(path),
     });
   }

@@ -5,7 +5,7 @@ import { withMediaDigests } from '../../apis/media';
 import { FileFault } from '../../log/faults';
 import type { Log } from '../../reading/log';
 import type { Reading } from '../../reading/reading';
-import { jsonWithoutSecrets } from '../../secrets/secrets';
+import { jsonWithoutSecrets, withoutSecrets } from '../../secrets/secrets';
 import { diffDocuments } from '../diff-documents';
 import { lineStart, type MarkedText, type PromptText, type TextRange } from '../marked-text';
 import { promptDocument } from '../prompt-document';
@@ -40,7 +40,8 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
   }
   if (spec.form === 'json') {
     const body = jsonWithoutSecrets(withMediaDigests(log.promptOf(request).body));
-    return { text: `${JSON.stringify(body, null, 2)}\n`, headings: [] };
+    const text = JSON.stringify(body, null, 2).replace(/^ *"[^"\n]*":/gm, (name) => withoutSecrets(name));
+    return { text: `${text}\n`, headings: [] };
   }
   if (!spec.diff) {
     const document = promptDocument(log.promptOf(request));

@@ -12,6 +12,7 @@ import { LiveLog } from '../../reading/live-log';
 import { Log } from '../../reading/log';
 import { EMPTY_READING, type Reading } from '../../reading/reading';
 import { type Relatives, relativesOf } from '../../reading/relatives';
+import { masked } from '../../secrets/outgoing';
 import { fixInstructions } from '../fix-instructions';
 import { markdownReport } from '../reports/markdown';
 import { type SourceWords, sourceWordsOf, sourceWordsOfTodo } from '../source-words';
@@ -93,6 +94,31 @@ function whyNothingShows(path: string, reading: Reading): string | undefined {
     : whyNoRequests(reading);
 }
 
+/** The same queries, with every answer masked. */
+function maskedQueries(queries: SessionQueries, path: string): SessionQueries {
+  const ownPaths = new Set([path]);
+  const each = Object.entries(queries).map(([name, query]: [string, (...args: unknown[]) => unknown]) => [
+    name,
+    (...args: unknown[]) => masked(query(...args), ownPaths),
+  ]);
+  return {
+    ...(Object.fromEntries(each) as SessionQueries),
+    relatedPath: (which) => queries.relatedPath(which),
+    fixInstructions: (id) =>
+      queries
+        .fixInstructions(id)
+        ?.split(path)
+        .map((part) => masked(part))
+        .join(path),
+    document(spec) {
+      const shown = queries.document(spec);
+      // A prompt is masked as it is written, since the names of its fields say what is secret and what is not.
+      const isPrompt = spec.form !== 'explanation';
+      return shown && isPrompt ? { ...masked({ ...shown, text: '' }), text: shown.text } : masked(shown);
+    },
+  };
+}
+
 /** An open log: it is followed by calling `poll`, and `queries` answer from its latest reading. */
 export function openSession(
   path: string,
@@ -122,7 +148,7 @@ export function openSession(
     const message = whyNothingShows(path, catalogue.reading);
     if (!message) {
       const summary = summaryOf(catalogue, relatives?.log === log ? relatives : {});
-      events.statusChanged({ kind: 'shown', summary, isWhole, restarts, newBreak: newBreak() });
+      events.statusChanged(masked({ kind: 'shown', summary, isWhole, restarts, newBreak: newBreak() }));
     } else if (isWhole) events.statusChanged({ kind: 'fault', message });
   };
   const live = new LiveLog(path, new PriceList(prices), {
@@ -219,5 +245,5 @@ export function openSession(
     markdown: (excerpts) =>
       markdownReport(catalogue.reading, excerpts).replace('\n', () => `: ${quoted(basename(path))}\n`),
   };
-  return { poll, queries };
+  return { poll, queries: maskedQueries(queries, path) };
 }

@@ -30,8 +30,9 @@ function sentencesOf({ summary, advice, search }: Fault): string[] {
 /** The summary goes below the path, unless both fit on one line. */
 function resultLines({ path, result, summary }: CheckedLog, screen: Screen): Line[] {
   const title = `${screen.style(RESULTS[result].colour, RESULTS[result].label)} ${printable(path)}:`;
-  const line = `${title} ${summary}`;
-  return fits(line, screen) ? [line] : [{ lead: '', text: { whole: title } }, `  ${summary}`];
+  return fits(`${title} ${summary}`, screen)
+    ? [{ lead: `${title} `, text: summary }]
+    : [{ lead: '', text: { whole: title } }, `  ${summary}`];
 }
 
 export function terminalCheck(logs: readonly CheckedLog[], screen: Screen): string {
@@ -59,5 +60,6 @@ export function markdownCheck(logs: readonly CheckedLog[]): string {
 }
 
 export function jsonCheck(logs: readonly CheckedLog[]): string {
-  return safeJson({ version: 1, result: worstResultOf(logs), logs });
+  const paths = logs.flatMap(({ path, faults }) => [path, ...faults.flatMap(({ subAgent }) => subAgent ?? [])]);
+  return safeJson({ version: 1, result: worstResultOf(logs), logs }, paths);
 }

@@ -7,6 +7,7 @@ import { type Sums, sumsOf } from '../../assessment/sums';
 import type { Reading } from '../../reading/reading';
 import type { Unit } from '../../replay/bill';
 import { actionsOf } from '../../replay/changes';
+import { masked } from '../../secrets/outgoing';
 import { conversationIdOf, turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
 import { sourceWordsOfFinding } from '../source-words';
@@ -126,9 +127,9 @@ function hiddenFields({ count, lostTokens, wasted }: HiddenLoss): object {
   return { count, lostTokens: lostTokens ?? null, wasted: wasted ?? null };
 }
 
-export function safeJson(report: object): string {
+export function safeJson(report: object, ownPaths: readonly string[] = []): string {
   // JSON.stringify leaves these as they are, and a terminal would act on them.
-  return JSON.stringify(report, null, 2).replace(
+  return JSON.stringify(masked(report, new Set(ownPaths)), null, 2).replace(
     /[\x7f-\x9f\u2028\u2029\p{Bidi_Control}]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

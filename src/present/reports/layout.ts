@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
+import { masked } from '../../secrets/outgoing';
 import type { Headline } from '../words/headlines';
 import type { Screen } from './screen';
 
@@ -65,7 +66,7 @@ function wrapped(line: Line, width: number): string[] {
   const { lead, text } =
     typeof line === 'string' ? { lead: /^ */.exec(line)?.[0] ?? '', text: line.trimStart() } : line;
   if (typeof text !== 'string' && 'whole' in text) return [lead + text.whole];
-  const words = typeof text === 'string' ? text : text.title;
+  const words = masked(typeof text === 'string' ? text : text.title);
   if (width === Infinity || stringWidth(lead + words) <= width) return [(lead + words).trimEnd()];
   const indent = stringWidth(lead);
   // Too little room is left beside the lead.

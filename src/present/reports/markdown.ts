@@ -2,10 +2,12 @@ import { t } from '@vscode/l10n';
 import type { Broken, Divergence } from '../../analysis/model';
 import type { Todo } from '../../assessment/outlook';
 import type { Reading } from '../../reading/reading';
+import { masked } from '../../secrets/outgoing';
 import type { Listed } from '../overview/page';
 import { quoted } from '../visible-text';
 import { explanationOf, sentence } from '../words/breaks';
 import { CAUSES } from '../words/causes';
+import { namesHosts } from '../words/circumstances';
 import * as counted from '../words/counts';
 import { placeOf, publicPlaceOf } from '../words/divergences';
 import { shownChange, sidesOf } from '../words/excerpts';
@@ -18,10 +20,10 @@ import { todoWords } from '../words/plan';
 import { requestTables } from './cells';
 import { allRequestsHint, andMore, selectionOf } from './selection';
 
-/** Escapes all Markdown outside backticks, so that text from a log cannot become a link, an image or a mention. */
+/** Masks, and escapes all Markdown outside backticks, so that log text cannot become a link, an image or a mention. */
 export function escapeMarkdown(text: string): string {
   const escaped = (prose: string): string => prose.replace(/[\\*_[\]<>&|~$#!@]|:(?=\/)|(?<=www)\./g, '\\$&');
-  return text
+  return masked(text)
     .split('`')
     .map((piece, index) => (index % 2 === 0 ? escaped(piece) : piece))
     .join('`');
@@ -90,8 +92,8 @@ function breakText(request: Broken, reading: Reading, excerpts: boolean, isShort
     ? t('Request {0}, line {1}', request.number, request.line)
     : t('Request {0} after {1}', request.number, request.previous.number);
   const { heading, sentences } = explanationOf(request, reading);
-  const quotesPrompt = !circumstance && !compactionStage && divergences.length > 0;
-  const story = [sentence(heading), ...sentences.slice(quotesPrompt && !excerpts ? 1 : 0)];
+  const isPrivate = namesHosts(circumstance) || (!circumstance && !compactionStage && divergences.length > 0);
+  const story = [sentence(heading), ...sentences.slice(isPrivate && !excerpts ? 1 : 0)];
   const places = divergences.map((divergence) => {
     const change = excerpts && shownChange(divergence);
     return `\n  - ${placeText(divergence, excerpts)}${change ? `: ${sidesOf(change).map(quoted).join(' → ')}` : ''}`;

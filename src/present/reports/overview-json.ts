@@ -1,6 +1,5 @@
 import { isWhole } from '../../assessment/health';
 import type { MergedFinding, Overview, SessionTally, Subtotal } from '../../assessment/overview';
-import { withoutSecrets } from '../../secrets/secrets';
 import { mergedFindingWords } from '../overview/finding-words';
 import { overviewHealth, overviewNotices } from '../overview/words';
 import { whySkipped } from '../words/faults';
@@ -9,15 +8,14 @@ import { tallyFields } from './tally-json';
 
 const timeField = (time: number | undefined): string | null =>
   time === undefined ? null : new Date(time).toISOString();
-const nameField = (name: string | undefined): string | null => (name === undefined ? null : withoutSecrets(name));
 
 /** Fields may be added here, but none removed or changed: see docs/overview.md. What is unknown is null. */
 export function overviewJson(overview: Overview): string {
   const health = overviewHealth(overview);
   const { cost, saving } = overview.totals;
   const groups = (field: string, list: readonly Subtotal[]): object[] =>
-    list.map(({ name, tally }) => ({ [field]: nameField(name), ...tallyFields(tally) }));
-  return safeJson({
+    list.map(({ name, tally }) => ({ [field]: name ?? null, ...tallyFields(tally) }));
+  const report = {
     version: 1,
     health: health.kind,
     summary: health.text,
@@ -39,7 +37,11 @@ export function overviewJson(overview: Overview): string {
     findings: overview.findings.map(findingFields),
     notices: overviewNotices(overview),
     skipped: overview.skipped.map(({ path, why }) => ({ path, message: whySkipped(why) })),
-  });
+  };
+  return safeJson(report, [
+    ...overview.sessions.flatMap(({ path, subAgents }) => [path, ...subAgents.paths]),
+    ...overview.skipped.map(({ path }) => path),
+  ]);
 }
 
 function sessionFields({
@@ -57,7 +59,7 @@ function sessionFields({
     path,
     title: title ?? null,
     agent,
-    project: nameField(project),
+    project: project ?? null,
     time: timeField(time),
     ...tallyFields(tally),
     inDoubt: isInDoubt,

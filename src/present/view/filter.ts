@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Request } from '../../analysis/model';
+import { masked } from '../../secrets/outgoing';
 import { conversationIdOf } from '../grouping';
 import { withoutBackticks } from '../visible-text';
 import { VERDICTS } from '../words/causes';
@@ -19,9 +20,11 @@ export function matcherFor(filter: Filter, catalogue: Catalogue): Matcher {
   const todo = catalogue.todo(filter.finding);
   const found = todo && new Set(todo.findings.flatMap(({ requests }) => requests));
   const hasText = textMatcherFor(filter.text, catalogue);
+  // The view knows a model by its masked name.
+  const models = new Set(catalogue.reading.models.filter((model) => [model, masked(model)].includes(filter.model)));
   return (request) =>
     (!filter.breaksOnly || request.break !== undefined) &&
-    (!filter.model || request.exchange.model === filter.model) &&
+    (!filter.model || models.has(request.exchange.model ?? '')) &&
     (!filter.conversation || conversationIdOf(request) === filter.conversation) &&
     (!filter.cause || request.break?.cause === filter.cause) &&
     (!found || found.has(request)) &&

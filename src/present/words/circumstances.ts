@@ -13,6 +13,11 @@ const SERVER_SAYS: Record<NonNullable<MissReason['changed']>, () => string> = {
   compaction: () => t('The server says that it compacted the conversation'),
 };
 
+/** A gateway's name can be private, so a report without excerpts leaves such a clause out. */
+export function namesHosts(circumstance: Circumstance | undefined): boolean {
+  return circumstance?.kind === 'route' && circumstance.of !== 'account';
+}
+
 function routeClause({ of, before, after }: Circumstance & { kind: 'route' }): string {
   if (of === 'account')
     return before && after

@@ -10,6 +10,7 @@ import { count, loss, roughCount } from '../figures';
 import { lossFigure } from '../overview/figures';
 import { storyAdvice } from './advice';
 import { breakClause, paybackSentence, sentence } from './breaks';
+import { namesHosts } from './circumstances';
 import * as counted from './counts';
 import { divergenceClause, publicPlaceOf } from './divergences';
 import { fixSummary } from './fixes';
@@ -48,12 +49,15 @@ export function storyWords(story: Story): StoryWords {
   );
   const summary = ofFix ?? summaryOfStory(story);
   const quotesPrompt = divergence && !isOfFix && !story.break?.compactionStage;
+  const publicSummary = namesHosts(story.break?.circumstance)
+    ? t('The request was served by another host than the one before it.')
+    : quotesPrompt
+      ? t('The first difference is at {0}.', publicPlaceOf(divergence))
+      : summary;
   return {
     loss: story.kind === 'latent' || story.kind === 'hidden' ? '–' : lossFigure(story.loss),
     summary,
-    summaryWithoutExcerpts:
-      ofFixWithoutExcerpts ??
-      (quotesPrompt ? t('The first difference is at {0}.', publicPlaceOf(divergence)) : summary),
+    summaryWithoutExcerpts: ofFixWithoutExcerpts ?? publicSummary,
     advice: storyAdvice(story),
   };
 }
