@@ -50,7 +50,7 @@ export async function digestLog(path: string, prices: PriceList): Promise<Digest
 function digestWhole(log: Log, prices: PriceList): Digested {
   const isStillWritten = Date.now() - (log.source.modified ?? 0) < MINUTE;
   const reading = log.reading(prices, isStillWritten);
-  const isLasting = !reading.isHalfWritten;
+  const isLasting = !reading.isHalfWritten && !reading.problems.some(({ file }) => file);
   // A session in which nothing was asked is in good order.
   const why = reading.description && reading.problemCount === 0 ? undefined : emptinessOf(reading);
   return why ? { kind: 'skipped', why, isLasting } : { ...masked(digestOf(reading, log.source.path)), isLasting };

@@ -35,6 +35,9 @@ export class CallReader {
   private readonly currentReaders = new Map<Format, Reader>();
   private readonly readersByHeader = new Map<number, Reader>();
   private readonly calls = new Map<number, { exchange: Exchange; reader: Reader }>();
+  /** In a log of several sessions: the first call with each id and time, and the line of that call for each copy. */
+  private readonly originals = new Map<string, { line: number; reader: Reader }>();
+  private readonly originalLines = new Map<number | undefined, number>();
   private readonly records: Records;
   private linesRead = 0;
   /** Each record within a wrapper takes a line number, so all after it move up by this many. */
@@ -94,14 +97,15 @@ export class CallReader {
     return this.calls.get(span.line)?.reader.responseAt?.(span);
   }
 
-  /** The first of the bad lines, by their numbers in the text that the user has. */
-  get problems(): Problem[] {
+  /** The first of the bad lines, by their numbers in the text that the user has, and the count of all. */
+  problems(): { listed: Problem[]; count: number } {
     const reason = this.calls.size === 0 ? this.readers[0]?.whyEmpty?.() : undefined;
-    return reason ? [{ line: 1, reason }, ...this.badLines] : this.badLines;
-  }
-
-  get problemCount(): number {
-    return Math.max(this.badLineCount, this.problems.length);
+    const others = [
+      ...(reason ? [{ line: 1, reason }] : []),
+      ...this.readers.flatMap((reader) => [...(reader.losses?.() ?? [])]),
+    ];
+    const listed = [...others, ...this.badLines].sort((a, b) => a.line - b.line).slice(0, MAX_LISTED_PROBLEMS);
+    return { listed, count: this.badLineCount + others.length };
   }
 
   get numbering(): Numbering {
@@ -149,6 +153,7 @@ export class CallReader {
       const call = reader.read(record, span);
       if (!call) return undefined;
       call.exchange.time ??= loggedAt;
+      if (format.sessionOpenedBy && this.passesOverCopy(call.exchange, reader)) return undefined;
       this.calls.set(span.line, { exchange: call.exchange, reader });
       if (!call.exchange.onlyStores) this.formatNames.add(format.name);
       const { responseModel, responseId, failed, usage } = call.exchange;
@@ -181,6 +186,17 @@ export class CallReader {
     const isRepeat = (first.time ?? first.id) !== undefined;
     if (isRepeat) this.repeatedCalls++;
     return isRepeat;
+  }
+
+  /** A fork may hold its parent's calls as if they were its own. Its first real call then goes on from the parent's. */
+  private passesOverCopy({ id, time, span: { line }, history }: Exchange, reader: Reader): boolean {
+    if (history) history.previousLine = this.originalLines.get(history.previousLine) ?? history.previousLine;
+    if (id === undefined) return false;
+    const original = remembered(this.originals, `${id} ${time}`, () => ({ line, reader }));
+    if (original.reader === reader) return false;
+    this.originalLines.set(line, original.line);
+    this.repeatedCalls++;
+    return true;
   }
 
   private addProblem(line: number, reason: LineFaultReason): undefined {

@@ -1,6 +1,6 @@
 import type { Api } from '../apis/api';
 import type { Outcome } from '../apis/outcome';
-import type { LineFaultReason } from '../log/faults';
+import type { LineFaultReason, Problem } from '../log/faults';
 import type { Records, Span } from '../log/record-source';
 import type { Json, JsonObject } from '../util/json';
 import type { Description } from './description';
@@ -46,7 +46,10 @@ export interface Exchange extends Readonly<Outcome> {
 }
 
 /** Fills in what was learnt after the request's own line, in a way that the analysis notices. */
-export function amend(exchange: Exchange, late: Outcome & Pick<Exchange, 'digests' | 'id' | 'inheritedTokens'>): void {
+export function amend(
+  exchange: Exchange,
+  late: Outcome & Pick<Exchange, 'digests' | 'id' | 'inheritedTokens' | 'side' | 'history' | 'time'>,
+): void {
   const isNews = (Object.keys(late) as (keyof typeof late)[]).some((field) => late[field] !== exchange[field]);
   if (isNews) Object.assign(exchange, late, { revision: (exchange.revision ?? 0) + 1 });
 }
@@ -71,6 +74,8 @@ export interface Reader {
   responseAt?(span: Span): Json | undefined;
   /** Catches up with the files beside the log, in small steps. Returns whether they changed. */
   join?(): Generator<void, boolean>;
+  /** What it could not get from those files, as of now. */
+  losses?(): Iterable<Problem>;
   /** Other logs that belong to this one. */
   related?(): string[];
   /** Why the records so far hold no request, where that is known and the user can change it. */

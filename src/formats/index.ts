@@ -25,11 +25,10 @@ import type { Producer } from './producer';
 import { qwenCodeProducer } from './qwen-code';
 import { recordingProducer } from './recording';
 import { redactedLog } from './redacted';
-import { unreadProducers } from './unread';
+import { unreadFormats, unreadStore } from './unread';
 
 /** Their formats are tried in this order. */
 export const PRODUCERS: readonly Producer[] = [
-  unreadProducers,
   openClawProducer,
   piProducer,
   qwenCodeProducer,
@@ -47,7 +46,7 @@ export const PRODUCERS: readonly Producer[] = [
   recordingProducer,
 ];
 
-const FORMATS = [...PRODUCERS.flatMap((producer) => producer.formats), plain];
+const FORMATS = [...unreadFormats, ...PRODUCERS.flatMap((producer) => producer.formats), plain];
 
 /** What `prefixbreak redact` writes goes by its producer's name, so that it gets the same notices. */
 const REDACTED_COPIES = new Map<Json | undefined, Format>(FORMATS.map(({ name }) => [name, { ...redactedLog, name }]));
@@ -58,7 +57,7 @@ export function formatOf(record: JsonObject): Format {
   return FORMATS.find((format) => format.recognises(record)) ?? plain;
 }
 
-export const STORES = PRODUCERS.flatMap(({ store }) => store ?? []);
+export const STORES = [unreadStore, ...PRODUCERS.flatMap(({ store }) => store ?? [])];
 
 const HINTS: ParsingHints = {
   bodyFields: BODY_FIELDS,

@@ -41,6 +41,7 @@ function open(records: Records): Reader {
   const calls = new NormalisedCalls();
   // By the conventions the input includes the cached tokens, but some libraries pass on Anthropic's own count.
   const leavesOutCache = new Set<string | undefined>();
+  const answered = new Set<string>();
   return {
     read(record: JsonObject, span: Span) {
       const attributes = asMap(record.attributes);
@@ -48,6 +49,12 @@ function open(records: Records): Reader {
       const count = (...names: string[]): number | undefined =>
         names.map((name) => asCount(attributes[`gen_ai.usage.${name}`])).find((found) => found !== undefined);
       if (!MODEL_CALL.test(text('operation.name') ?? '')) return undefined;
+
+      // A framework and the SDK within it may each record the call.
+      const responseId = text('response.id');
+      const callKey = responseId && `${asId(record.traceId)} ${responseId}`;
+      if (callKey && answered.has(callKey)) return undefined;
+      if (callKey) answered.add(callKey);
 
       const sessionId = text('conversation.id') ?? asId(attributes['session.id']);
       const [responseModel, status] = [text('response.model'), dig(record, 'status', 'code')];

@@ -1,7 +1,7 @@
 import { FileFault, LineFault, type LineFaultReason } from '../log/faults';
+import type { Store } from '../log/store-source';
 import { asString, dig, type Json, type JsonObject } from '../util/json';
 import { type Format, lineByLine } from './exchange';
-import type { Producer } from './producer';
 
 /** Each with a sign of its records. */
 const UNREAD: [LineFaultReason, (record: JsonObject) => boolean][] = [
@@ -17,7 +17,8 @@ function isLangfuseRow(row: Json | undefined): boolean {
   return Boolean(isObservation || dig(row, 'observations', 0, 'traceId'));
 }
 
-const formats = UNREAD.map(([reason, recognises]): Format => ({
+/** Well-known logs that are not read. Each gets a message with the nearest way to a log that is. */
+export const unreadFormats = UNREAD.map(([reason, recognises]): Format => ({
   name: reason,
   recognises,
   open: lineByLine(() => {
@@ -29,14 +30,8 @@ function refuseClaudeTap(): never {
   throw new FileFault('claude-tap-store');
 }
 
-/** Well-known logs that are not read. Each gets a message with the nearest way to a log that is. */
-export const unreadProducers: Producer = {
-  name: 'unread',
-  formats,
-  usualLogs: () => [],
-  store: {
-    recognises: (database) => database.has('record_blobs'),
-    sessionsIn: refuseClaudeTap,
-    linesOf: refuseClaudeTap,
-  },
+export const unreadStore: Store = {
+  recognises: (database) => database.has('record_blobs'),
+  sessionsIn: refuseClaudeTap,
+  linesOf: refuseClaudeTap,
 };

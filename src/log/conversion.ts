@@ -1,5 +1,5 @@
 import { pipeline } from 'node:stream';
-import { constants, createGunzip } from 'node:zlib';
+import { createGunzip } from 'node:zlib';
 import { FileFault, MAX_UNPACKED } from './faults';
 import { type Envelope, envelopeOf, HEAD_BYTES, kindOf } from './file-kind';
 import { RecordSplitter } from './record-splitter';
@@ -13,6 +13,8 @@ export interface Converted {
   wasCompressed: boolean;
   /** Where the records had to be put on lines of their own: the line on which each one started. */
   startLines: readonly number[] | undefined;
+  /** Once all chunks are out: whether the input stopped short of its end, which its last line need not show. */
+  isCut: () => boolean;
 }
 
 /** The bytes of a log in any layout that people have, as JSON Lines. */
@@ -23,12 +25,18 @@ export async function toJsonLines(
   let text = await withHead(input);
   const packing = kindOf(text.head);
   const wasCompressed = packing === 'gzip' || packing === 'zstd';
-  if (wasCompressed) text = await withHead(packing === 'gzip' ? gunzipped(text.chunks) : unzstded(text.chunks));
+  let isPackingCut = false;
+  if (wasCompressed) {
+    const unpack = packing === 'gzip' ? gunzipped : unzstded;
+    text = await withHead(unpack(text.chunks, () => (isPackingCut = true)));
+  }
   const encoding = kindOf(text.head);
   const { head, chunks } = encoding.startsWith('utf-16') ? await withHead(inUtf8(text.chunks, encoding)) : text;
-  if (kindOf(head, envelopes) !== 'spread') return { chunks, wasCompressed, startLines: undefined };
+  if (kindOf(head, envelopes) !== 'spread')
+    return { chunks, wasCompressed, startLines: undefined, isCut: () => isPackingCut };
   const splitter = new RecordSplitter(envelopeOf(head, envelopes)?.field);
-  return { chunks: split(chunks, splitter), wasCompressed, startLines: splitter.startLines };
+  const isCut = (): boolean => isPackingCut || splitter.isInArray;
+  return { chunks: split(chunks, splitter), wasCompressed, startLines: splitter.startLines, isCut };
 }
 
 /** A pipe cannot be read twice, so the bytes that tell the kind are put back in front. */
@@ -48,17 +56,27 @@ async function withHead(input: AsyncIterable<Buffer>): Promise<{ head: Buffer; c
 }
 
 /** A file that is cut off, or still being written, is read as far as it goes, as a plain one is. */
-async function* gunzipped(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  const gunzip = createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: CONVERSION_CHUNK_BYTES });
+async function* gunzipped(chunks: AsyncIterable<Buffer>, noteCut: () => void): AsyncGenerator<Buffer> {
+  const gunzip = createGunzip({ chunkSize: CONVERSION_CHUNK_BYTES });
+  // A cut shows as an error at the end, which would take the last of the text with it unless that was out already.
+  async function* flushed(): AsyncGenerator<Buffer> {
+    yield* chunks;
+    await new Promise<void>((resolve) => gunzip.flush(resolve));
+  }
   let bytes = 0;
-  // An error reaches this loop.
-  for await (const chunk of pipeline(chunks, gunzip, () => undefined) as AsyncIterable<Buffer>) {
-    refuseBomb((bytes += chunk.length), gunzip.bytesWritten);
-    yield chunk;
+  try {
+    for await (const chunk of pipeline(flushed(), gunzip, () => undefined) as AsyncIterable<Buffer>) {
+      refuseBomb((bytes += chunk.length), gunzip.bytesWritten);
+      yield chunk;
+    }
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'Z_BUF_ERROR') throw error;
+    if (gunzip.readableLength > 0) yield gunzip.read() as Buffer;
+    noteCut();
   }
 }
 
-async function* unzstded(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+async function* unzstded(chunks: AsyncIterable<Buffer>, noteCut: () => void): AsyncGenerator<Buffer> {
   const stream = new Unzstd();
   let [bytes, packedBytes] = [0, 0];
   for await (const chunk of chunks) {
@@ -68,7 +86,8 @@ async function* unzstded(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> 
       yield block;
     }
   }
-  if (bytes === 0) throw new FileFault('damaged-zstd');
+  if (bytes === 0 && stream.isCut) throw new FileFault('damaged-zstd');
+  if (stream.isCut) noteCut();
 }
 
 function refuseBomb(bytes: number, packedBytes: number): void {

@@ -1,4 +1,6 @@
-import { FileFault, type FileFaultReason } from './faults';
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { FileFault, fileFaultOf, type FileFaultReason } from './faults';
 
 export type Row = Record<string, string | number | Uint8Array | null>;
 
@@ -18,21 +20,22 @@ const FAULTS: Record<number, FileFaultReason> = {
   14: 'forbidden',
 };
 
+const LOCKLESS = process.platform === 'win32' ? 'win32-none' : 'unix-none';
+
 /** An agent's SQLite file, open for reading. Each query ends before it returns, so none holds up the agent. */
 export class Database {
   private readonly connection: Connection;
   private readonly tables: Set<unknown>;
 
   constructor(path: string) {
-    const sqlite = loadSqlite();
-    if (!sqlite) throw new FileFault('needs-node-22');
-    this.connection = orFault(() => new sqlite.DatabaseSync(path, { readOnly: true }));
+    let opened: Opened;
     try {
-      this.tables = new Set(this.all("SELECT name FROM sqlite_master WHERE type = 'table'").map(({ name }) => name));
+      opened = open(path);
     } catch (error) {
-      this.close();
-      throw error;
+      if (fileFaultOf(error) !== 'forbidden') throw error;
+      opened = openWithoutSideFiles(path);
     }
+    ({ connection: this.connection, tables: this.tables } = opened);
   }
 
   has(table: string): boolean {
@@ -57,6 +60,39 @@ export class Database {
   close(): void {
     this.connection.close();
   }
+}
+
+interface Opened {
+  connection: Connection;
+  tables: Set<unknown>;
+}
+
+function open(location: string, pragma?: string): Opened {
+  const sqlite = loadSqlite();
+  if (!sqlite) throw new FileFault('needs-node-22');
+  const connection = orFault(() => new sqlite.DatabaseSync(location, { readOnly: true }));
+  const all = (sql: string): Row[] => orFault(() => connection.prepare(sql).all());
+  try {
+    if (pragma) all(`PRAGMA ${pragma}`);
+    return {
+      connection,
+      tables: new Set(all("SELECT name FROM sqlite_master WHERE type = 'table'").map(({ name }) => name)),
+    };
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+}
+
+/**
+ * Even to read, SQLite makes a `-wal` and a `-shm` file, which a read-only folder forbids. An agent that had the store
+ * open would have made both, so there is no writer to share locks with. A `-wal` that is left over still holds rows.
+ */
+function openWithoutSideFiles(path: string): Opened {
+  const { href } = pathToFileURL(path);
+  return existsSync(`${path}-wal`)
+    ? open(`${href}?vfs=${LOCKLESS}`, 'locking_mode = EXCLUSIVE')
+    : open(`${href}?immutable=1`);
 }
 
 /** Node 22 warns that the module is experimental, which is no news about the user's log. */

@@ -10,9 +10,11 @@ export type LineFaultReason =
   | 'too-long'
   | 'too-deep'
   | 'cut-off'
+  | 'ends-early'
   | 'garbled'
   | 'not-a-record'
   | 'no-request'
+  | 'other-file'
   | 'python-repr'
   | 'docker-piece'
   | 'langchain-messages'
@@ -43,7 +45,17 @@ export class LineFault extends Error {
 export interface Problem {
   line: number;
   reason: LineFaultReason;
+  /** For `other-file`: the file that belongs to this line, and could not be read. */
+  file?: LostFile;
 }
+
+export interface LostFile {
+  /** As the log gives it, so it may hold anything. */
+  name: string;
+  fault: FileFaultReason;
+}
+
+export const problemWith = (file: LostFile, line: number): Problem => ({ line, reason: 'other-file', file });
 
 export type FileFaultReason =
   | 'missing'
@@ -53,6 +65,9 @@ export type FileFaultReason =
   | 'empty'
   | 'unpacks-too-large'
   | 'too-many-other-lines'
+  | 'outside-folder'
+  | 'beside-pipe'
+  | 'cut-or-garbled'
   | 'archive'
   | 'damaged-gzip'
   | 'damaged-zstd'

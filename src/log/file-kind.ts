@@ -27,7 +27,7 @@ export function envelopeOf(head: Buffer, envelopes: readonly Envelope[]): Envelo
 const SIGNS: [RegExp, FileKind][] = [
   /* eslint-disable no-control-regex -- these are the bytes in question */
   [/^\x1f\x8b/, 'gzip'],
-  [/^\x28\xb5\x2f\xfd/, 'zstd'],
+  [/^(\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)/, 'zstd'],
   [/^SQLite format 3\0/, 'store'],
   [/^(PK\x03\x04|\xfd7zXZ|BZh\d1AY|7z\xbc\xaf|.{257}ustar[\0 ])/s, 'archive'],
   [/^(\xff\xfe|[{[]\0.\0)/s, 'utf-16le'],

@@ -22,7 +22,8 @@ export class LineFile {
   /** Bytes that have been given out for good. */
   offset = 0;
   stats: Stats | undefined;
-  private line = 1;
+  /** The number of the line at `offset`. */
+  line = 1;
   /** The bytes at both ends when it was last refreshed. If they are still there, it is the same file. */
   private samples: { start: number; bytes: Buffer }[] = [];
 

@@ -71,9 +71,14 @@ export class LogBytes {
     return wasCompressed || !this.original ? `unpacked-${counted}` : counted;
   }
 
+  /** Whether its compression or its array stops short of its end. */
+  get isCut(): boolean {
+    return this.converted?.isCut() ?? false;
+  }
+
   /** Where a line that was read starts in the text that the user has. */
   lineInOriginal(line: number): number {
-    return this.converted?.startLines?.[line - 1] ?? line;
+    return this.converted?.startLines?.[line - 1] ?? this.converted?.startLines?.at(-1) ?? line;
   }
 
   /** When the user's file was last written, in epoch milliseconds. */

@@ -6,6 +6,7 @@ import { type ParsedLine, parseLine } from './line-parser';
 import type { LogBytes } from './log-bytes';
 import type { Numbering, RecordSource, SourceRecord, Span } from './record-source';
 import { RepeatedLines } from './repeated-lines';
+import { CLOSE_OBJECT, OPEN_OBJECT } from './scan';
 import { threadParser } from './sharing-parser';
 
 /** What the formats know that helps to parse their lines. */
@@ -22,9 +23,10 @@ const BATCH = { lines: 64, newBytes: 512 * 1024 };
 
 const NO_HINTS: ParsingHints = { bodyFields: [], expectsRepeatsAfter: () => true };
 
+const hasEndsOfRecord = (line: Buffer): boolean => line[0] === OPEN_OBJECT && line.includes(CLOSE_OBJECT, -2);
+
 /** A file of JSON records, read from where the last reading stopped. */
 export class RecordFile implements RecordSource {
-  unfinished: Problem | undefined;
   wrongKind: UnreadableKind | undefined;
   readonly bytes: LogBytes;
   private readonly file: LineFile;
@@ -33,6 +35,7 @@ export class RecordFile implements RecordSource {
   private expectsRepeats = true;
   /** The last line that was taken as whole before its line break came. */
   private acceptedLine = 0;
+  private unparsedEnd: Problem | undefined;
 
   constructor(
     readonly path: string,
@@ -64,16 +67,16 @@ export class RecordFile implements RecordSource {
     yield batch;
   }
 
-  /** With `mustContain`, other lines are passed over unparsed. */
+  /** With `mustContain`, other lines are passed over unparsed, unless their ends show that they are damaged. */
   *recordsWith(mustContain: string | undefined): Generator<SourceRecord | undefined> {
-    this.unfinished = undefined;
+    this.unparsedEnd = undefined;
     for (const { bytes, terminated, line, start, length } of this.wrongKind ? [] : this.file.lines()) {
       const span = { line, start, length };
-      const passedOver = mustContain !== undefined && !bytes?.includes(mustContain);
+      const passedOver = mustContain !== undefined && bytes && hasEndsOfRecord(bytes) && !bytes.includes(mustContain);
       const { record, loggedAt } = (passedOver ? undefined : this.parse(bytes)) ?? {};
       if (record && line === this.acceptedLine) throw new FileFault('changed');
       if (!terminated && typeof record === 'string') {
-        this.unfinished = { line, reason: record };
+        this.unparsedEnd = { line, reason: record };
         return;
       }
       if (!terminated && record) {
@@ -99,6 +102,10 @@ export class RecordFile implements RecordSource {
 
   lineInOriginal(line: number): number {
     return this.bytes.lineInOriginal(line);
+  }
+
+  get unfinished(): Problem | undefined {
+    return this.unparsedEnd ?? (this.bytes.isCut ? { line: this.file.line, reason: 'ends-early' } : undefined);
   }
 
   get progress(): number {

@@ -11,6 +11,8 @@ const SPACE = 0x20;
 export class RecordSplitter {
   /** For each line put out, the line of the input on which it starts. */
   readonly startLines: number[] = [];
+  /** The array of records has opened and not closed. */
+  isInArray = false;
   /** `stray` is text between records. It gets a line too, and so becomes a listed problem. */
   private place: 'envelope' | 'between' | 'record' | 'stray';
   /** The last characters of the envelope, without white space. */
@@ -63,7 +65,7 @@ export class RecordSplitter {
     this.atLineStart = false;
     const opening = `"${this.field}":[`;
     this.envelopeEnd = (this.envelopeEnd + String.fromCharCode(byte)).slice(-opening.length);
-    if (this.envelopeEnd === opening) this.place = 'between';
+    if (this.envelopeEnd === opening) [this.place, this.isInArray] = ['between', true];
   }
 
   private startInputLine(): void {
@@ -89,6 +91,7 @@ export class RecordSplitter {
     const isFirstOnLine = this.atLineStart;
     this.atLineStart = false;
     if (this.place === 'between') {
+      if (byte === OPEN_ARRAY || byte === CLOSE_ARRAY) this.isInArray = byte === OPEN_ARRAY;
       if (byte === CLOSE_ARRAY && this.field !== undefined) this.place = 'envelope';
       if (isSpace(byte) || byte === COMMA || byte === OPEN_ARRAY || byte === CLOSE_ARRAY) return false;
       this.place = byte === OPEN_OBJECT ? 'record' : 'stray';

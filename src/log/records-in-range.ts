@@ -34,7 +34,7 @@ export function bytesOf(path: string, offset: number, length: number): Buffer {
     const read = (most: number): Buffer => file.read(offset, Math.max(0, Math.min(most, size - offset)));
     const bytes = read(length);
     // A block unpacks only whole, and the last one that is needed may end past the range.
-    return offset === 0 && kindOf(bytes) === 'zstd' ? unzstd(read(length + MAX_ZSTD_BLOCK_BYTES), length) : bytes;
+    return offset === 0 && kindOf(bytes) === 'zstd' ? unzstd(read(length + MAX_ZSTD_BLOCK_BYTES), length).text : bytes;
   } catch (error) {
     if (fileFaultOf(error)) return Buffer.alloc(0);
     throw error;

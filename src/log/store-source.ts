@@ -93,7 +93,7 @@ export class StoreSource implements RecordSource {
     for (const record of this.recordsWith('')) yield [record];
   }
 
-  /** Lines that lack `mustContain` are passed over unparsed. */
+  /** Whole lines that lack `mustContain` are passed over unparsed. */
   *recordsWith(mustContain: string): Generator<SourceRecord | undefined> {
     const { checksums, chosen } = this;
     const database = new Database(this.place.file);
@@ -106,7 +106,7 @@ export class StoreSource implements RecordSource {
           if (known === checksum) continue;
           if (known !== undefined) throw new FileFault('changed');
           checksums.push(checksum);
-          if (!text.includes(mustContain)) continue;
+          if (text.endsWith('}') && !text.includes(mustContain)) continue;
           const parsed =
             text.length > MAX_LINE_BYTES
               ? { record: 'too-long' as const }

@@ -25,7 +25,12 @@ const MIN_PREVIEW_GAP_MS = 500;
 const SETTLED_MS = 60_000;
 
 /** Finding one of these takes a whole reading, and the same bytes would only give it again. */
-const FAULTS_OF_CONTENT: readonly FileFaultReason[] = ['damaged-gzip', 'unpacks-too-large', 'too-many-other-lines'];
+const FAULTS_OF_CONTENT: readonly FileFaultReason[] = [
+  'damaged-gzip',
+  'damaged-zstd',
+  'unpacks-too-large',
+  'too-many-other-lines',
+];
 
 export interface LiveLogEvents {
   /** `isWhole` is false for a preview of a log that is still being read. */

@@ -96,14 +96,15 @@ export class Log {
     const { source, reader } = this;
     const { unfinished } = source;
     const last = stillWritten || !unfinished ? [] : [{ ...unfinished, line: source.lineInOriginal(unfinished.line) }];
+    const problems = reader.problems();
     return {
       ...this.analyser.analyse(this.logged, prices),
       plan: undefined,
       promptOf: (request) => this.promptOf(request),
       formats: [...reader.formatNames],
       models: [...this.models],
-      problems: [...reader.problems, ...last].slice(0, MAX_LISTED_PROBLEMS),
-      problemCount: reader.problemCount + last.length,
+      problems: [...problems.listed, ...last].slice(0, MAX_LISTED_PROBLEMS),
+      problemCount: problems.count + last.length,
       repeatedCalls: reader.repeatedCalls,
       wrongKind: source.wrongKind,
       numbering: reader.numbering,

@@ -95,7 +95,12 @@ describe.each(FIXTURES)('$name', ({ name, path, cause = 'volatile-value' }) => {
         const report = JSON.parse(jsonOf(reading));
         const goodLines = clean.requests.map((request) => request.line).filter((number) => number !== index + 1);
         expect(report.requests.map((request) => request.line)).toEqual(expect.arrayContaining(goodLines));
-        expect(report.problems.filter((problem) => problem.line !== index + 1)).toEqual([]);
+        // A row that only ends a call has lost its prompt with the row that started it.
+        const mayBeBad = [
+          index + 1,
+          ...reading.requests.flatMap(({ outline, line }) => (!outline && name.includes('trace') ? line : [])),
+        ];
+        expect(report.problems.filter((problem) => !mayBeBad.includes(problem.line))).toEqual([]);
         expect(terminalReport(reading, PLAIN)).not.toContain(PLANTED_KEY.slice(-12));
       }),
       { ...SEEDED, numRuns: 150 },

@@ -43,7 +43,7 @@ test('a damaged transcript costs only its damaged rows', () => {
   writeFileSync(join(folder, TRANSCRIPT), transcript.replace('"cacheWrite":1508', '"cacheWr'));
   const report = reportAt(join(folder, LOG));
   expect(sourcesOf(report)).toEqual(['estimated', 'logged', 'joined', 'logged']);
-  expect(report.problems).toEqual([]);
+  expect(report.problems).toEqual([{ line: 1, message: expect.stringContaining('ferry-1.jsonl') }]);
 });
 
 test('a session id is a name, never a path', () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { findLogs } from '../../src/formats/find-logs';
-import { fixture, readingAt, temporaryFolder } from '../support/logs';
+import { linesOf } from '../support/chat';
+import { fixture, readingAt, recordsIn, saved, temporaryFolder } from '../support/logs';
 import { writeFiles } from '../support/overview';
 
 test('Qwen Code’s chat has its replies, and the calls of its sub-agents and its summary', () => {
@@ -10,6 +11,13 @@ test('Qwen Code’s chat has its replies, and the calls of its sub-agents and it
   expect(requests.map(({ usage }) => usage.cacheRead / 1000)).toEqual([0, 162, 164, 164, 166, 0, 164]);
   const own = requests.filter(({ exchange }) => !exchange.side);
   expect(own.map((request) => request.break?.cause ?? request.verdict)).toEqual(['uncached', 'hit', 'history-dropped']);
+});
+
+test('a response that Qwen Code notes without a reply’s row is billed', () => {
+  const rows = recordsIn(fixture('agents/qwen-code.jsonl'));
+  const { requests } = readingAt(saved(linesOf(rows.toSpliced(3, 1))));
+  expect(requests).toHaveLength(7);
+  expect(requests[0]).toMatchObject({ exchange: { side: true }, usage: { input: 162_000 } });
 });
 
 test('Qwen Code’s chats are found', () => {

@@ -5,6 +5,7 @@ import { decompress } from 'fzstd';
 import { describe, expect, test } from 'vitest';
 import { describeLog } from '../../src/formats/describe-log';
 import { findLogs, logsAt } from '../../src/formats/find-logs';
+import { whereItLooked } from '../../src/present/overview/where-it-looked';
 import { Log } from '../../src/reading/log';
 import { withLog } from '../../src/reading/with-log';
 import { linesOf } from '../support/chat';
@@ -55,6 +56,15 @@ test('spans may lack the tools, and count input as Anthropic does', () => {
   const { requests } = reportAt(saved(linesOf(spans)));
   expect(requests.map(({ usage }) => usage.input)).toEqual([3, 3, 3, 5000]);
   expect(requests[2].break.cause).toBe('volatile-value');
+});
+
+test('a call that a framework and its SDK both record counts once', () => {
+  const twice = structuredClone(oneBatch);
+  for (const { scopeSpans } of twice.resourceSpans) {
+    const [inner] = scopeSpans[0].spans;
+    scopeSpans[0].spans.push({ ...inner, spanId: inner.parentSpanId, parentSpanId: undefined });
+  }
+  return expectTheStory(saved(JSON.stringify(twice)), 'volatile-value');
 });
 
 describe('a HAR', () => {
@@ -201,6 +211,14 @@ describe('Copilot Chat', () => {
     expect(verdictsOf(reportAt(path))).toEqual(['first', 'break', 'break', 'break']);
   });
 
+  test('its search loop is a conversation', () => {
+    expect(verdictsOf(reportAt(changed({ debugName: 'searchSubagentTool' }))).slice(1)).toEqual([
+      'hit',
+      'break',
+      'hit',
+    ]);
+  });
+
   test('a side call is no part of the conversation, and a child log is a sub-agent', () => {
     const path = copyOfFixture('copilot/main.jsonl');
     const rows = recordsIn(path);
@@ -225,6 +243,16 @@ test.each([
   [{ records: [], blobs: {} }, 'JSONL from its dashboard'],
 ])('%j is named, with the way to a log that is read', async (content, words) => {
   expect(await failureAt(saved(JSON.stringify(content, null, 2)))).toContain(words);
+});
+
+test('only programs whose logs are read are named as looked for', () => {
+  expect(whereItLooked([], { home: '/home', env: {}, workspaces: [] })).not.toContain('unread');
+});
+
+test('opencode’s store is found where its variable has moved it', () => {
+  const home = writeFiles(temporaryFolder(), { 'work.db': '{}', '.local/share/opencode/team.db': '{}' });
+  for (const OPENCODE_DB of [join(home, 'work.db'), 'team.db'])
+    expect(findLogs({ home, env: { OPENCODE_DB }, workspaces: [] })).toMatchObject([{ producer: 'opencode' }]);
 });
 
 test('each is found in its usual place', () => {
@@ -281,4 +309,20 @@ describe('the overview of a folder', () => {
     expect((await overviewOf(logsAt([path]), 2e12)).skipped).toEqual([]);
     expect((await overviewOf(logsAt([path]), 0.5e12)).skipped).toHaveLength(1);
   });
+});
+
+test('claude-tap has each call on a WebSocket', async () => {
+  const ask = { type: 'response.create', model: 'gpt-5', input: [{ role: 'user', content: 'When?' }] };
+  const frames = [0, 2000].flatMap((read, index) => {
+    const usage = { input_tokens: 2100, input_tokens_details: { cached_tokens: read }, output_tokens: 5 };
+    const response = { id: `resp_${index}`, created_at: 1.8e9 + index, output: [] };
+    return [
+      { type: 'codex.rate_limits' },
+      { type: 'response.created', response },
+      { type: 'response.completed', response: { ...response, usage } },
+    ];
+  });
+  const request = { method: 'WEBSOCKET', path: '/v1/responses', body: ask, ws_events: [ask, ask] };
+  const report = await reportOf(saved(linesOf([{ request, response: { status: 101, body: {}, ws_events: frames } }])));
+  expect(report.requests.map(({ usage }) => usage.cacheRead)).toEqual([0, 2000]);
 });

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as zlib from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -89,6 +89,24 @@ describe.runIf(sqlite)('a store', () => {
       insert('session_message', id, 'ses_ferry', role, seq, time.created, time.created, JSON.stringify(data));
     });
     await expectTheStory(path, 'not-visible');
+  });
+
+  test('counts a fork’s copies once, and judges the fork by its parent', async () => {
+    const { path, insert, add } = openCode(MESSAGES.slice(0, -1));
+    insert('session', 'ses_fork', null, '/work/ferry', 'Boats (fork)', 2, 2);
+    for (const message of MESSAGES) add('ses_fork', message);
+    const { requests } = await reportOf(path);
+    expect(requests.map(({ verdict }) => verdict).slice(1)).toEqual(['hit', 'break', 'hit']);
+  });
+
+  test.each(['TRUNCATE', undefined])('is read where no file can be made beside it (checkpoint: %s)', async (mode) => {
+    const { path, database } = openCode();
+    if (mode) database.exec(`PRAGMA wal_checkpoint(${mode})`);
+    const copy = join(temporaryFolder(), 'a store.db');
+    for (const ending of mode ? [''] : ['', '-wal']) copyFileSync(path + ending, copy + ending);
+    // Permissions would not stop a test that runs as root, but a link to nowhere does.
+    symlinkSync(join(copy, 'nowhere'), copy + (mode ? '-wal' : '-shm'));
+    expect((await reportOf(copy)).totals.requests).toBe(4);
   });
 
   test('of OpenClaw reads as its transcript did, also once it is archived', async () => {

@@ -1,11 +1,13 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messagesApi } from '../../apis/messages';
+import { MAX_LINE_BYTES } from '../../log/faults';
 import type { Records, Span } from '../../log/record-source';
+import { bytesOf } from '../../log/records-in-range';
 import { HOUR } from '../../util/durations';
 import { asTime } from '../../util/fields';
 import { asArray, asString, dig, type JsonObject } from '../../util/json';
-import { CallsBeside, fileNamedIn, objectInFile } from '../beside';
+import { CallsBeside, fromFileNamedIn, jsonIn, objectInFile } from '../beside';
 import type { Description } from '../description';
 import type { ExchangeWithBody, Format, Reader } from '../exchange';
 import { folderOf, type Producer, type Surroundings } from '../producer';
@@ -20,19 +22,23 @@ class IndexReader extends CallsBeside implements Reader {
   }
 
   read(row: JsonObject, span: Span): ExchangeWithBody {
-    const requestFile = fileNamedIn(this.records, row.request_file);
-    const responseName = row.response_file;
-    const body = objectInFile(requestFile);
+    const { request_file: requestName, response_file: responseName } = row;
+    const halves = {
+      body: () => fromFileNamedIn(this.records, requestName, objectInFile),
+      response: () => fromFileNamedIn(this.records, responseName, objectInFile),
+    };
+    const fetched = halves.body();
+    const body = fetched.value;
+    const written = fromFileNamedIn(this.records, requestName, (path) => statSync(path).mtimeMs).value;
     const listed = {
       span,
       id: asString(row.message_id),
-      time: startOf(asTime(row.timestamp), requestFile),
+      time: startOf(asTime(row.timestamp), written),
       model: asString(body?.model ?? row.model),
       sessionId: asString(row.session_id),
       betas: body && asArray(body.betas).map(asString).sort().join(),
     };
-    const response = (): JsonObject | undefined => objectInFile(fileNamedIn(this.records, responseName));
-    return this.add(listed, { body: () => objectInFile(requestFile), response }, body);
+    return this.add(listed, halves, fetched);
   }
 
   describe(): Description {
@@ -41,8 +47,7 @@ class IndexReader extends CallsBeside implements Reader {
 }
 
 /** A row has the time of the answer. The request's file was written at the start, unless it has been copied since. */
-function startOf(end: number | undefined, requestFile: string | undefined): number | undefined {
-  const written = requestFile ? statSync(requestFile, { throwIfNoEntry: false })?.mtimeMs : undefined;
+function startOf(end: number | undefined, written: number | undefined): number | undefined {
   return written && end && written <= end && written > end - HOUR ? Math.floor(written) : end;
 }
 
@@ -54,7 +59,9 @@ const rawBodies: Format = {
 };
 
 function usualLogs(where: Surroundings): string[] {
-  const settings = objectInFile(join(folderOf(where, 'CLAUDE_CONFIG_DIR', '.claude'), 'settings.json'));
+  const settings = jsonIn(
+    bytesOf(join(folderOf(where, 'CLAUDE_CONFIG_DIR', '.claude'), 'settings.json'), 0, MAX_LINE_BYTES),
+  );
   return [where.env[VARIABLE], asString(dig(settings, 'env', VARIABLE))].flatMap((value) =>
     value?.startsWith('file:') ? join(value.slice('file:'.length), INDEX) : [],
   );

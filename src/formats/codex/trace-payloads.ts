@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
-import { MAX_LINE_BYTES } from '../../log/faults';
+import { FileFault, MAX_LINE_BYTES } from '../../log/faults';
 import { fileVersionOf } from '../../log/file-version';
 import type { Records } from '../../log/record-source';
-import { bytesOf } from '../../log/records-in-range';
-import { dig, isObject, type Json, type JsonObject } from '../../util/json';
-import { fileNamedIn, jsonIn, objectInFile } from '../beside';
+import { unzstd } from '../../log/zstd';
+import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../util/json';
+import { type Fetched, fromFileNamedIn, jsonIn, textOfFile } from '../beside';
 
 /** Each payload in a shard starts with the length of its id in 2 bytes, and its own length in 8. */
 const HEADER_BYTES = 10;
@@ -20,25 +20,72 @@ function payloadsIn(shard: Buffer): Map<Json | undefined, Buffer> {
   return payloads;
 }
 
+/** A shard that cannot be unpacked holds nothing, and is not tried again for each payload. */
+function shardAt(path: string): ReturnType<typeof payloadsIn> {
+  try {
+    return payloadsIn(unzstd(textOfFile(path), MAX_LINE_BYTES).text);
+  } catch (error) {
+    if (error instanceof FileFault) return new Map();
+    throw error;
+  }
+}
+
+function fileOf(reference: Json | undefined): string | undefined {
+  const number = dig(reference, 'shard');
+  return typeof number === 'number'
+    ? `payloads/${String(number).padStart(6, '0')}.zst`
+    : asString(dig(reference, 'path'));
+}
+
+const garbled = (reference: Json | undefined): Fetched<never> => ({
+  lost: { name: fileOf(reference) ?? '', fault: 'cut-or-garbled' },
+});
+
 /** The texts that a trace refers to. Older versions keep each in a file, and newer ones in zstd shards of 8 MB. */
 export class TracePayloads {
+  /** A request's images lie in shards of their own, and each later request needs them again. */
   private readonly shards = new LRUCache<string, { version: string; payloads: ReturnType<typeof payloadsIn> }>({
-    max: 3,
+    max: 8,
   });
 
   constructor(private readonly trace: Records) {}
 
-  at(reference: Json | undefined): JsonObject | undefined {
-    const number = dig(reference, 'shard');
-    if (typeof number !== 'number') return objectInFile(fileNamedIn(this.trace, dig(reference, 'path')));
-    const path = fileNamedIn(this.trace, `payloads/${String(number).padStart(6, '0')}.zst`);
-    if (!path) return undefined;
-    const [id, version] = [dig(reference, 'raw_payload_id'), fileVersionOf(path)];
+  at(reference: Json | undefined): Fetched<JsonObject> {
+    const { value: text, lost } = this.textAt(reference);
+    if (!text) return { lost };
+    const value = jsonIn(text);
+    return isObject(value) ? { value } : garbled(reference);
+  }
+
+  /** Images and long texts are `parts`, stored apart. The payload is then a list of the fragments between them. */
+  private textAt(reference: Json | undefined): Fetched<Buffer> {
+    const stored = fromFileNamedIn(this.trace, fileOf(reference), (path) =>
+      typeof dig(reference, 'shard') === 'number'
+        ? this.inShard(path, dig(reference, 'raw_payload_id'))
+        : textOfFile(path),
+    );
+    const parts = asArray(dig(reference, 'parts'));
+    if (!stored.value || parts.length === 0) return stored;
+    const fragments = asArray(jsonIn(stored.value)).map((fragment) => Buffer.from(asString(fragment) ?? ''));
+    if (fragments.length !== parts.length + 1) return garbled(reference);
+    const pieces: Buffer[] = fragments.slice(0, 1);
+    let length = 0;
+    for (const [index, part] of parts.entries()) {
+      const text = this.textAt(part);
+      if (!text.value) return text;
+      if ((length += text.value.length) > MAX_LINE_BYTES) return garbled(reference);
+      pieces.push(text.value, fragments[index + 1] as Buffer);
+    }
+    return { value: Buffer.concat(pieces) };
+  }
+
+  private inShard(path: string, id: Json | undefined): Buffer {
+    const version = fileVersionOf(path);
     let shard = this.shards.get(path);
     if (!shard?.payloads.has(id) && shard?.version !== version)
-      this.shards.set(path, (shard = { version, payloads: payloadsIn(bytesOf(path, 0, MAX_LINE_BYTES)) }));
+      this.shards.set(path, (shard = { version, payloads: shardAt(path) }));
     const text = shard.payloads.get(id);
-    const payload = text && jsonIn(text);
-    return isObject(payload) ? payload : undefined;
+    if (!text) throw new FileFault('cut-or-garbled');
+    return text;
   }
 }

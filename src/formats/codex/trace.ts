@@ -4,7 +4,7 @@ import { responsesApi } from '../../apis/responses';
 import type { Records, Span } from '../../log/record-source';
 import { asTime } from '../../util/fields';
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../util/json';
-import { CallsBeside } from '../beside';
+import { CallsBeside, type Fetched } from '../beside';
 import { type Description, Titles } from '../description';
 import type { ExchangeWithBody, Format, Reader } from '../exchange';
 import { pathsIn } from '../folders';
@@ -28,7 +28,7 @@ class TraceReader extends CallsBeside implements Reader {
   read(row: JsonObject, span: Span): ExchangeWithBody | undefined {
     const event = row.payload as JsonObject;
     const { type, inference_call_id: callId, response_payload: responseAt } = event;
-    if (type === 'thread_started') this.project ??= asString(this.payloads.at(event.metadata_payload)?.cwd);
+    if (type === 'thread_started') this.project ??= asString(this.payloads.at(event.metadata_payload).value?.cwd);
     if (type === 'inference_started') this.started.set(callId, row);
     if (!/^inference_(completed|failed|cancelled)$/.test(asString(type) ?? '')) return undefined;
 
@@ -57,13 +57,13 @@ class TraceReader extends CallsBeside implements Reader {
 }
 
 /** Codex renames the fields of a response, and flattens its counts. */
-function asOnTheWire(response: JsonObject | undefined): Json | undefined {
-  if (!response) return undefined;
+function asOnTheWire({ value: response, lost }: Fetched<JsonObject>): Fetched<Json> {
+  if (!response) return { lost };
   const { response_id: id = null, output_items: output = [], token_usage: tokens } = response;
-  if (!isObject(tokens)) return { id, output };
+  if (!isObject(tokens)) return { value: { id, output } };
   const { cached_input_tokens: read = null, cache_write_input_tokens: write } = tokens;
   const details = { cached_tokens: read, ...(write === undefined ? {} : { cache_write_tokens: write }) };
-  return { id, output, usage: { ...tokens, input_tokens_details: details } };
+  return { value: { id, output, usage: { ...tokens, input_tokens_details: details } } };
 }
 
 const codexTrace: Format = {

@@ -1,13 +1,15 @@
-import { fileFaultOf } from '../../log/faults';
+import { basename } from 'node:path';
+import { fileFaultOf, type FileFaultReason, type LostFile } from '../../log/faults';
 import type { JsonObject } from '../../util/json';
 import { RecordFile } from '../../log/record-file';
 import { placeOf } from '../../log/store-path';
 import { StoreSource } from '../../log/store-source';
 import { openClawStore } from './store';
 
-/** A file beside the log. Missing, damaged or rewritten, it costs only what it would have added. */
+/** A file beside the log, which need not be there, and may be rewritten. */
 export class Companion<Item> {
   rows: Item[] = [];
+  private fault: FileFaultReason | undefined;
   private source: RecordFile | StoreSource | undefined;
 
   constructor(
@@ -16,10 +18,22 @@ export class Companion<Item> {
     private readonly toRow: (record: JsonObject) => Item | undefined,
   ) {}
 
-  /** Returns whether `rows` changed. */
+  /** Set if the file is there, and some of it could not be read. */
+  get lost(): LostFile | undefined {
+    const { path = '', source, fault = source?.wrongKind ?? (source?.unfinished && 'cut-or-garbled') } = this;
+    return fault && fault !== 'missing' && fault !== 'empty' ? { name: basename(path), fault } : undefined;
+  }
+
+  /** Returns whether `rows` or `lost` changed. */
   *catchUp(): Generator<void, boolean> {
+    const before = this.lost?.fault;
+    return (yield* this.readOn()) || this.lost?.fault !== before;
+  }
+
+  private *readOn(): Generator<void, boolean> {
     const { path } = this;
     if (path === undefined) return false;
+    if (!this.source) this.fault = undefined;
     const source = (this.source ??= placeOf(path).session
       ? new StoreSource(path, [openClawStore])
       : new RecordFile(path));
@@ -29,6 +43,7 @@ export class Companion<Item> {
       for (const entry of source.recordsWith(this.mustContain)) {
         const row = typeof entry?.record === 'object' && !entry.repeatOf ? this.toRow(entry.record) : undefined;
         if (row) this.rows.push(row);
+        if (typeof entry?.record === 'string') this.fault = 'cut-or-garbled';
         yield;
       }
     } catch (error) {
@@ -36,7 +51,8 @@ export class Companion<Item> {
       if (!fault) throw error;
       this.source = undefined;
       this.rows = [];
-      if (fault === 'changed') yield* this.catchUp();
+      this.fault = fault;
+      if (fault === 'changed') yield* this.readOn();
       return count > 0 || this.rows.length > 0;
     }
     return this.rows.length > count;

@@ -2,9 +2,10 @@ import { apiOfBody } from '../../apis';
 import { reportsFailure } from '../../apis/errors';
 import type { Outcome, Usage } from '../../apis/outcome';
 import { itemsOf } from '../../apis/sections';
-import { LineFault } from '../../log/faults';
+import { LineFault, type Problem, problemWith } from '../../log/faults';
 import { asId, asTime } from '../../util/fields';
 import { asString, type JsonObject } from '../../util/json';
+import { remembered } from '../../util/maps';
 import type { Records, Span } from '../../log/record-source';
 import { objectIn } from '../call';
 import { amend, type Exchange, type ExchangeWithBody, type Format, lineByLine, type Reader } from '../exchange';
@@ -21,6 +22,8 @@ class PayloadLogReader implements Reader {
   private readonly trace: CacheTrace;
   private readonly sessionIds = new Set<string>();
   private fromTranscripts = new Map<Exchange, Outcome>();
+  /** By session, the line of the first request that neither the log nor a companion has answered. */
+  private readonly unanswered = new Map<string | undefined, number>();
   private grew = false;
 
   constructor(private readonly records: Records) {
@@ -86,12 +89,22 @@ class PayloadLogReader implements Reader {
     return transcriptsChanged || traceChanged;
   }
 
+  /** A damaged companion has cost nothing as long as every request has its outcome. */
+  *losses(): Generator<Problem> {
+    const [firstLine] = this.unanswered.values();
+    if (firstLine === undefined) return;
+    for (const { file, sessionId } of this.transcripts.lostFor(this.unanswered))
+      yield problemWith(file, this.unanswered.get(sessionId) ?? firstLine);
+    if (this.trace.lost) yield problemWith(this.trace.lost, firstLine);
+  }
+
   private inTimeOrder(): Exchange[] {
     return this.requests.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0));
   }
 
   private assignOutcomes(): void {
     const fromTrace = new Map(this.trace.outcomes(this.inTimeOrder()));
+    this.unanswered.clear();
     for (const request of this.requests) {
       const logged = this.logged.get(request);
       const joined: Traced | undefined = this.fromTranscripts.get(request) ?? fromTrace.get(request);
@@ -102,6 +115,8 @@ class PayloadLogReader implements Reader {
         digests: joined?.digests,
         id: joined?.id ?? request.id,
       });
+      const { usage, failed, side, conversationId, span } = request;
+      if (!usage && !failed && !side) remembered(this.unanswered, conversationId, () => span.line);
     }
   }
 }

@@ -21,7 +21,9 @@ export function storesUnder(agentsFolder: string): string[] {
 /** What cannot be unpacked becomes a cut line, and so a listed problem. */
 function unpacked(blob: Row[string] | undefined): string {
   try {
-    return (blob instanceof Uint8Array && unzstd(blob, MAX_UNPACKED.bytesAtAnyRatio).toString()) || '{';
+    if (!(blob instanceof Uint8Array)) return '{';
+    const { text, isCut } = unzstd(blob, MAX_UNPACKED.bytesAtAnyRatio);
+    return isCut || text.length === 0 ? `${text.toString()}{` : text.toString();
   } catch (error) {
     if (error instanceof FileFault) return '{';
     throw error;

@@ -3,7 +3,7 @@ import type { Outcome } from '../../apis/outcome';
 import type { JsonObject } from '../../util/json';
 import { groupBy, remembered } from '../../util/maps';
 import type { Records } from '../../log/record-source';
-import { fileFaultOf } from '../../log/faults';
+import { fileFaultOf, type LostFile } from '../../log/faults';
 import { fileVersionOf } from '../../log/file-version';
 import { placeOf, sessionPath } from '../../log/store-path';
 import { sessionsIn } from '../../log/store-source';
@@ -44,7 +44,7 @@ export function transcriptsUnder(agentsFolder: string): string[] {
 /** Usage per request from the transcripts in `../agents`: files up to 2026.7, and since then each agent's store. */
 export class Transcripts {
   private byPath = new Map<string, Companion<Reply>>();
-  private readonly listings = new Map<string, { version: string; paths: string[] }>();
+  private readonly listings = new Map<string, { version: string; paths: string[]; lost?: LostFile }>();
 
   constructor(private readonly log: Records) {}
 
@@ -83,6 +83,16 @@ export class Transcripts {
     }
   }
 
+  /** The files that may have held replies of these sessions, and could not be read. */
+  lostFor(sessionIds: ReadonlyMap<string | undefined, unknown>): { file: LostFile; sessionId?: string }[] {
+    const stores = [...this.listings.values()].flatMap(({ lost }) => (lost ? { file: lost } : []));
+    const transcripts = [...this.byPath].flatMap(([path, { lost }]) => {
+      const sessionId = sessionIdOf(path);
+      return lost && sessionIds.has(sessionId) ? { file: lost, sessionId } : [];
+    });
+    return [...stores, ...transcripts];
+  }
+
   /** A store that cannot be read now keeps the sessions that it had. */
   private sessionPathsIn(file: string): string[] {
     const listing = remembered(this.listings, file, () => ({ version: '', paths: [] }));
@@ -91,8 +101,11 @@ export class Transcripts {
       if (version !== listing.version)
         listing.paths = sessionsIn(file, [openClawStore]).map(({ id }) => sessionPath(file, id));
       listing.version = version;
+      listing.lost = undefined;
     } catch (error) {
-      if (!fileFaultOf(error)) throw error;
+      const fault = fileFaultOf(error);
+      if (!fault) throw error;
+      listing.lost = { name: basename(file), fault };
     }
     return listing.paths;
   }

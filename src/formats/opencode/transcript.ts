@@ -80,8 +80,8 @@ class TranscriptReader implements Reader {
     else if (!failed) this.history = { previousLine: span.line, ask: undefined, compacted: false };
     const exchange = {
       span,
-      // A fork gives its copy of a message a new id, and keeps the time.
-      id: time === undefined ? undefined : `${model} ${time}`,
+      // A fork gives its copy of a message a new id, and keeps the rest. Two sub-agents can start in one millisecond.
+      id: time === undefined ? undefined : [model, time, usage?.input, usage?.cacheRead, usage?.output].join(' '),
       api: /claude/i.test(model ?? '') ? messagesApi : chatCompletionsApi,
       conversationId: asString(this.header.id),
       reasoned: count('reasoning') > 0,

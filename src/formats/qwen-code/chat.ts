@@ -1,17 +1,20 @@
 import { askOf } from '../../apis/ask';
 import { geminiApi } from '../../apis/gemini';
+import { promptTokensOf } from '../../apis/outcome';
 import { readUsage } from '../../apis/usage';
 import type { Span } from '../../log/record-source';
 import { asTime } from '../../util/fields';
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../util/json';
 import { type Description, Titles } from '../description';
-import type { Exchange, ExchangeWithBody, Format, Reader } from '../exchange';
+import { amend, type Exchange, type ExchangeWithBody, type Format, type Reader } from '../exchange';
 import { type Note, type Parent, RowTree } from '../row-tree';
 
 /** The rows are linked as Claude Code's are. Their messages and counts have Gemini's shape, whichever API was called. */
 class ChatReader implements Reader {
   private readonly tree = new RowTree();
   private readonly titles = new Titles();
+  /** Responses since the last reply's row, by the size of their prompts. Each is a side call until a row claims it. */
+  private readonly withoutRow = new Map<number, Exchange>();
   private project: string | undefined;
 
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
@@ -21,21 +24,28 @@ class ChatReader implements Reader {
     const conversationId = asString(record.sessionId) ?? '';
     const parent: Parent = typeof parentUuid === 'string' ? { kind: 'named', id: parentUuid } : { kind: 'none' };
     const row = this.tree.add(this.noteIn(record), asString(uuid), parent, conversationId);
-    const sideCall = sideCallIn(dig(systemPayload, 'uiEvent'));
-    const counts = sideCall?.counts ?? usageMetadata;
+    const event = responseEventIn(dig(systemPayload, 'uiEvent'));
+    const counts = event?.counts ?? usageMetadata;
     const usage = isObject(counts) ? readUsage(counts, geminiApi).usage : undefined;
     if (!usage) return undefined;
     if ('forkedFrom' in record) {
-      if (!sideCall) row.note.copiedUsage = usage;
+      if (!event) row.note.copiedUsage = usage;
       return undefined;
     }
 
     const time = asTime(record.timestamp);
-    const model = asString(sideCall?.model ?? record.model);
+    const model = asString(event?.model ?? record.model);
     const exchange: Exchange = { span, id: asString(uuid), api: geminiApi, time, model, conversationId, usage };
-    if (sideCall) exchange.side = true;
-    else row.note.request = Object.assign(exchange, this.tree.leadingTo(row, time));
-    return { exchange, body: undefined };
+    if (event) {
+      exchange.side = true;
+      if (!event.isOfSubAgent) this.withoutRow.set(promptTokensOf(usage), exchange);
+      return { exchange, body: undefined };
+    }
+    const noted = this.withoutRow.get(promptTokensOf(usage));
+    this.withoutRow.clear();
+    row.note.request = noted ?? exchange;
+    amend(row.note.request, { usage, side: undefined, ...this.tree.leadingTo(row, time) });
+    return noted ? undefined : { exchange, body: undefined };
   }
 
   describe(): Description {
@@ -52,16 +62,17 @@ class ChatReader implements Reader {
   }
 }
 
-/** Each response is also noted as an event. For those of sub-agents and of summaries, that is all there is. */
-function sideCallIn(event: Json | undefined): { model: Json | undefined; counts: JsonObject } | undefined {
+/** Each response is noted as an event. For a sub-agent's, a summary or a dropped reply, that is all there is. */
+function responseEventIn(
+  event: Json | undefined,
+): { model?: Json; counts: JsonObject; isOfSubAgent: boolean } | undefined {
   if (!isObject(event) || event['event.name'] !== 'qwen-code.api_response') return undefined;
-  if (!event.subagent_name && !asString(event.prompt_id)?.startsWith('compress-')) return undefined;
   const counts = {
     promptTokenCount: event.input_token_count,
     cachedContentTokenCount: event.cached_content_token_count,
     candidatesTokenCount: event.output_token_count,
   };
-  return { model: event.model, counts };
+  return { model: event.model, counts, isOfSubAgent: Boolean(event.subagent_name) };
 }
 
 export const qwenCode: Format = {

@@ -19,7 +19,15 @@ export const REDACTED_MARK = { prefixbreakRedacted: 2 };
 const AGENT_NAME = /^[a-z][a-z ]{1,30}$/i;
 
 /** Any other reason, such as one of a later release, is read as `no-request`. */
-const PROBLEMS: readonly LineFaultReason[] = ['too-long', 'too-deep', 'cut-off', 'garbled', 'not-a-record'];
+const PROBLEMS: readonly LineFaultReason[] = [
+  'too-long',
+  'too-deep',
+  'cut-off',
+  'ends-early',
+  'garbled',
+  'not-a-record',
+  'other-file',
+];
 
 class RedactedReader implements Reader {
   private agent: string | undefined;

@@ -12,7 +12,7 @@ import { conversationIdOf, turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
 import { sourceWordsOfFinding } from '../source-words';
 import { breakClause, sentence } from '../words/breaks';
-import { LINE_FAULTS } from '../words/faults';
+import { problemSentence } from '../words/faults';
 import { findingWords } from '../words/findings';
 import { healthSentence } from '../words/health';
 import { noticesOf } from '../words/notices';
@@ -66,7 +66,7 @@ function reportWithoutRequests(reading: Reading): object {
         hidden: 'hidden' in finding && finding.hidden ? hiddenFields(finding.hidden) : undefined,
       };
     }),
-    problems: problems.map(({ line, reason }) => ({ line, message: LINE_FAULTS[reason]() })),
+    problems: problems.map((problem) => ({ line: problem.line, message: problemSentence(problem) })),
     notices: noticesOf(reading),
     oneHourEntries: oneHour ? { cost: oneHour.then, costNow: oneHour.now } : null,
     totals: totalsFields(sumsOf(reading)),

@@ -11,7 +11,7 @@ import { namesHosts } from '../words/circumstances';
 import * as counted from '../words/counts';
 import { placeOf, publicPlaceOf } from '../words/divergences';
 import { shownChange, sidesOf } from '../words/excerpts';
-import { LINE_FAULTS } from '../words/faults';
+import { problemSentence } from '../words/faults';
 import { minorFindingsSentence } from '../words/findings';
 import { type Headline, headlinesOf } from '../words/headlines';
 import { healthSentence } from '../words/health';
@@ -68,7 +68,7 @@ export function markdownReport(reading: Reading, excerpts: boolean, all = false)
     ...titledList(
       counted.badLines(reading.problemCount),
       problems,
-      ({ line, reason }) => `- ${escapeMarkdown(t('Line {0}: {1}', line, LINE_FAULTS[reason]()))}`,
+      (problem) => `- ${escapeMarkdown(t('Line {0}: {1}', problem.line, problemSentence(problem)))}`,
     ),
   ]);
 }

@@ -13,7 +13,7 @@ import { explanationOf, sentence } from '../words/breaks';
 import * as counted from '../words/counts';
 import { placeOf } from '../words/divergences';
 import { shownChange, sidesOf } from '../words/excerpts';
-import { LINE_FAULTS } from '../words/faults';
+import { problemSentence } from '../words/faults';
 import { minorFindingsSentence } from '../words/findings';
 import { headlinesOf } from '../words/headlines';
 import { healthSentence } from '../words/health';
@@ -156,7 +156,7 @@ function problemLines({ problems }: Selection, { problemCount }: Reading, { styl
   if (problemCount === 0) return [];
   return [
     style('bold', counted.badLines(problemCount)),
-    ...problems.rows.map(({ line, reason }) => `  ${t('Line {0}: {1}', line, LINE_FAULTS[reason]())}`),
+    ...problems.rows.map((problem) => `  ${t('Line {0}: {1}', problem.line, problemSentence(problem))}`),
     ...andMore(problems),
   ];
 }

@@ -8,7 +8,7 @@ import { sourceWordsOfTodo } from '../source-words';
 import { printable } from '../visible-text';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
-import { LINE_FAULTS } from '../words/faults';
+import { problemSentence } from '../words/faults';
 import { costliestOf, type FindingWords, minorFindingsSentence } from '../words/findings';
 import { type Headline, headlinesOf } from '../words/headlines';
 import { type HealthLine, healthSentence } from '../words/health';
@@ -86,7 +86,7 @@ export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summ
     unlistedFindings: catalogue.todos.slice(MAX_FINDINGS).filter((todo) => !isMinorTodo(todo)).length,
     problems: {
       title: counted.badLines(reading.problemCount),
-      listed: reading.problems.map(({ line, reason }) => ({ line, message: LINE_FAULTS[reason]() })),
+      listed: reading.problems.map((problem) => ({ line: problem.line, message: problemSentence(problem) })),
       // An editor would show a compressed file's bytes, and not its lines.
       canOpen: !reading.numbering.startsWith('unpacked'),
       unlisted: reading.problemCount - reading.problems.length,

@@ -8,22 +8,26 @@ import {
   MAX_OTHER_LINES,
   MAX_UNPACKED,
   namesTheFile,
+  type Problem,
 } from '../../log/faults';
 import { type Emptiness, emptinessOf, type Reading } from '../../reading/reading';
 import { count } from '../figures';
+import { quoted } from '../visible-text';
 
 const claudeTapIsNotRead = (): string =>
   t(
     'claude-tap’s store and its `.ctap.json` are not read. Export the session as JSONL from its dashboard, and open that.',
   );
 
-export const LINE_FAULTS: Record<LineFaultReason, () => string> = {
+const LINE_FAULTS: Record<LineFaultReason, () => string> = {
   'too-long': () => t('The line is over {0} MiB, which no API request is.', MAX_LINE_BYTES / 2 ** 20),
   'too-deep': () => t('The JSON is nested deeper than {0} levels.', MAX_DEPTH),
   'cut-off': () => t('The line is cut off: its JSON never closes.'),
+  'ends-early': () => t('The file is cut off here, before its end.'),
   garbled: () => t('The line is not valid JSON.'),
   'not-a-record': () => t('The line is not a JSON object: stray text, or the end of a cut record.'),
   'no-request': () => t('The record holds no request body with `messages`, `input` or `contents`.'),
+  'other-file': () => t('A file that belongs to this line could not be read.'),
   'python-repr': () =>
     t('The line is a Python dict as `print` writes it, which is not JSON. Log `json.dumps(record)`.'),
   'docker-piece': () =>
@@ -80,6 +84,9 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
       'Over {0} lines of this file are no request. Keep only the lines with requests, for example with `grep`.',
       count(MAX_OTHER_LINES.atFirst),
     ),
+  'outside-folder': () => t('The file lies outside the log’s folder. Copy it in, and name it there.'),
+  'beside-pipe': () => t('A pipe has no files beside it. Give the log’s path.'),
+  'cut-or-garbled': () => t('The file is cut off or garbled. Get a new copy.'),
   archive: () => t('The file is an archive, or is compressed in another way than with gzip or zstd. Unpack it first.'),
   'damaged-zstd': () => t('The compressed data is damaged. Get a new copy, or save what is left with `zstd -dc`.'),
   store: () =>
@@ -105,6 +112,10 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
   changed: () => t('The log was truncated or replaced while it was being read. Open it again.'),
 };
 
+export function problemSentence({ reason, file }: Problem): string {
+  return file ? t('{0} could not be read. {1}', quoted(file.name), FILE_FAULTS[file.fault]()) : LINE_FAULTS[reason]();
+}
+
 /** Why there is nothing to report, or undefined if there is something. */
 export function whyNoRequests(reading: Reading): string | undefined {
   const emptiness = emptinessOf(reading);
@@ -124,7 +135,7 @@ export function emptinessSentence(emptiness: Emptiness): string {
       return `${t('The log has records, but no model request among them.')} ${expected}`;
     case 'bad-lines': {
       const { line, reason } = emptiness.problem;
-      const fault = LINE_FAULTS[reason]();
+      const fault = problemSentence(emptiness.problem);
       return namesTheFile(reason) ? fault : `${t('No requests found. Line {0}: {1}', line, fault)} ${expected}`;
     }
   }
