@@ -1,7 +1,6 @@
 import type { Counts } from '../apis/outcome';
 import type { Breakpoint } from '../prompt/outline';
-import type { CacheRules } from '../providers/cache-rules';
-import { HOUR } from '../util/durations';
+import { type CacheRules, lifetimeOfTtl } from '../providers/cache-rules';
 import { UndoLog } from './undo-log';
 
 /** A prompt as a cache sees it: a row of places at which an entry can end, counted from 1. */
@@ -57,7 +56,7 @@ export function isAlive({ lastUsed, lifetime }: Entry<unknown>, time: number | u
 }
 
 export function lifetimeOf({ ttl }: Pick<Breakpoint, 'ttl'>, rules: CacheRules): number {
-  return ttl === '1h' && rules.honoursBreakpoints ? HOUR : rules.lifetime;
+  return lifetimeOfTtl(rules, ttl);
 }
 
 /** Tries each prefix that the breakpoints look back to, from the last one on. Returns the first accepted end, or 0. */

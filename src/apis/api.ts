@@ -10,6 +10,8 @@ export interface Section {
   items: readonly Json[];
   /** The index of the first item in that field, or undefined if the field is not an array. */
   firstIndex: number | undefined;
+  /** The field takes only plain text, and no blocks. */
+  isTextField?: boolean;
 }
 
 export type Sections = Record<Segment, readonly Section[]>;
@@ -103,8 +105,6 @@ export interface Api {
   roleOf(item: Json, segment: Segment): string | undefined;
   /** The blocks of an item that the cache sees. */
   blocksOf(item: Json, segment: Segment): LoggedBlock[];
-  /** What a user writes to set a breakpoint, if the API has them. */
-  readonly breakpointField?: string;
   /** A breakpoint that is set on an item as a whole, with the index of the block that it ends. */
   outerBreakpointsOf(item: Json): { index: number; value: Json }[];
   /** Takes a block in its canonical form. */

@@ -1,6 +1,6 @@
 import { MASK } from '../log/placeholders';
 import { isObject, type Json, type JsonObject } from '../util/json';
-import type { Ttl } from './terms';
+import { type Ttl, USUAL_TTL } from './terms';
 
 /** Which ways of writing a block an API takes for the same. */
 export interface Spelling {
@@ -90,5 +90,5 @@ function canonicalField(key: string, value: Json, spelling: Spelling, features: 
 /** Undefined where the log hides what a breakpoint says. */
 export function ttlOf(breakpoint: Json | undefined): Ttl | undefined {
   if (!isObject(breakpoint)) return undefined;
-  return breakpoint.ttl === '1h' ? '1h' : '5m';
+  return breakpoint.ttl === '1h' || breakpoint.ttl === '12h' ? breakpoint.ttl : USUAL_TTL;
 }

@@ -156,6 +156,7 @@ function chatCountsOf(usage: JsonObject): LoggedCounts | undefined {
       usage,
       'cache_creation.ephemeral_1h_input_tokens',
       'prompt_tokens_details.cache_creation_token_details.ephemeral_1h_input_tokens',
+      'prompt_tokens_details.cache_write_tokens_details.ttl_12h_tokens',
     ),
     output: omitsReasoning ? completion + reasoning : completion,
     terms: claudeTermsOf(usage),

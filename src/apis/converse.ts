@@ -35,7 +35,6 @@ export const converseApi: Api = {
   }),
   roleOf: roleField,
   blocksOf: (item) => elementsOf(item).filter(({ raw }) => !isCachePoint(raw)),
-  breakpointField: 'cachePoint',
   outerBreakpointsOf(item) {
     let blocks = 0;
     return elementsOf(item).flatMap(({ raw }) => {

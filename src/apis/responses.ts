@@ -86,7 +86,7 @@ export const responsesApi: Api = {
     const stored = isStoredPrompt(body.prompt) ? [sectionOf(body, 'prompt')] : [];
     return {
       tools: [sectionOf(body, 'tools')],
-      system: [...stored, sectionOf(body, 'instructions'), ...(leading ? [leading] : [])],
+      system: [...stored, { ...sectionOf(body, 'instructions'), isTextField: true }, ...(leading ? [leading] : [])],
       messages: [messages],
     };
   },
@@ -96,7 +96,6 @@ export const responsesApi: Api = {
     if (segment === 'system' && isStoredPrompt(item)) return storedPromptBlocks(item);
     return isMessage(item) && typeOf(item) === 'message' ? blocksIn(item, 'content') : asOneBlock(item);
   },
-  breakpointField: 'prompt_cache_breakpoint',
   outerBreakpointsOf: () => [],
   kindOf(block, role) {
     const type = typeOf(block);
@@ -179,6 +178,7 @@ export const responsesApi: Api = {
         prompt: numberAt(usage, 'input_tokens'),
         read: countAt(usage, 'input_tokens_details.cached_tokens'),
         write: countAt(usage, 'input_tokens_details.cache_write_tokens'),
+        cacheWrite1h: numberAt(usage, 'input_tokens_details.cache_write_tokens_details.ttl_12h_tokens'),
         output: numberAt(usage, 'output_tokens'),
         total: numberAt(usage, 'total_tokens'),
       };

@@ -12,11 +12,7 @@ const KINDS = new Map<Json | undefined, BlockKind>([
 ]);
 
 /** What Messages and Chat Completions share: each block has a `type`, and gateways mix the blocks of both. */
-export const typedBlocks: Pick<
-  Api,
-  'breakpointField' | 'roleOf' | 'kindOf' | 'toolNameOf' | 'spelling' | 'replyKeyOf'
-> = {
-  breakpointField: 'cache_control',
+export const typedBlocks: Pick<Api, 'roleOf' | 'kindOf' | 'toolNameOf' | 'spelling' | 'replyKeyOf'> = {
   roleOf: roleField,
   kindOf: (block, role) => (role === 'tool' ? 'tool-result' : KINDS.get(block.type)),
   toolNameOf: (tool) => asString(dig(tool, 'name') ?? dig(tool, 'function', 'name') ?? dig(tool, 'type')),

@@ -11,7 +11,7 @@ export function savingsByTheHour({ requests, broken, plan }: Reading): Map<Reque
   let surcharges = 0;
   for (const request of requests) {
     const { usage, rates, rules } = request;
-    if (!usage || !rates || !rules.offersOneHourEntries) continue;
+    if (!usage || !rates || rules.longerLifetime?.ttl !== '1h') continue;
     const surcharge = dollars(usage.cacheWrite - (usage.cacheWrite1h ?? 0), rates.cacheWrite1h - rates.cacheWrite5m);
     savings.set(request, -surcharge);
     surcharges += surcharge;

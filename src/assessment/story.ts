@@ -93,12 +93,14 @@ export function setupOf({ rules, exchange, outline, usage }: Request, reading: R
   return {
     agent: reading.description?.agent,
     storesUnasked: rules.storesUnasked,
-    breakpointField: exchange.api.breakpointField,
+    breakpointField: rules.marker?.field,
     hasPrompts: outline !== undefined,
     read: Boolean(usage?.cacheRead),
     cacheKeyField: Object.keys(exchange.api.settings).find((path) => exchange.api.settings[path] === 'cacheKey'),
     oneHour:
-      oneHour && rules.offersOneHourEntries ? { ...oneHour, estimated: reading.totals.estimated > 0 } : undefined,
+      oneHour && rules.longerLifetime?.ttl === '1h'
+        ? { ...oneHour, estimated: reading.totals.estimated > 0 }
+        : undefined,
   };
 }
 

@@ -36,7 +36,7 @@ export function draftDocument(draft: Draft): string {
     for (const { source, value, mark } of draft[segment]) {
       writer.section(segment === 'tools' ? `tool · ${toolNameOf(source)}` : headingOf(source, value), value, undefined);
       if (mark)
-        writer.text += `${RULE}▼ ${source.api.breakpointField ?? ''}${mark === '1h' ? ', "ttl": "1h"' : ''}\n\n`;
+        writer.text += `${RULE}▼ ${[...source.api.spelling.breakpointFields][0] ?? ''}${mark === '1h' ? ', "ttl": "1h"' : ''}\n\n`;
     }
   }
   return writer.text;

@@ -16,6 +16,8 @@ export interface PromptBlock {
   readonly itemPath: string;
   /** Its place in the body as logged, such as `messages[4].content[0]`. */
   readonly path: string;
+  /** It stands in a field that takes only plain text, such as `instructions`. */
+  readonly isInTextField?: boolean;
 }
 
 export interface PromptSettings {
@@ -70,12 +72,12 @@ export class Prompt {
 function blocksOfSections(sections: readonly Section[], segment: Segment, api: Api): PromptBlock[] {
   const blocks: PromptBlock[] = [];
   let item = 0;
-  for (const { field, items, firstIndex } of sections) {
+  for (const { field, items, firstIndex, isTextField } of sections) {
     items.forEach((value, index) => {
       const itemPath = firstIndex === undefined ? field : `${field}[${firstIndex + index}]`;
       const role = api.roleOf(value, segment);
       for (const { at, raw } of api.blocksOf(value, segment))
-        blocks.push({ api, raw, role, item, itemPath, path: itemPath + at });
+        blocks.push({ api, raw, role, item, itemPath, path: itemPath + at, isInTextField: isTextField });
       item++;
     });
   }

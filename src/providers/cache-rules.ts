@@ -1,12 +1,34 @@
-import type { CacheOptions, Setting } from '../apis/api';
+import type { Api, CacheOptions, Setting } from '../apis/api';
+import type { Ttl } from '../apis/terms';
 import { HOUR, MINUTE } from '../util/durations';
+import type { JsonObject } from '../util/json';
 
-/** How a provider caches for a model. See docs/providers.md. */
+/** How a breakpoint is spelled, and where one may stand. The system prompt, user text and tool results always take one. */
+export interface Marker {
+  readonly field: string;
+  readonly value: JsonObject;
+  /** `textField` is a field that takes only plain text, such as `instructions`. */
+  readonly standsOn: Readonly<Record<'tools' | 'replies' | 'toolCalls' | 'textField', boolean>>;
+}
+
+/** How a provider caches for a model, and what it accepts in an API. See docs/providers.md. */
 export interface CacheRules {
   /** It stores the whole prompt without being asked to by a breakpoint. */
   readonly storesUnasked: boolean;
   /** It stores an entry at each breakpoint that a request sets. */
   readonly honoursBreakpoints: boolean;
+  /** Undefined where it honours no breakpoints, or the API has none. */
+  readonly marker: Marker | undefined;
+  /** The setting that stops it from storing unasked. */
+  readonly onlyAtMarks: { readonly path: string; readonly value: string } | undefined;
+  /** The field by which a request names its part of the cache. */
+  readonly cacheKeyField: string | undefined;
+  /** The provider advises a cache key for each customer, so that none can probe what another has sent. */
+  readonly advisesOwnKeys: boolean;
+  /** The system prompt stands before the tools, and not after them. */
+  readonly systemComesFirst: boolean;
+  /** Otherwise a field of plain text, such as `instructions`, comes after the messages and is never cached. */
+  readonly cachesTextField: boolean;
   /** A read can end anywhere in a shared start. Otherwise it ends where an entry does. */
   readonly readsAnyPrefix: boolean;
   /** How many positions a breakpoint looks back for an entry, itself included. */
@@ -17,19 +39,22 @@ export interface CacheRules {
   readonly isPredictable: boolean;
   /** A shorter prefix is not cached. */
   readonly minimumTokens: number;
+  /** No more of a prompt than this is cached. */
+  readonly maximumTokens: number;
   /** Reads come in multiples of this. Where the prompt changed, a shortfall up to it is no break. */
   readonly step: number;
   /** Healthy reads fall short by up to this. Where nothing changed, such a shortfall is no break. */
   readonly slack: number;
-  /** An entry that is unused for this many milliseconds may be gone, unless its breakpoint asked for an hour. */
+  /** An entry that is unused for this many milliseconds may be gone, unless its breakpoint asked for longer. */
   readonly lifetime: number;
   /** The provider states that lifetime. Otherwise it is a cautious choice. */
   readonly promisesLifetime: boolean;
   /** Entries often outlast `lifetime` up to this long, so a miss is predicted only after a longer pause. */
   readonly longestLifetime: number;
-  readonly offersOneHourEntries: boolean;
-  /** Multiplies the rate for writes, for a lifetime that costs more. */
-  readonly writeRateFactor: number;
+  /** What a breakpoint can ask for instead, at a higher price for the write. */
+  readonly longerLifetime: { readonly ttl: Ttl; readonly lifetime: number } | undefined;
+  /** Where the price data has no rate for long writes: what usual and longer ones cost, in multiples of its one rate. */
+  readonly writeRateFactors: { readonly usual: number; readonly longer: number } | undefined;
   /** The server drops the thinking of earlier turns when a new one starts. */
   readonly dropsThinking: boolean;
   /** Whether a prompt has images, or citations, is part of the key of its messages. */
@@ -47,13 +72,14 @@ export interface CacheRequest extends Omit<CacheOptions, 'lastBreakpoint'> {
   /** In lower case. Empty if the log does not name it. */
   model: string;
   hasBreakpoints: boolean;
+  api?: Api;
 }
 
 export interface Provider {
   /** Its own hosts. A request to one of them follows its rules, whatever model it names. */
   readonly hosts?: RegExp;
   readonly models: RegExp;
-  rulesFor(request: CacheRequest): CacheRules;
+  rulesFor(request: CacheRequest, host: string | undefined): CacheRules;
 }
 
 const DEFAULT_SETTINGS = {
@@ -70,18 +96,25 @@ const DEFAULT_SETTINGS = {
 export const AUTOMATIC: CacheRules = {
   storesUnasked: true,
   honoursBreakpoints: false,
+  marker: undefined,
+  onlyAtMarks: undefined,
+  cacheKeyField: undefined,
+  advisesOwnKeys: false,
+  systemComesFirst: false,
+  cachesTextField: true,
   readsAnyPrefix: true,
   lookback: 64,
   reportsWrites: false,
   isPredictable: false,
   minimumTokens: 1024,
+  maximumTokens: Infinity,
   step: 128,
   slack: 1024,
   lifetime: HOUR,
   promisesLifetime: false,
   longestLifetime: Infinity,
-  offersOneHourEntries: false,
-  writeRateFactor: 1,
+  longerLifetime: undefined,
+  writeRateFactors: undefined,
   dropsThinking: false,
   mediaKeysMessages: false,
   keyedSettings: [],
@@ -104,3 +137,17 @@ export const AT_BREAKPOINTS: CacheRules = {
   promisesLifetime: true,
   longestLifetime: 0,
 };
+
+/** The value of the host's marker, for a breakpoint with this lifetime. One that the host lacks is not asked for. */
+export function markerFor({ marker, longerLifetime }: CacheRules, ttl: Ttl): JsonObject {
+  return { ...marker?.value, ...(ttl === longerLifetime?.ttl && { ttl }) };
+}
+
+/** In milliseconds. `ttl` is undefined where the log hides it. */
+export function lifetimeOfTtl({ lifetime, longerLifetime }: CacheRules, ttl: Ttl | undefined): number {
+  return longerLifetime && ttl === longerLifetime.ttl ? longerLifetime.lifetime : lifetime;
+}
+
+export function cacheKeyFieldIn(api: Api | undefined): string | undefined {
+  return Object.entries(api?.settings ?? {}).find(([, setting]) => setting === 'cacheKey')?.[0];
+}

@@ -1,4 +1,8 @@
+import { HOUR } from '../util/durations';
 import { AT_BREAKPOINTS, type Provider } from './cache-rules';
+import { claudeMarkerIn } from './markers';
+
+const BEDROCK_ID = /anthropic\.claude/;
 
 /** Family and version, from ids such as claude-3-5-haiku, claude-opus-4-20250514 and claude-sonnet-4.5. */
 export function claudeVersion(model: string): { family: string; version: number } {
@@ -9,10 +13,10 @@ export function claudeVersion(model: string): { family: string; version: number 
   return { family, version: Number(`${major}.${minor}`) };
 }
 
-function minimumTokensOf(family: string, version: number): number {
+function minimumTokensOf(family: string, version: number, isOnBedrock: boolean): number {
   if (family === 'haiku' && version < 5) return version < 4.5 ? 2048 : 4096;
   if (family === 'opus' && (version === 4.5 || version === 4.6)) return 4096;
-  if (family === 'opus' && version === 4.7) return 2048;
+  if (family === 'opus' && version === 4.7) return isOnBedrock ? 4096 : 2048;
   return version > 5 || (version === 5 && family !== 'sonnet') ? 512 : 1024;
 }
 
@@ -20,12 +24,14 @@ function minimumTokensOf(family: string, version: number): number {
 export const claude: Provider = {
   hosts: /^api\.anthropic\.com$/,
   models: /claude|anthropic|\b(?:opus|sonnet|haiku)\b|arn:aws/,
-  rulesFor({ model }) {
+  rulesFor({ model, api }) {
     const { family, version } = claudeVersion(model);
+    const isOnBedrock = BEDROCK_ID.test(model);
     return {
       ...AT_BREAKPOINTS,
-      minimumTokens: minimumTokensOf(family, version),
-      offersOneHourEntries: true,
+      marker: claudeMarkerIn(api),
+      minimumTokens: minimumTokensOf(family, version, isOnBedrock),
+      longerLifetime: isOnBedrock && version < 4.5 ? undefined : { ttl: '1h', lifetime: HOUR },
       dropsThinking: version <= (family === 'opus' ? 4.1 : 4.5),
       mediaKeysMessages: true,
       keyedSettings: ['thinking', 'toolChoice', 'effort', 'format', 'speed'],

@@ -1,7 +1,15 @@
 import { HOUR, MINUTE } from '../util/durations';
-import { AT_BREAKPOINTS, AUTOMATIC, type CacheRequest, type CacheRules, type Provider } from './cache-rules';
+import {
+  AT_BREAKPOINTS,
+  AUTOMATIC,
+  cacheKeyFieldIn,
+  type CacheRequest,
+  type CacheRules,
+  type Provider,
+} from './cache-rules';
 import { claude } from './claude';
 import { gemini } from './gemini';
+import { textMarkerIn } from './markers';
 import { openAi } from './openai';
 
 /** A model on the user's own machine: a file of weights or its path, or a name with a tag as Ollama writes it. */
@@ -24,8 +32,8 @@ const deepSeek: Provider = {
 const qwen: Provider = {
   models: /qwen|qwq/,
   // Only Alibaba's own models take breakpoints. Other hosts of the open models ignore them.
-  rulesFor: ({ model, hasBreakpoints }) =>
-    hasBreakpoints && /max|plus|flash|turbo/.test(model) ? AT_BREAKPOINTS : AUTOMATIC,
+  rulesFor: ({ model, api, hasBreakpoints }) =>
+    hasBreakpoints && /max|plus|flash|turbo/.test(model) ? { ...AT_BREAKPOINTS, marker: textMarkerIn(api) } : AUTOMATIC,
 };
 
 const kimi: Provider = {
@@ -53,12 +61,18 @@ const miniMax: Provider = {
 const xAi: Provider = {
   hosts: /(?:^|\.)x\.ai$/,
   models: /grok/,
-  rulesFor: () => ({ ...AUTOMATIC, minimumTokens: 64 }),
+  rulesFor: ({ api }) => ({ ...AUTOMATIC, minimumTokens: 64, cacheKeyField: cacheKeyFieldIn(api) }),
 };
 const mistral: Provider = { hosts: /(?:^|\.)mistral\.ai$/, models: /[a-z]stral|mixtral/, rulesFor: () => AUTOMATIC };
 const nova: Provider = {
   models: /amazon[./]nova/,
-  rulesFor: () => ({ ...AT_BREAKPOINTS, minimumTokens: 1000, keyedSettings: ['toolChoice'] }),
+  rulesFor: ({ api }) => ({
+    ...AT_BREAKPOINTS,
+    marker: textMarkerIn(api),
+    minimumTokens: 1000,
+    maximumTokens: 20_000,
+    keyedSettings: ['toolChoice'],
+  }),
 };
 
 /**
@@ -87,7 +101,10 @@ export function cacheRulesFor(host: string | undefined, request: CacheRequest): 
     PROVIDERS.find(({ hosts }) => hosts?.test(host ?? '')) ??
     PROVIDERS.find(({ models }) => models.test(request.model));
   // A body for Bedrock or Vertex names no model, and its breakpoints are all there is to go by.
-  const rules = (provider ?? (request.model === '' && request.hasBreakpoints ? claude : undefined))?.rulesFor(request);
+  const rules = (provider ?? (request.model === '' && request.hasBreakpoints ? claude : undefined))?.rulesFor(
+    request,
+    host,
+  );
   return rules && request.hidesBreakpoints ? withHiddenBreakpoints(rules) : (rules ?? UNKNOWN);
 }
 

@@ -1,8 +1,16 @@
+import { chatCompletionsApi } from '../apis/chat-completions';
+import { responsesApi } from '../apis/responses';
 import { DAY, HOUR, MINUTE } from '../util/durations';
-import { AUTOMATIC, type CacheRules, type Provider } from './cache-rules';
+import { AUTOMATIC, cacheKeyFieldIn, type CacheRules, type Provider } from './cache-rules';
+import { OPENAI_MARKER, openAiMarkerIn } from './markers';
 
 /** From this version on, entries end at messages and breakpoints, and writes are billed. */
 const FIRST_VERSION_BILLING_WRITES = 5.6;
+const FIRST_VERSION_WITH_INSTRUCTIONS_LAST = 6.2;
+
+const TWELVE_HOURS = { ttl: '12h', lifetime: 12 * HOUR } as const;
+const LONG_WRITE_FACTOR = 2;
+const EXPLICIT_MODE = { path: 'prompt_cache_options.mode', value: 'explicit' };
 
 export function gptVersion(model: string): number {
   return Number(/gpt-(\d(\.\d)?)/.exec(model)?.[1]);
@@ -11,15 +19,23 @@ export function gptVersion(model: string): number {
 export const openAi: Provider = {
   hosts: /^(?:api\.openai\.com|chatgpt\.com)$/,
   models: /gpt-(?!oss)|chatgpt|codex|(?:^|\/)o\d/,
-  rulesFor({ model, lifetime: asked, onlyAtBreakpoints, keepsThinking }) {
+  rulesFor({ model, api, lifetime: asked, onlyAtBreakpoints, keepsThinking }) {
     const version = gptVersion(model);
     const billsWrites = version >= FIRST_VERSION_BILLING_WRITES;
     // A request for a day's retention sets only an upper limit. Such an entry typically lasts half an hour.
     const usual = version >= 5 || asked === DAY ? 30 * MINUTE : 5 * MINUTE;
     const lifetime = asked === undefined || asked === DAY ? usual : asked;
+    const marker = billsWrites ? openAiMarkerIn(api) : undefined;
+    const isOwnApi = api === chatCompletionsApi || api === responsesApi;
     const rules: CacheRules = {
       ...AUTOMATIC,
       honoursBreakpoints: billsWrites,
+      marker,
+      onlyAtMarks: billsWrites && isOwnApi ? EXPLICIT_MODE : undefined,
+      cacheKeyField: cacheKeyFieldIn(api),
+      advisesOwnKeys: billsWrites,
+      systemComesFirst: !billsWrites && api === chatCompletionsApi,
+      cachesTextField: !(version >= FIRST_VERSION_WITH_INSTRUCTIONS_LAST),
       readsAnyPrefix: !billsWrites,
       reportsWrites: billsWrites,
       isPredictable: true,
@@ -27,7 +43,10 @@ export const openAi: Provider = {
       lifetime,
       promisesLifetime: true,
       longestLifetime: HOUR,
-      writeRateFactor: billsWrites && lifetime > HOUR ? 2 : 1,
+      longerLifetime: marker === OPENAI_MARKER && lifetime < TWELVE_HOURS.lifetime ? TWELVE_HOURS : undefined,
+      writeRateFactors: billsWrites
+        ? { usual: lifetime > HOUR ? LONG_WRITE_FACTOR : 1, longer: LONG_WRITE_FACTOR }
+        : undefined,
       dropsThinking: !(keepsThinking ?? billsWrites),
       keyedSettings: ['format', 'verbosity', 'effort', 'parallelCalls', 'serviceTier', 'cacheKey'],
       suspectSettings: [],

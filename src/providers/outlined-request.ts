@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Api, CacheOptions } from '../apis/api';
 import type { Outcome } from '../apis/outcome';
 import { itemsOf } from '../apis/sections';
-import { SEGMENTS } from '../apis/terms';
+import { SEGMENTS, USUAL_TTL } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
 import { FileFault } from '../log/faults';
 import { holdsPlaceholder } from '../log/placeholders';
@@ -132,18 +132,18 @@ export class RequestOutliner {
   }
 
   private rulesFor(
-    { host, model = '' }: Exchange,
+    { api, host, model = '' }: Exchange,
     { responseModel, usage }: Outcome,
     options: CacheOptions,
     hasBreakpoints: boolean,
   ): CacheRules {
     const { lifetime, onlyAtBreakpoints, namesCache, keepsThinking, hidesBreakpoints } = options;
     const isFallback = usage?.terms?.isFallback;
-    const key = `${host} ${isFallback} ${hasBreakpoints} ${lifetime} ${onlyAtBreakpoints} ${namesCache} ${keepsThinking} ${hidesBreakpoints} ${model} ${responseModel}`;
+    const key = `${api.storedName} ${host} ${isFallback} ${hasBreakpoints} ${lifetime} ${onlyAtBreakpoints} ${namesCache} ${keepsThinking} ${hidesBreakpoints} ${model} ${responseModel}`;
     return remembered(this.rules, key, () =>
       cacheRulesBehindAlias(
         host,
-        { ...options, model: model.toLowerCase(), hasBreakpoints },
+        { ...options, api, model: model.toLowerCase(), hasBreakpoints },
         responseModel?.toLowerCase(),
         isFallback,
       ),
@@ -157,5 +157,5 @@ function entryEndsOf(
 ): readonly Breakpoint[] {
   const end = tools.length + system.length + messages.length;
   const honoured = rules.honoursBreakpoints ? breakpoints : [];
-  return rules.storesUnasked && honoured.at(-1)?.end !== end ? [...honoured, { end, ttl: '5m' }] : honoured;
+  return rules.storesUnasked && honoured.at(-1)?.end !== end ? [...honoured, { end, ttl: USUAL_TTL }] : honoured;
 }

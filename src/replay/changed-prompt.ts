@@ -213,7 +213,7 @@ export class ChangedPrompt implements Prefixes {
 
   private ttlFor(logged: Ttl | undefined, isShared: boolean): Ttl | undefined {
     const { lifetime } = this.changes;
-    if (!lifetime || !this.sent.request.rules.offersOneHourEntries) return logged;
+    if (!lifetime || this.sent.request.rules.longerLifetime?.ttl !== '1h') return logged;
     if (lifetime === 'hour-for-shared') return isShared ? '1h' : '5m';
     return lifetime === 'hour' ? '1h' : '5m';
   }

@@ -17,7 +17,7 @@ export function optionsFor({ requests, answerDelay }: Bill): Options {
   const takesMarks = requests.some(
     ({ prompt, request }) => prompt && request.rules.honoursBreakpoints && !request.exchange.normalised,
   );
-  const offersHour = takesMarks && requests.some(({ request }) => request.rules.offersOneHourEntries);
+  const offersHour = takesMarks && requests.some(({ request }) => request.rules.longerLifetime?.ttl === '1h');
   const span = (requests.at(-1)?.request.exchange.time ?? 0) - (requests[0]?.request.exchange.time ?? 0);
   const starts = requests.flatMap(({ previous, request }) => (previous ? [] : (request.exchange.time ?? [])));
   const hasOtherEnd =

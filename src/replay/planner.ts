@@ -173,7 +173,7 @@ function unreadIn(bill: Bill): Gain[] {
 
 function savingByTheHour(applications: readonly ApplicationPlan[]): number | undefined {
   const hasExpired = ({ request }: Sent): boolean =>
-    request.break?.cause === 'expired' && request.rules.offersOneHourEntries;
+    request.break?.cause === 'expired' && request.rules.longerLifetime?.ttl === '1h';
   if (!applications.some(({ bill }) => bill.requests.some(hasExpired))) return undefined;
   return applications
     .flatMap(({ bill }) => bill.effectsOf({ lifetime: 'hour' }))

@@ -143,3 +143,17 @@ test('OpenAI’s writes cost twice as much for an entry that lasts over an hour'
   };
   expect(['1h', '12h'].map(costFor)).toEqual([expect.closeTo(0.25), expect.closeTo(0.5)]);
 });
+
+test.each([[undefined], [{ ttl_30m_tokens: 0, ttl_12h_tokens: 1e5 }]])(
+  'twelve hours cost the same when a marker asks for them (split in usage: %j)',
+  (cache_write_tokens_details) => {
+    const prompt_tokens_details = { cached_tokens: 0, cache_write_tokens: 1e5, cache_write_tokens_details };
+    const content = [{ type: 'text', text: 'Hello', prompt_cache_breakpoint: { mode: 'explicit', ttl: '12h' } }];
+    const edit = (record) => {
+      record.request.messages = [{ role: 'user', content }];
+      record.response = { usage: { prompt_tokens: 1e5, prompt_tokens_details } };
+    };
+    const { log } = new Agent('Chat', { model: 'gpt-6.2-sol' }).ask().send(0, { edit });
+    expect(reportOn(log).totals.cost).toBeCloseTo(0.5);
+  },
+);

@@ -148,7 +148,8 @@ export class CacheAccess {
   }
 
   private oneHourEnd(): number {
-    return this.outline.entryEnds.findLast((breakpoint) => breakpoint.ttl === '1h')?.end ?? 0;
+    const longer = this.request.rules.longerLifetime;
+    return (longer && this.outline.entryEnds.findLast(({ ttl }) => ttl === longer.ttl)?.end) ?? 0;
   }
 
   /** The blocks read from a cache that can read any start shared with the predecessor, even where no entry ends. */

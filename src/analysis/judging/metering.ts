@@ -1,4 +1,5 @@
 import { type Counts, firstPassOf, type PartialUsage, promptTokensOf, type Usage } from '../../apis/outcome';
+import type { CacheRules } from '../../providers/cache-rules';
 import type { PricedPass } from '../../providers/cost';
 import type { PriceList, Rates } from '../../providers/rates';
 import type { LinkedRequest, Metering } from '../model';
@@ -34,12 +35,14 @@ export function meter(
     measured,
     usage,
     blocksRead: measured ? access?.blocksReadBy(firstPassOf(measured).cacheRead) : access?.predictedRead,
-    rates:
-      listRates && rules.writeRateFactor !== 1
-        ? { ...listRates, cacheWrite5m: listRates.cacheWrite5m * rules.writeRateFactor }
-        : listRates,
+    rates: listRates && withWriteRates(listRates, rules),
     extraPasses: usage?.extraPasses?.map((pass) => ({ pass, rates: ratesOf(pass, pass.model) })) ?? NO_PASSES,
   };
+}
+
+function withWriteRates(rates: Rates, { writeRateFactors: factors }: CacheRules): Rates {
+  const write = rates.cacheWrite5m;
+  return factors ? { ...rates, cacheWrite5m: write * factors.usual, cacheWrite1h: write * factors.longer } : rates;
 }
 
 /** The logged usage, put right where the host's count of input includes the read. */

@@ -1,6 +1,5 @@
 import { promptTokensOf, type Usage } from '../../apis/outcome';
-import { HOUR } from '../../util/durations';
-import type { CacheRules } from '../../providers/cache-rules';
+import { type CacheRules, lifetimeOfTtl } from '../../providers/cache-rules';
 import type { ModelUsage } from '../whole-log-facts';
 import type { CachedPrefix, LinkedRequest, Metering, Request } from '../model';
 import { cachedLength } from '../prefix';
@@ -22,14 +21,14 @@ export function storeEntries(
 
   // The log may lack the breakpoints. Then the kind of write tells the lifetime, and a request that only reads
   // keeps it.
-  const hasOneHourWrite = usage?.cacheWrite
+  const longer = rules.longerLifetime;
+  const hasLongerWrite = usage?.cacheWrite
     ? usage.cacheWrite1h === usage.cacheWrite
-    : previous?.cached?.lifetime === HOUR;
-  const lastsAnHour = rules.honoursBreakpoints && (hasOneHourWrite || outline?.entryEnds.at(-1)?.ttl === '1h');
+    : previous?.cached?.lifetime === longer?.lifetime;
   const cached = {
     tokens,
     measured: usage?.source !== 'estimated' && byUsage !== undefined,
-    lifetime: lastsAnHour ? HOUR : rules.lifetime,
+    lifetime: lifetimeOfTtl(rules, hasLongerWrite ? longer?.ttl : outline?.entryEnds.at(-1)?.ttl),
   };
   const entry = access?.store(blocksRead, cached);
   return { tokens, measured: cached.measured, key: entry?.key, lifetime: entry?.lifetime ?? cached.lifetime };

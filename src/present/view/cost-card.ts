@@ -102,7 +102,7 @@ function extraPassLine({ pass, rates }: PricedPass): CostCard['lines'][number] {
 
 /** One line for each rate, since a turn can span models and price tiers. */
 function linesFor(charge: Charge, requests: readonly Request[], lacksRequests: boolean): CostCard['lines'] {
-  const hasTwoLifetimes = requests.some(({ rules }) => rules.offersOneHourEntries);
+  const hasTwoLifetimes = requests.some(({ rules }) => rules.longerLifetime);
   if (charge === 'cacheWrite1h' && !hasTwoLifetimes) return [];
   const byRate = groupBy(requests, ({ rates }) => rates?.[charge] ?? null);
   const lines = [...byRate].map(([price, members]) => {
