@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { printable } from '../present/visible-text';
 import * as counted from '../present/words/counts';
+import { DIRECT } from '../recorder/providers';
 import type { Recorder, RequestCounts } from '../recorder/types';
 import { withoutSecrets } from '../secrets/secrets';
 import type { Result } from './command';
@@ -13,20 +14,23 @@ export function shownPath(path: string): string {
 }
 
 /** The clients that take their address from a file of their own. */
-function fileSettings(anthropic: string, openai: string): string[] {
+function fileSettings({ address, routes }: Recorder): string[] {
+  const [anthropic, openai] = [routes.anthropic.address, routes.openai.address];
+  const direct = `${address}/${DIRECT}/anthropic`;
   return [
     '  OpenClaw, in ~/.openclaw/openclaw.json:',
-    `    {"models": {"providers": {"anthropic": {"baseUrl": "${anthropic}", "models": []}}}}`,
+    `    {"models": {"providers": {"anthropic": {"baseUrl": "${direct}", "models": []}}}}`,
     '  Codex, at the top of ~/.codex/config.toml:',
     `    openai_base_url = "${openai}"`,
     '  opencode, in opencode.json:',
     `    {"provider": {"anthropic": {"options": {"baseURL": "${anthropic}/v1"}}}}`,
     '  pi, in ~/.pi/agent/models.json:',
-    `    {"providers": {"anthropic": {"baseUrl": "${anthropic}"}}}`,
+    `    {"providers": {"anthropic": {"baseUrl": "${direct}"}}}`,
   ];
 }
 
-export function clientSettings({ address, routes, environment, logPath }: Recorder): string {
+export function clientSettings(recorder: Recorder): string {
+  const { address, routes, environment, logPath } = recorder;
   return [
     `Recording at ${address}`,
     `Log: ${shownPath(logPath)}`,
@@ -35,16 +39,18 @@ export function clientSettings({ address, routes, environment, logPath }: Record
     ...Object.entries(environment).map(([variable, value]) => `  ${variable}=${withoutSecrets(value)}`),
     '',
     'For clients with settings of their own:',
-    ...fileSettings(routes.anthropic.address, routes.openai.address),
+    ...fileSettings(recorder),
     '',
     'Requests, with their keys, go on to:',
-    ...Object.entries(routes).map(([provider, { upstream }]) => `  ${`/${provider}`.padEnd(10)}  ${upstream}`),
+    ...Object.entries(routes).map(([provider, { upstream }]) => `  ${`/${provider}`.padEnd(16)}  ${upstream}`),
+    'Those of OpenClaw, Codex and pi follow no variable: they go to --upstream, else to the provider.',
     '',
     'Press Ctrl+C to stop. Then take the address out of the client again.',
   ].join('\n');
 }
 
-export function nothingRecorded({ address, routes }: Recorder, { received }: RequestCounts): Message {
+export function nothingRecorded(recorder: Recorder, { received }: RequestCounts): Message {
+  const { address, routes } = recorder;
   const variables = Object.values(routes).map(({ variable }) => variable);
   const { port } = new URL(address);
   const message = [
@@ -54,5 +60,5 @@ export function nothingRecorded({ address, routes }: Recorder, { received }: Req
     `The client has to take its address from one of ${variables.join(', ')}.`,
     `If it has an address in its code or settings, record with --port ${port}, and change that address:`,
   ].join('\n');
-  return { message, verbatim: fileSettings(routes.anthropic.address, routes.openai.address).join('\n') };
+  return { message, verbatim: fileSettings(recorder).join('\n') };
 }

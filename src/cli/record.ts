@@ -14,7 +14,7 @@ and records until stopped.
   --upstream PROVIDER=URL   Send the calls for anthropic, openai, gemini or
                             azure here. May be repeated. Default: where its
                             variable pointed, else the provider, which gets
-                            only its own keys
+                            only its own keys and models
   --upstream URL            Send all other traffic here
   --port N                  Listen on this port. Default: any free one
   -h, --help                Print this help

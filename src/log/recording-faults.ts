@@ -16,6 +16,7 @@ export interface NotRedirected {
   obstacle:
     | { kind: 'file'; path: string; variable: string; provider: string; address: string }
     | { kind: 'azure' }
+    | { kind: 'alias' }
     | { kind: 'claude-proxy'; path: string };
 }
 
@@ -23,8 +24,9 @@ export interface NotRedirected {
 export interface Withheld {
   kind: 'withheld';
   provider: string;
-  variable: string;
-  hasKey: boolean;
+  /** Undefined if the client reads none. */
+  variable: string | undefined;
+  why: 'no-key' | 'key' | 'model';
 }
 
 /** What went wrong while recording. None of it stops the recorder. */

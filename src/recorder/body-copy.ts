@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { Decompress as ZstdStream } from 'fzstd';
 import { MAX_LINE_BYTES } from '../log/faults';
@@ -52,15 +53,26 @@ export class BodyCopy {
   private chunks: Buffer[] = [];
   private size = 0;
 
+  static of(stream: Readable): BodyCopy {
+    const copy = new BodyCopy();
+    stream.on('data', (chunk: Buffer) => copy.add(chunk));
+    return copy;
+  }
+
   add(chunk: Buffer): void {
     this.size += chunk.length;
     if (this.size > MAX_LINE_BYTES) this.chunks = [];
     else this.chunks.push(chunk);
   }
 
+  /** As they were sent. Empty for a body that is too large. */
+  bytes(): Buffer {
+    return Buffer.concat(this.chunks);
+  }
+
   text(contentEncoding = ''): BodyText {
     if (this.size > MAX_LINE_BYTES) return { kind: 'unreadable', why: 'too-large' };
-    let bytes: Buffer = Buffer.concat(this.chunks);
+    let bytes = this.bytes();
     for (const encoding of (contentEncoding.toLowerCase().match(/[^\s,]+/g) ?? []).toReversed()) {
       const decompress = DECOMPRESSORS.get(encoding);
       if (!decompress) return { kind: 'unreadable', why: 'cannot-decompress' };

@@ -1,9 +1,10 @@
 import type { IncomingMessage } from 'node:http';
+import type { Withheld } from '../log/recording-faults';
 import { keysOf } from './credentials';
 import { isChatGptToken, issuerOf } from './issuers';
-import { isProvider, OPENAI_ALIAS, type ProviderFacts, PROVIDERS } from './providers';
+import { ALIAS_ROUTE, DIRECT, isProvider, type ProviderFacts, PROVIDERS } from './providers';
 import type { Provider } from './types';
-import { FOR_ALL, providersIn, type Upstream, type Upstreams } from './upstreams';
+import { type AllUpstreams, FOR_ALL, providersIn, type Upstream, type Upstreams } from './upstreams';
 
 /** Where one request goes, and the keys that it carries. */
 export interface Destination {
@@ -14,17 +15,22 @@ export interface Destination {
   keys: readonly string[];
 }
 
-export type Routing =
-  | { kind: 'pass'; destination: Destination }
-  /** No upstream may have this call. `provider` is the one for which the user would have to name it. */
-  | { kind: 'withhold'; provider: Provider; hasKey: boolean }
-  | { kind: 'unknown-provider' };
+export type Refusal = (Withheld & { provider: Provider }) | { kind: 'unknown-provider' };
+
+export interface Passage {
+  kind: 'pass';
+  destination: Destination;
+  /** The answer to a call for another company's model. Undefined if the user named the upstream, which takes any. */
+  ifForeignModel: Extract<Refusal, Withheld> | undefined;
+}
 
 type RequestHead = Pick<IncomingMessage, 'url' | 'headersDistinct'>;
 type Headers = RequestHead['headersDistinct'];
 
 interface Asked {
   provider: Provider;
+  /** How the client came by the recorder's address. */
+  through: 'variable' | 'alias' | 'own-setting';
   /** Without the provider's name. */
   path: string;
   query: string;
@@ -34,20 +40,27 @@ const LEADING_VERSION = /^\/v1(alpha|beta)?(?=\/|$)/;
 const TRAILING_VERSION = /\/v1(alpha|beta)?$/;
 
 /**
- * A key goes only to its issuer, or to a host that the user named for it. The recorder's variables replace whatever
- * address a client had, so a call that reaches a default upstream may have been meant for anyone. It is passed on only if
- * it has a key, and all its keys are that provider's.
+ * Recorded or not, a call reaches the same company. The recorder's variables replace whatever address a client had, so a
+ * call that reaches a default upstream may have been meant for anyone. It is passed on only if it has a key, and all its
+ * keys and its model are that provider's.
  */
-export function routingOf({ url = '/', headersDistinct: headers }: RequestHead, upstreams: Upstreams): Routing {
-  const asked = askedIn(url, headers, upstreams);
+export function routingOf({ url = '/', headersDistinct: headers }: RequestHead, all: AllUpstreams): Passage | Refusal {
+  const asked = askedIn(url, headers, all);
   if (!asked) return { kind: 'unknown-provider' };
+  const keys = keysOf(headers, asked.query);
+  const isForChatGpt = asked.provider === 'openai' && headers['chatgpt-account-id'] && keys.some(isChatGptToken);
+  // Codex takes its address from its own settings alone, whichever of ours is put there.
+  const isCodex = isForChatGpt || headers.originator?.some((name) => /^codex/i.test(name));
+  const through = isCodex ? 'own-setting' : asked.through;
+  const upstreams = through === 'own-setting' ? all.direct : all;
   const { provider, path, query } = isMisledAzureCall(asked, upstreams) ? atAzure(asked) : asked;
-  const keys = keysOf(headers, query);
-  const isForChatGpt = provider === 'openai' && headers['chatgpt-account-id'] && keys.some(isChatGptToken);
-  const upstream = (isForChatGpt && upstreams.chatgpt) || upstreams[provider];
+  const upstream = isForChatGpt ? upstreams.chatgpt : upstreams[through === 'alias' ? 'alias' : provider];
+
+  const variable = through === 'variable' ? PROVIDERS[provider].variable : undefined;
+  const withheld = (why: Withheld['why']) => ({ kind: 'withheld', provider, variable, why }) as const;
+  const isNamed = upstream?.setting !== undefined;
   const isIssuer = keys.length > 0 && keys.every((key) => issuerOf(key) === provider);
-  if (!upstream || (upstream.setting === undefined && !isIssuer))
-    return { kind: 'withhold', provider, hasKey: keys.length > 0 };
+  if (!upstream || !(isNamed || isIssuer)) return withheld(keys.length > 0 ? 'key' : 'no-key');
 
   const fullQuery = [upstream.url.search.slice(1), query].filter(Boolean).join('&');
   const destination = {
@@ -56,7 +69,7 @@ export function routingOf({ url = '/', headersDistinct: headers }: RequestHead, 
     query: fullQuery,
     keys: keysOf(headers, fullQuery),
   };
-  return { kind: 'pass', destination };
+  return { kind: 'pass', destination, ifForeignModel: isNamed ? undefined : withheld('model') };
 }
 
 /** Only the path and query of `requestUrl` count, so no request can choose a host. */
@@ -64,10 +77,15 @@ function askedIn(requestUrl: string, headers: Headers, upstreams: Upstreams): As
   const [, rawPath = '', query = ''] = /^(?:https?:\/\/[^/?]*)?\/*([^?]*)\??(.*)$/is.exec(requestUrl) ?? [];
   // Resolving `..` here keeps a request under the upstream's own path.
   const { pathname } = new URL(`http://recorder/${rawPath}`);
-  const [, first = ''] = pathname.split('/');
-  if (isProvider(first)) return { provider: first, path: pathname.slice(first.length + 1), query };
-  const provider = providerOf(pathname, headers, upstreams);
-  return provider && { provider, path: pathname, query };
+  const isDirect = pathname.startsWith(`/${DIRECT}/`);
+  const through = isDirect ? 'own-setting' : 'variable';
+  const route = isDirect ? pathname.slice(DIRECT.length + 1) : pathname;
+  const [, first = ''] = route.split('/');
+  const path = route.slice(first.length + 1);
+  if (first === ALIAS_ROUTE) return { provider: 'openai', through: 'alias', path, query };
+  if (isProvider(first)) return { provider: first, through, path, query };
+  const provider = providerOf(route, headers, upstreams);
+  return provider && { provider, through, path: route, query };
 }
 
 /**
@@ -87,16 +105,17 @@ function providerOf(path: string, headers: Headers, upstreams: Upstreams): Provi
  * Node's `AzureOpenAI` prefers `OPENAI_BASE_URL` to its own endpoint. If only the recorder set that variable, the call
  * was meant for Azure. Azure's calls have an `api-version`.
  */
-function isMisledAzureCall({ provider, path, query }: Asked, { openai, azure, openaiOrigin }: Upstreams): boolean {
-  if (provider !== 'openai' || !new URLSearchParams(query).has('api-version')) return false;
+function isMisledAzureCall(asked: Asked, { openai, azure, openaiOrigin }: Upstreams): boolean {
+  const { provider, through, path, query } = asked;
+  if (provider !== 'openai' || through === 'alias' || !new URLSearchParams(query).has('api-version')) return false;
   if (openai.url.origin === openaiOrigin) return true;
-  // A client that adds `/openai` itself was given the address as its endpoint, as older ones are in `OPENAI_API_BASE`.
+  // A client that adds `/openai` itself was given the address as its endpoint.
   if (openai.setting === PROVIDERS.openai.variable || path.includes('/openai/')) return false;
-  return azure !== undefined || openai.setting === OPENAI_ALIAS;
+  return azure !== undefined;
 }
 
-function atAzure({ path, query }: Asked): Asked {
-  return { provider: 'azure', path: path.replace(/^(\/v1)?(\/openai)?/, '/openai'), query };
+function atAzure(asked: Asked): Asked {
+  return { ...asked, provider: 'azure', path: asked.path.replace(/^(\/v1)?(\/openai)?/, '/openai') };
 }
 
 /**

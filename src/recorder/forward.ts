@@ -20,6 +20,8 @@ export interface Watcher {
 interface Forwarding {
   destination: Destination;
   dispatcher: Dispatcher;
+  /** The request's body, if it has been read already. */
+  held: Buffer | undefined;
   watcher: Watcher | undefined;
   onUnreachable(reason: string): void;
 }
@@ -28,7 +30,7 @@ interface Forwarding {
 export function forward(request: IncomingMessage, response: ServerResponse, forwarding: Forwarding): Promise<void> {
   const { destination, dispatcher, watcher } = forwarding;
   const head: ResponseHead = { status: null, contentEncoding: '' };
-  const body = bodyOf(request);
+  const body = forwarding.held ?? bodyOf(request);
   let hasEnded = false;
   let abortUpstream: (() => void) | undefined;
 

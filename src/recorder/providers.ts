@@ -32,8 +32,14 @@ export function isProvider(name: string): name is Provider {
   return Object.hasOwn(PROVIDERS, name);
 }
 
-/** An older name for `OPENAI_BASE_URL`. LiteLLM reads it second, and LangChain first. */
+/** An older name for `OPENAI_BASE_URL`. LangChain reads it first, LiteLLM second, and OpenAI's own SDKs never. */
 export const OPENAI_ALIAS = 'OPENAI_API_BASE';
+
+/** The alias has an address of its own, so that its host gets only the calls of clients that read it. */
+export const ALIAS_ROUTE = 'openai-api-base';
+
+/** Goes before the provider's name in the address for a client that reads no variable. */
+export const DIRECT = 'direct';
 
 export const DEFAULT_ADDRESSES: DefaultAddresses = {
   anthropic: 'https://api.anthropic.com',

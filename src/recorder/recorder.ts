@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { RecorderWarning, Withheld } from '../log/recording-faults';
-import { withheldText } from '../present/words/recording';
+import { finished } from 'node:stream/promises';
+import type { RecorderWarning } from '../log/recording-faults';
+import { recorderFaultText, withheldText } from '../present/words/recording';
+import { BodyCopy } from './body-copy';
 import { Connections, MAX_HEADER_BYTES } from './connections';
-import { type Routing, routingOf } from './destination';
+import { type Destination, type Passage, type Refusal, routingOf } from './destination';
 import { forward, refuse } from './forward';
 import { LogFile } from './log-file';
-import { PROVIDERS } from './providers';
+import { mayNameModel, suitsProvider } from './models';
 import { planProxies } from './proxy-plan';
 import { Recording } from './recording';
 import { redirectsTo } from './redirects';
@@ -15,7 +17,7 @@ import { claudeSettings, dotenvFiles } from './settings-files';
 import { StartError } from './start-error';
 import { readSystemProxy } from './system-proxy';
 import type { Recorder, RecorderOptions, StartResult, RequestCounts } from './types';
-import { chooseUpstreams, providersIn, type Upstreams } from './upstreams';
+import { type AllUpstreams, chooseUpstreams, providersIn, type Upstream } from './upstreams';
 
 const HOST = '127.0.0.1';
 
@@ -27,13 +29,14 @@ export async function start(options: RecorderOptions): Promise<StartResult> {
     const upstreams = chooseUpstreams(options);
     const [dotenv, claude] = [dotenvFiles(folder, environment), claudeSettings(folder, environment)];
     const plan = await planProxies(HOST, { ...options, dotenv, claude, readSystem: readSystemProxy });
-    const urls = [
-      ...providersIn(upstreams).map(([, { url }]) => url),
-      ...(upstreams.chatgpt ? [upstreams.chatgpt.url] : []),
+    const routed = [
+      ...providersIn(upstreams).map(([, upstream]) => upstream),
+      ...(upstreams.alias ? [upstreams.alias] : []),
     ];
+    const urls = routed.map(({ url }) => url);
     const connections = new Connections(urls, plan);
     const port = await listen(server, options.port ?? 0);
-    refuseLoop(upstreams, port);
+    refuseLoop(routed, port);
     const file = createLog(options);
 
     const address = `http://${HOST}:${port}`;
@@ -62,8 +65,8 @@ async function listen(server: Server, port: number): Promise<number> {
  * Refuses an upstream that is the recorder itself. That happens if the user exports the client's variables in the shell
  * that starts the recorder.
  */
-function refuseLoop(upstreams: Upstreams, port: number): void {
-  for (const [, { url, setting }] of providersIn(upstreams)) {
+function refuseLoop(upstreams: readonly Upstream[], port: number): void {
+  for (const { url, setting } of upstreams) {
     const isLocal = [HOST, 'localhost', '0.0.0.0'].includes(url.hostname);
     if (setting && isLocal && Number(url.port) === port) throw new StartError({ kind: 'points-at-recorder', setting });
   }
@@ -79,7 +82,7 @@ function createLog({ folder, out }: RecorderOptions): LogFile {
 
 interface Parts extends Pick<Recorder, 'address' | 'routes' | 'environment'> {
   server: Server;
-  upstreams: Upstreams;
+  upstreams: AllUpstreams;
   connections: Connections;
   file: LogFile;
 }
@@ -123,33 +126,63 @@ class RunningRecorder implements Recorder {
     }
     const routing = routingOf(request, this.parts.upstreams);
     if (routing.kind !== 'pass') return this.answerLocally(request, response, routing);
-    const { destination } = routing;
-    const call = forward(request, response, {
-      destination,
-      dispatcher: this.parts.connections.to(destination.upstream, request.headers),
-      watcher: this.recording.watch(request, destination),
-      onUnreachable: (reason) => this.warn({ kind: 'unreachable', origin: destination.upstream.origin, reason }),
-    }).finally(() => this.inFlight.delete(call));
+    const call = this.checkAndPassOn(request, response, routing).finally(() => this.inFlight.delete(call));
     this.inFlight.add(call);
   }
 
-  private answerLocally(
+  private async checkAndPassOn(
     request: IncomingMessage,
     response: ServerResponse,
-    routing: Exclude<Routing, { kind: 'pass' }>,
-  ): void {
+    { destination, ifForeignModel }: Passage,
+  ): Promise<void> {
+    const { path } = destination;
+    if (!ifForeignModel || !mayNameModel(request.method, path)) return this.passOn(request, response, destination);
+    // The model may come last in the body, so no byte leaves before all have arrived.
+    const body = BodyCopy.of(request);
+    const suits = await finished(request).then(
+      () => suitsProvider(ifForeignModel.provider, { path, headers: request.headers, body }),
+      () => false,
+    );
+    if (response.closed || !request.complete) return;
+    return suits
+      ? this.passOn(request, response, destination, body)
+      : this.answerLocally(request, response, ifForeignModel);
+  }
+
+  private async passOn(
+    request: IncomingMessage,
+    response: ServerResponse,
+    destination: Destination,
+    held?: BodyCopy,
+  ): Promise<void> {
+    const { upstream } = destination;
+    const onUnreachable = (reason: string): void => this.warn({ kind: 'unreachable', origin: upstream.origin, reason });
+    let dispatcher;
+    try {
+      dispatcher = this.parts.connections.to(upstream, request.headers);
+    } catch (error) {
+      // Only the upstreams of the variables were tried at the start.
+      if (!(error instanceof StartError)) throw error;
+      const reason = recorderFaultText(error.fault);
+      this.recording.notPassedOn(request);
+      onUnreachable(reason);
+      return refuse(response, 502, `Prefixbreak: ${reason}`);
+    }
+    const watcher = this.recording.watch(request, destination, held);
+    return forward(request, response, { destination, dispatcher, held: held?.bytes(), watcher, onUnreachable });
+  }
+
+  private answerLocally(request: IncomingMessage, response: ServerResponse, routing: Refusal): void {
     this.recording.notPassedOn(request);
     if (routing.kind === 'unknown-provider') {
       this.warn(routing);
       const addresses = Object.values(this.routes).map(({ address }) => address);
       return refuse(response, 404, `Prefixbreak cannot tell the provider. Use one of: ${addresses.join(', ')}`);
     }
-    const { provider, hasKey } = routing;
-    const withheld: Withheld = { kind: 'withheld', provider, variable: PROVIDERS[provider].variable, hasKey };
     // Claude Code checks the connection with a call that has neither a key nor a body, and goes on whatever the answer.
-    if (hasKey || request.method === 'POST') this.warn(withheld);
+    if (routing.why !== 'no-key' || request.method === 'POST') this.warn(routing);
     // Not 401 or 403, on which a client may drop its sign-in.
-    refuse(response, 400, `Prefixbreak: ${withheldText(withheld)}`);
+    refuse(response, 400, `Prefixbreak: ${withheldText(routing)}`);
   }
 
   private warn(warning: RecorderWarning): void {

@@ -37,8 +37,8 @@ export class Recording {
     if (kindOfCall(method, url.replace(/\?.*/s, '')) !== 'no-prompt') this.missed++;
   }
 
-  /** Undefined for a call that gets no line. */
-  watch(request: IncomingMessage, destination: Destination): Watcher | undefined {
+  /** Undefined for a call that gets no line. `held` is the request's body, if it has been read already. */
+  watch(request: IncomingMessage, destination: Destination, held: BodyCopy | undefined): Watcher | undefined {
     const kind = kindOfCall(request.method, destination.path);
     if (kind === 'unread') this.countUnread(apiNameOf(destination.path));
     if (kind !== 'prompt') return undefined;
@@ -47,8 +47,7 @@ export class Recording {
     const account = remembered(this.accounts, identity, () => this.accounts.size + 1);
     const start = { started: new Date(), destination, headers, account };
 
-    const [sent, received] = [new BodyCopy(), new BodyCopy()];
-    request.on('data', (chunk: Buffer) => sent.add(chunk));
+    const [sent, received] = [held ?? BodyCopy.of(request), new BodyCopy()];
     return {
       responseChunk: (chunk) => received.add(chunk),
       ended: (head) => this.write(start, sent, received, head),

@@ -1,8 +1,8 @@
 import type { NotRedirected } from '../log/recording-faults';
 import { withoutSecrets } from '../secrets/secrets';
-import { DEFAULT_ADDRESSES, OPENAI_ALIAS, PROVIDERS } from './providers';
+import { ALIAS_ROUTE, DEFAULT_ADDRESSES, OPENAI_ALIAS, PROVIDERS } from './providers';
 import type { Provider, Recorder, RecorderOptions, SettingsFile } from './types';
-import { isNamedForAllClients, optionFor, providersIn, shownAddress, type Upstream, type Upstreams } from './upstreams';
+import { isNamedByOption, optionFor, providersIn, shownAddress, type Upstream, type Upstreams } from './upstreams';
 
 export interface Surroundings {
   options: RecorderOptions;
@@ -39,14 +39,16 @@ export function redirectsTo(recorder: string, surroundings: Surroundings): Redir
     const obstacle = obstacleTo(provider, upstream, recorder, surroundings);
     if (obstacle) warnings.push({ kind: 'not-redirected', variable, obstacle });
     else variables[variable] = address;
-
-    const isAliasForUpstream =
-      upstream.setting === OPENAI_ALIAS ||
-      upstream.setting === optionFor('openai') ||
-      (upstream.setting === variable && environment[OPENAI_ALIAS] === environment[variable]);
-    if (provider === 'openai' && isAliasForUpstream && !terminalSettings?.variables[OPENAI_ALIAS])
-      variables[OPENAI_ALIAS] = address;
   }
+
+  const { alias, openai } = surroundings.upstreams;
+  if (alias) {
+    const address = `${recorder}/${ALIAS_ROUTE}${PROVIDERS.openai.variableSuffix}`;
+    routes[ALIAS_ROUTE] = { variable: OPENAI_ALIAS, address, upstream: shownAddress(alias.url) };
+  }
+  const isReplaced = openai.setting === optionFor('openai') || (isNamedByOption(openai) && environment[OPENAI_ALIAS]);
+  const aliasRoute = isReplaced ? routes.openai : routes[ALIAS_ROUTE];
+  if (aliasRoute && !terminalSettings?.variables[OPENAI_ALIAS]) variables[OPENAI_ALIAS] = aliasRoute.address;
   return { routes: routes as Redirects['routes'], variables, warnings };
 }
 
@@ -59,7 +61,11 @@ function obstacleTo(
   if (provider === 'anthropic' && proxiesRecorder) return { kind: 'claude-proxy', path: proxiesRecorder };
 
   const { variable } = PROVIDERS[provider];
-  const isNamed = isNamedForAllClients(upstream);
+  const isNamed = upstream.setting !== undefined;
+  const { alias, openaiOrigin } = upstreams;
+  // LiteLLM would leave the alias's host for this variable, and the recorder cannot tell its calls from those of an SDK.
+  if (provider === 'openai' && !isNamed && alias && alias.url.origin !== openaiOrigin) return { kind: 'alias' };
+
   // Some clients prefer `OPENAI_BASE_URL` to these, so setting it would replace them too.
   const rivals = provider === 'openai' && !isNamed ? [OPENAI_ALIAS, PROVIDERS.azure.variable] : [];
   const files = [...(terminalSettings ? [terminalSettings] : []), ...(isNamed ? [] : dotenv)];

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { parseEnv } from 'node:util';
+import { parse as parseDotenv } from 'dotenv';
 import { dig, isObject, tryParse } from '../util/json';
 import type { Environment, SettingsFile } from './types';
 
@@ -23,7 +23,7 @@ export function dotenvFiles(folder: string, environment: Environment): SettingsF
   if (home) folders.add(home);
   return [...folders]
     .flatMap((place) => DOTENV_NAMES.map((name) => join(place, name)))
-    .map((path) => ({ path, variables: parseEnv(textOf(path)) }));
+    .map((path) => ({ path, variables: parseDotenv(textOf(path)) }));
 }
 
 /** Claude Code's settings, strongest first. Their variables replace those of the environment. */

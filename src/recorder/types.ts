@@ -48,7 +48,7 @@ export interface Route {
 export interface Recorder {
   /** `http://127.0.0.1:PORT` */
   address: string;
-  routes: Record<Exclude<Provider, 'azure'>, Route> & Partial<Record<Provider, Route>>;
+  routes: Record<Exclude<Provider, 'azure'>, Route> & Partial<Record<Provider | 'openai-api-base', Route>>;
   /** Variables to set for a child process, on top of those it would have had. A route's may be missing: see `redirectsTo`. */
   environment: Record<string, string>;
   /** Absolute. The file exists from the start. */

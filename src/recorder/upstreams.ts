@@ -1,6 +1,6 @@
 import { DEFAULT_ADDRESSES, OPENAI_ALIAS, PROVIDERS } from './providers';
 import { httpAddress } from './start-error';
-import type { Provider, RecorderOptions } from './types';
+import type { Environment, Provider, RecorderOptions } from './types';
 
 /** The option without a provider's name. */
 export const FOR_ALL = '--upstream';
@@ -18,34 +18,41 @@ export interface Upstreams {
   openai: Upstream;
   gemini: Upstream;
   azure: Upstream | undefined;
-  /** Takes the calls of a client that is signed in with ChatGPT, unless the user named a host for them. */
-  chatgpt: Upstream | undefined;
+  /** The host in `OPENAI_API_BASE`, unless an option replaces it. */
+  alias: Upstream | undefined;
+  /** Takes the calls of a client that is signed in with ChatGPT, unless an option names a host for them. */
+  chatgpt: Upstream;
   /** OpenAI's own origin, even where the user named another upstream. */
   openaiOrigin: string;
 }
 
+/** A variable names a host only for the clients that read it. `direct` is for the others. */
+export type AllUpstreams = Upstreams & { direct: Upstreams };
+
 type Choices = Pick<RecorderOptions, 'environment' | 'upstream' | 'upstreamOf' | 'defaults'>;
 
-export function chooseUpstreams(choices: Choices): Upstreams {
-  const { defaults = DEFAULT_ADDRESSES } = choices;
+export function chooseUpstreams(choices: Choices): AllUpstreams {
+  return { ...upstreamsFor(choices), direct: upstreamsFor({ ...choices, environment: {} }) };
+}
+
+function upstreamsFor(choices: Choices): Upstreams {
+  const { defaults = DEFAULT_ADDRESSES, environment } = choices;
   const namedOrDefault = (provider: Exclude<Provider, 'azure'>): Upstream =>
     namedUpstream(provider, choices) ?? { url: new URL(defaults[provider]), setting: undefined, lacksVersion: true };
   const openai = namedOrDefault('openai');
-  const chatgpt = { url: new URL(defaults.chatgpt), setting: undefined, lacksVersion: false };
+  const byOption = isNamedByOption(openai) ? openai : undefined;
   return {
     anthropic: namedOrDefault('anthropic'),
     openai,
     gemini: namedOrDefault('gemini'),
     azure: namedUpstream('azure', choices),
-    chatgpt: isNamedForAllClients(openai) ? undefined : chatgpt,
+    alias: byOption ? undefined : inVariable('openai', OPENAI_ALIAS, environment),
+    chatgpt: byOption ?? { url: new URL(defaults.chatgpt), setting: undefined, lacksVersion: false },
     openaiOrigin: new URL(defaults.openai).origin,
   };
 }
 
-/** Only some clients read `OPENAI_API_BASE`, and Codex and Azure's are not among them. */
-export function isNamedForAllClients({ setting }: Upstream): boolean {
-  return setting !== undefined && setting !== OPENAI_ALIAS;
-}
+export const isNamedByOption = ({ setting }: Upstream): boolean => setting?.startsWith(FOR_ALL) ?? false;
 
 export const optionFor = (provider: Provider): string => `${FOR_ALL} ${provider}`;
 
@@ -57,24 +64,23 @@ export function providersIn(upstreams: Upstreams): [Provider, Upstream][] {
 }
 
 function namedUpstream(provider: Provider, { environment, upstream, upstreamOf }: Choices): Upstream | undefined {
-  const { variable, variableSuffix } = PROVIDERS[provider];
-  const asGiven = (setting: string, value: string): Upstream => {
-    // A client works with this address, so its path is kept. Some OpenAI-compatible hosts have no version at all.
-    const url = httpAddress(setting, value);
-    return { url, setting, lacksVersion: url.pathname === '/' && variableSuffix === '' };
-  };
   const own = upstreamOf?.[provider];
-  if (own !== undefined) return asGiven(optionFor(provider), own);
-  if (upstream !== undefined) {
-    if (provider === 'azure') return undefined;
-    const url = httpAddress(FOR_ALL, upstream);
-    return { url, setting: FOR_ALL, lacksVersion: !/\/v\d|\/backend-api\//.test(url.pathname) };
-  }
-  for (const name of provider === 'openai' ? [variable, OPENAI_ALIAS] : [variable]) {
-    const value = environment[name]?.trim();
-    if (value) return asGiven(name, value);
-  }
-  return undefined;
+  if (own !== undefined) return asGiven(provider, optionFor(provider), own);
+  if (upstream === undefined) return inVariable(provider, PROVIDERS[provider].variable, environment);
+  if (provider === 'azure') return undefined;
+  const url = httpAddress(FOR_ALL, upstream);
+  return { url, setting: FOR_ALL, lacksVersion: !/\/v\d|\/backend-api\//.test(url.pathname) };
+}
+
+function inVariable(provider: Provider, variable: string, environment: Environment): Upstream | undefined {
+  const value = environment[variable]?.trim();
+  return value ? asGiven(provider, variable, value) : undefined;
+}
+
+/** A client works with this address, so its path is kept. Some OpenAI-compatible hosts have no version at all. */
+function asGiven(provider: Provider, setting: string, value: string): Upstream {
+  const url = httpAddress(setting, value);
+  return { url, setting, lacksVersion: url.pathname === '/' && PROVIDERS[provider].variableSuffix === '' };
 }
 
 /** An address without its password and query. */

@@ -1,8 +1,11 @@
+import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
 import { GoogleGenAI } from '@google/genai';
-import OpenAI, { AzureOpenAI } from 'openai';
+import OpenAI, { AzureOpenAI, toFile } from 'openai';
 import { describe, expect, test } from 'vitest';
 import { recorderWarningText } from '../../src/present/words/recording';
 import { reportAt, temporaryFolder } from '../support/logs';
@@ -23,11 +26,10 @@ async function recordingFor(optionsWith = () => ({})) {
   return started;
 }
 
-async function chat(client) {
+async function chat(client, model = 'gpt-5.4') {
   // A client that found no variable would call the real provider.
   expect(client.baseURL).toMatch(/^http:\/\/127\.0\.0\.1:/);
-  return (await client.chat.completions.create({ model: 'gpt-5.4', messages: PROMPT.messages })).choices[0].message
-    .content;
+  return (await client.chat.completions.create({ model, messages: PROMPT.messages })).choices[0].message.content;
 }
 const openai = (apiKey, options = {}) => new OpenAI({ apiKey, ...options });
 const azure = (options = {}) => new AzureOpenAI({ apiKey: KEY, apiVersion: '2025-04-01', ...options });
@@ -44,7 +46,10 @@ describe('an upstream that nobody named', () => {
   test("takes Anthropic's and Google's keys, each for its own", async () => {
     const { provider } = await recordingFor();
     const gemini = (apiKey) =>
-      new GoogleGenAI({ apiKey, vertexai: false }).models.generateContent({ model: 'm', contents: 'When?' });
+      new GoogleGenAI({ apiKey, vertexai: false }).models.generateContent({
+        model: 'gemini-2.5-pro',
+        contents: 'When?',
+      });
     await new Anthropic({ apiKey: `sk-ant-api03-${KEY}` }).messages.create(PROMPT);
     await new Anthropic({ apiKey: null, authToken: `sk-ant-oat01-${KEY}` }).messages.create(PROMPT);
     await gemini(`AIza${KEY}`);
@@ -96,7 +101,10 @@ describe('an upstream that nobody named', () => {
 test.each([
   ['--upstream openai', (address) => ({ upstreamOf: { openai: address } })],
   ['OPENAI_BASE_URL', (address) => ({ environment: { OPENAI_BASE_URL: address } })],
-  ['OPENAI_API_BASE', (address) => ({ environment: { OPENAI_API_BASE: address } })],
+  [
+    'OPENAI_API_BASE, with the same in OPENAI_BASE_URL,',
+    (address) => ({ environment: { OPENAI_API_BASE: address, OPENAI_BASE_URL: address } }),
+  ],
 ])('the host in %s takes any key', async (_, naming) => {
   const { mock, provider, lines } = await recordingFor(({ address }) => naming(`${address}/team/v1`));
   await chat(openai('ollama'));
@@ -104,6 +112,140 @@ test.each([
   await chat(openai('ollama', { baseURL: process.env.OPENAI_API_BASE ?? process.env.OPENAI_BASE_URL }));
   expect(urlsAt(mock, provider)).toEqual([Array(2).fill('/team/v1/chat/completions'), []]);
   expect(await lines(2)).toHaveLength(2);
+});
+
+describe('the model of a call to an upstream that nobody named', () => {
+  const authorization = `Bearer ${OPENAI_KEY}`;
+
+  test.each(['gpt-4o-mini', 'gpt-5.3-codex', 'o3', 'chatgpt-4o-latest', 'ft:gpt-4.1-2025-04-14:team::a1'])(
+    'may be %s',
+    async (model) => {
+      const { provider, lines } = await recordingFor();
+      expect(await chat(openai(OPENAI_KEY), model)).toBe(MOCK_TEXT);
+      expect(await lines()).toMatchObject([{ request: provider.calls[0].body }]);
+    },
+  );
+
+  test.each([
+    'llama3.1:8b',
+    'local-model',
+    'gpt-oss-20b',
+    'gpt-4o:latest',
+    'gpt-5-distill.Q4_K_M.gguf',
+    'openai/gpt-5.4',
+    'claude-sonnet-4-6',
+    'text-embedding-nomic-embed-text-v1.5',
+    '',
+    null,
+  ])("may not be %j, although the key is OpenAI's", async (model) => {
+    const { provider, recorder, warnings } = await recordingFor();
+    let connections = 0;
+    provider.server.on('connection', () => connections++);
+    await expect(chat(openai(OPENAI_KEY), model)).rejects.toMatchObject(refusal('openai'));
+    expect([connections, warnings]).toMatchObject([0, [{ kind: 'withheld', why: 'model' }]]);
+    expect(await recorder.stop()).toEqual({ received: 1, recorded: 0, missed: 1 });
+  });
+
+  test('counts for every provider, and in calls that are not logged', async () => {
+    const { provider } = await recordingFor();
+    const [client, file] = [openai(OPENAI_KEY), await toFile(Buffer.from([0xff, 0xfe]), 'talk.wav')];
+    const { models } = new GoogleGenAI({ apiKey: `AIza${KEY}`, vertexai: false });
+    for (const [name, call] of [
+      ['anthropic', () => new Anthropic({ apiKey: `sk-ant-${KEY}` }).messages.create({ ...PROMPT, model: 'glm-5' })],
+      ['gemini', () => models.generateContent({ model: 'qwen3', contents: 'When?' })],
+      ['openai', () => client.embeddings.create({ model: 'bge-m3', input: 'When?' })],
+      ['openai', () => client.audio.transcriptions.create({ model: 'Systran/faster-whisper-small', file })],
+    ])
+      await expect(call()).rejects.toMatchObject(refusal(name));
+    expect(provider.calls).toEqual([]);
+  });
+
+  test('may be in a form or a stored prompt, and some calls need none', async () => {
+    const { provider } = await recordingFor();
+    const [client, sound] = [openai(OPENAI_KEY), Buffer.from([0xff, 0xfe, 0x00])];
+    const file = await toFile(sound, 'talk.wav');
+    const calls = [
+      () => client.audio.transcriptions.create({ file, model: 'whisper-1' }),
+      () => client.responses.create({ prompt: { id: 'pmpt_1' } }),
+      () => client.files.create({ file, purpose: 'user_data' }),
+      () => client.responses.cancel('resp_1'),
+      () => client.models.list(),
+    ];
+    for (const call of calls) {
+      provider.next((response) => response.writeHead(200, { 'content-type': 'application/json' }).end('{}'));
+      await call();
+    }
+    expect(provider.calls).toHaveLength(calls.length);
+    expect(provider.calls[0].bytes.includes(sound)).toBe(true);
+  });
+
+  test('is found at the end of a compressed body, which goes on as it was sent', async () => {
+    const { provider, recorder } = await recordingFor();
+    const bodyFor = (model) => gzipSync(JSON.stringify({ input: '"model":"gpt-5.4" '.repeat(1e5), model }));
+    const headers = { authorization, 'content-encoding': 'gzip' };
+    provider.next((response) => response.end('{}'));
+    const statuses = [];
+    for (const body of [bodyFor('qwen3'), Buffer.from('not gzip'), bodyFor('gpt-5.4')])
+      statuses.push((await send(`${recorder.address}/v1/responses`, { headers, body })).status);
+    expect(statuses).toEqual([400, 400, 200]);
+    expect(provider.calls.map(({ bytes }) => bytes)).toEqual([bodyFor('gpt-5.4')]);
+  });
+
+  test('is not waited for once the recorder stops', async () => {
+    const { provider, recorder } = await recordingFor();
+    const headers = { authorization, expect: '100-continue' };
+    const unfinished = request(`${recorder.address}/v1/responses`, { method: 'POST', headers });
+    await once(unfinished, 'continue');
+    unfinished.on('error', () => {}).write('{"model":"gpt-5.4"');
+    expect([await recorder.stop(), provider.calls]).toEqual([{ received: 1, recorded: 0, missed: 0 }, []]);
+  });
+});
+
+describe('the host in a variable gets only the calls of clients that read it', () => {
+  test('OPENAI_API_BASE alone leaves OPENAI_BASE_URL unset, and has an address of its own', async () => {
+    const { mock, provider, recorder, warnings } = await recordingFor(({ address }) => ({
+      environment: { OPENAI_API_BASE: `${address}/team/v1` },
+    }));
+    expect(process.env.OPENAI_BASE_URL).toBeUndefined();
+    expect(warnings).toMatchObject([{ variable: 'OPENAI_BASE_URL', obstacle: { kind: 'alias' } }]);
+    await chat(openai('ollama', { baseURL: process.env.OPENAI_API_BASE }));
+    await chat(openai(OPENAI_KEY, { baseURL: recorder.routes.openai.address }));
+    expect(urlsAt(mock, provider)).toEqual([['/team/v1/chat/completions'], ['/v1/chat/completions']]);
+    expect(await recorder.stop()).toMatchObject({ recorded: 2 });
+  });
+
+  test('OPENAI_API_BASE and OPENAI_BASE_URL each keep their host, and both are recorded', async () => {
+    const other = await mockProvider();
+    const { mock, recorder } = await recordingFor(({ address }) => ({
+      environment: { OPENAI_API_BASE: `${address}/v1`, OPENAI_BASE_URL: `${other.address}/v1` },
+    }));
+    await chat(openai('first', { baseURL: process.env.OPENAI_API_BASE }));
+    await chat(openai('second'));
+    const keysAt = ({ calls }) => calls.map(({ headers }) => headers.authorization);
+    expect([mock, other].map(keysAt)).toEqual([['Bearer first'], ['Bearer second']]);
+    expect(await recorder.stop()).toMatchObject({ recorded: 2 });
+  });
+
+  test("Codex's key goes to OpenAI, and another company's nowhere", async () => {
+    const { mock, provider, warnings } = await recordingFor(({ address }) => ({
+      environment: { OPENAI_BASE_URL: `${address}/v1` },
+    }));
+    const codex = (key) => openai(key, { defaultHeaders: { originator: 'codex_exec' } });
+    await chat(codex(OPENAI_KEY));
+    await expect(chat(codex(KEY))).rejects.toMatchObject(refusal('openai'));
+    expect(urlsAt(mock, provider)).toEqual([[], ['/v1/chat/completions']]);
+    expect(warnings.map(recorderWarningText)).toEqual([expect.not.stringContaining('OPENAI_BASE_URL')]);
+  });
+
+  test.each([
+    ['the provider', (address) => ({ environment: { ANTHROPIC_BASE_URL: address } }), [[], ['/v1/messages']]],
+    ['--upstream', (address) => ({ upstreamOf: { anthropic: address } }), [['/v1/messages'], []]],
+  ])('the direct address leads to %s', async (_, naming, urls) => {
+    const { mock, provider, recorder } = await recordingFor(({ address }) => naming(address));
+    const baseURL = `${recorder.address}/direct/anthropic`;
+    await new Anthropic({ apiKey: `sk-ant-${KEY}`, baseURL }).messages.create(PROMPT);
+    expect(urlsAt(mock, provider)).toEqual(urls);
+  });
 });
 
 describe('Azure', () => {
@@ -145,7 +287,8 @@ describe('Azure', () => {
     ['OpenAI', () => ({})],
     ['the host in OPENAI_API_BASE', ({ address }) => ({ environment: { OPENAI_API_BASE: address } })],
   ])('with an endpoint that the recorder cannot see sends nothing to %s', async (_, options) => {
-    const { mock, provider } = await recordingFor(options);
+    const { mock, provider, recorder } = await recordingFor(options);
+    setVariables({ OPENAI_BASE_URL: recorder.routes.openai.address });
     await expect(chat(azure())).rejects.toMatchObject(refusal('azure'));
     const signedIn = azure({ apiKey: null, azureADTokenProvider: async () => tokenFrom('https://login.test') });
     await expect(chat(signedIn)).rejects.toMatchObject(refusal('azure'));
@@ -156,6 +299,7 @@ describe('Azure', () => {
 test.each([
   ['no upstream', () => ({})],
   ['OPENAI_API_BASE, which Codex does not read', ({ address }) => ({ environment: { OPENAI_API_BASE: address } })],
+  ['OPENAI_BASE_URL, which Codex does not read', ({ address }) => ({ environment: { OPENAI_BASE_URL: address } })],
 ])("a sign-in with ChatGPT goes to ChatGPT's host, with %s", async (_, options) => {
   const { mock, provider, recorder, text } = await recordingFor(options);
   const token = tokenFrom('https://auth.openai.com');
@@ -193,6 +337,13 @@ describe('an address in a file', () => {
     expect(warnings.map(recorderWarningText)).toEqual([
       expect.stringContaining(`--upstream ${provider}=https://gateway.test/v1`),
     ]);
+  });
+
+  test.each(['A=1\n  # Ours\n', 'A=1\n   \n', 'KEY= \n'])('is found after %j', async (before) => {
+    const { recorder } = await recordingFor(() =>
+      withFile('.env', `${before}OPENAI_BASE_URL="http://127.0.0.1:1/v1"\n`),
+    );
+    expect(recorder.environment).not.toHaveProperty('OPENAI_BASE_URL');
   });
 
   test('is reached by the client itself, or through the recorder once the user names it', async () => {

@@ -62,11 +62,17 @@ export function recorderWarningText(warning: RecorderWarning): string {
   }
 }
 
-export function withheldText({ provider, variable, hasKey }: Withheld): string {
-  const why = hasKey
-    ? t('A request was not passed on, because its key may be for another host than the provider’s.')
-    : t('A request was not passed on, because it has no key to show which host it is for.');
-  return `${why} ${howToName(provider, 'URL', variable)}`;
+const WITHHELD: Record<Withheld['why'], () => string> = {
+  'no-key': () => t('A request was not passed on, because it has no key to show which host it is for.'),
+  key: () => t('A request was not passed on, because its key may be for another host than the provider’s.'),
+  model: () => t('A request was not passed on, because its model may be on another host than the provider’s.'),
+};
+
+export function withheldText({ provider, variable, why }: Withheld): string {
+  const remedy = variable
+    ? howToName(provider, 'URL', variable)
+    : t('Name the host with `--upstream {0}=URL`.', provider);
+  return `${WITHHELD[why]()} ${remedy}`;
 }
 
 function obstacleText({ obstacle }: NotRedirected): string {
@@ -82,6 +88,10 @@ function obstacleText({ obstacle }: NotRedirected): string {
     case 'azure':
       return t(
         'It would replace Azure’s endpoint, whose calls are recorded. To record OpenAI’s as well, add `--upstream openai=https://api.openai.com/v1`.',
+      );
+    case 'alias':
+      return t(
+        'Some clients would prefer it to OPENAI_API_BASE, whose calls are recorded. To record both, set it to its host in your own environment before you record.',
       );
     case 'claude-proxy':
       return t(
