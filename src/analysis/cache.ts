@@ -76,8 +76,8 @@ export function longestInReach(prompt: Prefixes, lookback: number, accept: (end:
 
 /** The usage of a request that finds `found` tokens in the cache, and asks to have `cached` of its `whole` stored. */
 export function countsUnder(rules: CacheRules, found: number, cached: number, whole: number): Counts {
-  const cacheRead = found - (rules.step > 0 ? found % rules.step : 0);
+  const cacheRead = Math.min(found - (rules.step > 0 ? found % rules.step : 0), rules.maximumTokens);
   const isWritten = rules.reportsWrites && cached >= rules.minimumTokens;
-  const cacheWrite = isWritten ? Math.max(0, cached - cacheRead) : 0;
+  const cacheWrite = isWritten ? Math.max(0, Math.min(cached, rules.maximumTokens) - cacheRead) : 0;
   return { cacheRead, cacheWrite, input: Math.max(0, whole - cacheRead - cacheWrite) };
 }

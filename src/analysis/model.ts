@@ -4,6 +4,7 @@ import type { Prompt } from '../prompt/prompt';
 import type { PricedPass } from '../providers/cost';
 import type { OutlinedRequest } from '../providers/outlined-request';
 import type { Rates } from '../providers/rates';
+import type { Remedy } from '../providers/remedy';
 import type { JsonPath } from '../util/json';
 import type { Blame, Cause, Habit } from './causes/cause-table';
 import type { Circumstance } from './circumstance';
@@ -206,8 +207,16 @@ interface FindingBase {
 }
 
 /** What misses with no cause in the prompts have in common, which points to a likely one. */
-export type MissPattern =
-  { kind: 'system-message' | 'crowded-key' | 'crowded-server' | 'best-effort' } | { kind: 'pinned'; tokens: number };
+export type MissPattern = (
+  | { kind: 'system-message' | 'crowded-server' }
+  | { kind: 'crowded-key'; field: string }
+  | { kind: 'pinned'; tokens: number }
+  | { kind: 'pass-markers-on'; field: string; lost: 'all' | 'last' | 'on-system-message' }
+  | Exclude<Remedy, { kind: 'pass-markers-on' }>
+) & {
+  /** The remedy is a change to the program's own requests, which the host is documented to need. */
+  isInRequests: boolean;
+};
 
 /** Breaks that one fix would cure. */
 export interface BreakFinding extends FindingBase {

@@ -1,15 +1,34 @@
-import { SEGMENTS } from '../apis/terms';
+import type { Segment } from '../apis/terms';
 import type { HashedBlock } from '../prompt/block';
-import { blockAt, commonLength, keyUpTo, sizeUpTo } from '../prompt/block-list';
+import { blockAt, type BlockList, commonLength, keyUpTo, sizeUpTo } from '../prompt/block-list';
 import { keyOf } from '../prompt/fingerprint';
 import { fold } from '../prompt/fold';
-import type { CacheRules } from '../providers/cache-rules';
+import { type CacheRules, segmentsUnder } from '../providers/cache-rules';
 import type { Outline, OutlinedRequest } from '../providers/outlined-request';
 import { remembered } from '../util/maps';
 import type { Prefixes } from './cache';
 
-// In this file a prompt is one list of blocks: the tools, then the system prompt, then the messages. Lengths, indexes
-// and ends count blocks in that list, and sizes are in bytes.
+// In this file a prompt is one list of blocks: its segments, in the order in which its host reads them. Lengths,
+// indexes and ends count blocks in that list, and sizes are in bytes.
+
+/** A segment as the cache sees it. */
+export function cachedBlocksOf(outline: Outline, segment: Segment): BlockList {
+  return segment === 'system' ? outline.cachedSystem : outline[segment];
+}
+
+const firstOf = (outline: Outline): BlockList => (outline.systemComesFirst ? outline.cachedSystem : outline.tools);
+const secondOf = (outline: Outline): BlockList => (outline.systemComesFirst ? outline.tools : outline.cachedSystem);
+
+/** The number of blocks before a segment. */
+export function startOf(outline: Outline, segment: Segment): number {
+  if (segment === 'messages') return headLength(outline);
+  return segment === segmentsUnder(outline)[0] ? 0 : firstOf(outline).length;
+}
+
+/** The size of a field that the host puts behind the messages. No other size in this file includes it. */
+export function neverCachedSize({ system, cachedSystem }: Outline): number {
+  return Math.max(0, sizeUpTo(system, system.length) - sizeUpTo(cachedSystem, cachedSystem.length));
+}
 
 /** The length of a prompt's head, which is its tools and its system prompt. */
 export function headLength({ tools, system }: Outline): number {
@@ -20,11 +39,12 @@ export function wholeLength(outline: Outline): number {
   return headLength(outline) + outline.messages.length;
 }
 
-function blockOf({ tools, system, messages }: Outline, index: number): HashedBlock | undefined {
+function blockOf(outline: Outline, index: number): HashedBlock | undefined {
+  const first = firstOf(outline);
   return (
-    blockAt(tools, index) ??
-    blockAt(system, index - tools.length) ??
-    blockAt(messages, index - tools.length - system.length)
+    blockAt(first, index) ??
+    blockAt(secondOf(outline), index - first.length) ??
+    blockAt(outline.messages, index - headLength(outline))
   );
 }
 
@@ -33,11 +53,13 @@ export function sizeBetween(outline: Outline, from: number, to: number): number 
   return Math.max(0, sizeBefore(outline, to) - sizeBefore(outline, from));
 }
 
-function sizeBefore({ tools, system, messages }: Outline, end: number): number {
-  const inTools = Math.min(end, tools.length);
-  const inSystem = Math.min(end - inTools, system.length);
-  const inMessages = Math.min(end - inTools - inSystem, messages.length);
-  return sizeUpTo(tools, inTools) + sizeUpTo(system, inSystem) + sizeUpTo(messages, inMessages);
+function sizeBefore(outline: Outline, end: number): number {
+  const first = firstOf(outline);
+  const second = secondOf(outline);
+  const inFirst = Math.min(end, first.length);
+  const inSecond = Math.min(end - inFirst, second.length);
+  const inMessages = Math.min(end - inFirst - inSecond, outline.messages.length);
+  return sizeUpTo(first, inFirst) + sizeUpTo(second, inSecond) + sizeUpTo(outline.messages, inMessages);
 }
 
 /** The number of blocks that a request asks to have cached. */
@@ -58,9 +80,9 @@ export function readableLength(outline: Outline, rules: CacheRules, shared: numb
 /** The number of blocks that two prompts have in common from the start. */
 export function sharedLength(a: Outline, b: Outline): number {
   let shared = 0;
-  for (const segment of SEGMENTS) {
+  for (const segment of segmentsUnder(a)) {
     if (segment === 'messages' && a.settingsKey !== b.settingsKey) break;
-    const common = commonLength(a[segment], b[segment]);
+    const common = commonLength(cachedBlocksOf(a, segment), cachedBlocksOf(b, segment));
     shared += common;
     if (common < Math.max(a[segment].length, b[segment].length)) break;
   }
@@ -95,16 +117,19 @@ export function keyOfName(name = ''): number {
 }
 
 /** Returns a function that gives the cache's key for the prompt's first `end` blocks. */
-function prefixKeys({ tools, system, messages, settingsKey = 0 }: Outline, model = ''): (end: number) => number {
-  const beforeTools = keyOfName(model);
-  const beforeSystem = fold(beforeTools, keyUpTo(tools, tools.length));
-  const beforeMessages = fold(fold(beforeSystem, keyUpTo(system, system.length)), settingsKey);
-  const head = tools.length + system.length;
+function prefixKeys(outline: Outline, model = ''): (end: number) => number {
+  const { messages, settingsKey = 0 } = outline;
+  const first = firstOf(outline);
+  const second = secondOf(outline);
+  const beforeFirst = keyOfName(model);
+  const beforeSecond = fold(beforeFirst, keyUpTo(first, first.length));
+  const beforeMessages = fold(fold(beforeSecond, keyUpTo(second, second.length)), settingsKey);
+  const head = headLength(outline);
   return (end) => {
     if (end > head) return fold(beforeMessages, keyUpTo(messages, end - head));
-    return end > tools.length
-      ? fold(beforeSystem, keyUpTo(system, end - tools.length))
-      : fold(beforeTools, keyUpTo(tools, end));
+    return end > first.length
+      ? fold(beforeSecond, keyUpTo(second, end - first.length))
+      : fold(beforeFirst, keyUpTo(first, end));
   };
 }
 

@@ -49,6 +49,8 @@ export interface CacheOptions {
   namesCache?: boolean;
   /** It asks the server to keep the reasoning of earlier turns, or to drop it. */
   keepsThinking?: boolean;
+  /** The end user that it names, by whom a host may pick its server. */
+  user?: Json;
   /** The log leaves out any breakpoints that it set. */
   hidesBreakpoints?: boolean;
 }

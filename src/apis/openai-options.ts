@@ -17,6 +17,7 @@ export function openAiCacheOptions(body: JsonObject): CacheOptions {
   const context = dig(body, 'reasoning', 'context');
   return {
     lastBreakpoint: body.cache_control,
+    user: body.user,
     lifetime: LIFETIMES.get(dig(body, 'prompt_cache_options', 'ttl') ?? body.prompt_cache_retention),
     onlyAtBreakpoints: dig(body, 'prompt_cache_options', 'mode') === 'explicit',
     keepsThinking: context === 'all_turns' ? true : context === 'current_turn' ? false : undefined,

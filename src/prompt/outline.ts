@@ -115,6 +115,12 @@ export class Outliner {
     };
   }
 
+  /** The system prompt's blocks, with the same small block in place of whatever a field of plain text says. */
+  systemWithoutTextField({ system }: Sections, { api, masked = false }: Exchange): BlockList {
+    const items = system.flatMap(({ items, isTextField }) => (isTextField ? items.map(() => ' ') : items));
+    return this.outlinersFor(api, masked).system.outline(items).list;
+  }
+
   /** The hash that these would have as the messages of a request. */
   hashOfMessages(items: readonly Json[], api: Api): string {
     return this.outlinersFor(api, true).messages.outlineAfter(undefined, items).list.hash;

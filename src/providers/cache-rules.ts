@@ -1,7 +1,8 @@
 import type { Api, CacheOptions, Setting } from '../apis/api';
-import type { Ttl } from '../apis/terms';
+import { type Segment, SEGMENTS, type Ttl } from '../apis/terms';
 import { HOUR, MINUTE } from '../util/durations';
 import type { JsonObject } from '../util/json';
+import type { Remedy } from './remedy';
 
 /** How a breakpoint is spelled, and where one may stand. The system prompt, user text and tool results always take one. */
 export interface Marker {
@@ -65,10 +66,11 @@ export interface CacheRules {
   readonly suspectSettings: readonly Setting[];
   /** For each setting, the values that mean the same as leaving it out. */
   readonly defaultSettings: Partial<Record<Setting, readonly string[]>>;
+  readonly remedies: readonly Remedy[];
 }
 
 /** What a provider's rules may depend on. */
-export interface CacheRequest extends Omit<CacheOptions, 'lastBreakpoint'> {
+export interface CacheRequest extends Omit<CacheOptions, 'lastBreakpoint' | 'user'> {
   /** In lower case. Empty if the log does not name it. */
   model: string;
   hasBreakpoints: boolean;
@@ -120,6 +122,7 @@ export const AUTOMATIC: CacheRules = {
   keyedSettings: [],
   suspectSettings: ['thinking', 'toolChoice', 'effort', 'format', 'cacheKey'],
   defaultSettings: DEFAULT_SETTINGS,
+  remedies: [],
 };
 
 /** The usual rules of a cache that stores only at breakpoints, and reads back exactly what it stored. */
@@ -137,6 +140,16 @@ export const AT_BREAKPOINTS: CacheRules = {
   promisesLifetime: true,
   longestLifetime: 0,
 };
+
+/** For an endpoint that stores nothing, whatever a request asks. */
+export const NO_CACHE: CacheRules = { ...AT_BREAKPOINTS, honoursBreakpoints: false, reportsWrites: false };
+
+const SYSTEM_FIRST = ['system', 'tools', 'messages'] as const;
+
+/** The segments in the order in which the host's cache reads them. */
+export function segmentsUnder({ systemComesFirst }: Pick<CacheRules, 'systemComesFirst'>): readonly Segment[] {
+  return systemComesFirst ? SYSTEM_FIRST : SEGMENTS;
+}
 
 /** The value of the host's marker, for a breakpoint with this lifetime. One that the host lacks is not asked for. */
 export function markerFor({ marker, longerLifetime }: CacheRules, ttl: Ttl): JsonObject {

@@ -1,7 +1,11 @@
+import { chatCompletionsApi } from '../apis/chat-completions';
+import { messagesApi } from '../apis/messages';
 import { HOUR } from '../util/durations';
-import { AT_BREAKPOINTS, type Provider } from './cache-rules';
-import { claudeMarkerIn } from './markers';
+import { AT_BREAKPOINTS, NO_CACHE, type Provider } from './cache-rules';
+import { CACHE_CONTROL, claudeMarkerIn } from './markers';
 
+const ANTHROPIC = /^api\.anthropic\.com$/;
+const CLOUDS = /\.(?:amazonaws|googleapis)\.com$/;
 const BEDROCK_ID = /anthropic\.claude/;
 
 /** Family and version, from ids such as claude-3-5-haiku, claude-opus-4-20250514 and claude-sonnet-4.5. */
@@ -22,14 +26,19 @@ function minimumTokensOf(family: string, version: number, isOnBedrock: boolean):
 
 /** Claude, wherever it is served. The ARN of a Bedrock profile does not name its model, which is most often Claude. */
 export const claude: Provider = {
-  hosts: /^api\.anthropic\.com$/,
+  hosts: ANTHROPIC,
   models: /claude|anthropic|\b(?:opus|sonnet|haiku)\b|arn:aws/,
-  rulesFor({ model, api }) {
+  rulesFor({ model, api }, host = '') {
+    if (ANTHROPIC.test(host) && api === chatCompletionsApi)
+      return { ...NO_CACHE, remedies: [{ kind: 'other-api', api: messagesApi.name, field: CACHE_CONTROL.field }] };
+    const marker = claudeMarkerIn(api);
+    const isDirect = ANTHROPIC.test(host) || CLOUDS.test(host);
     const { family, version } = claudeVersion(model);
     const isOnBedrock = BEDROCK_ID.test(model);
     return {
       ...AT_BREAKPOINTS,
-      marker: claudeMarkerIn(api),
+      marker,
+      remedies: marker && !isDirect ? [{ kind: 'pass-markers-on', field: marker.field }] : [],
       minimumTokens: minimumTokensOf(family, version, isOnBedrock),
       longerLifetime: isOnBedrock && version < 4.5 ? undefined : { ttl: '1h', lifetime: HOUR },
       dropsThinking: version <= (family === 'opus' ? 4.1 : 4.5),

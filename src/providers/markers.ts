@@ -9,7 +9,7 @@ import type { Marker } from './cache-rules';
 const ON_INPUT = { tools: false, replies: false, toolCalls: false, textField: false };
 const ON_ANY_BLOCK = { tools: true, replies: true, toolCalls: true, textField: false };
 
-const CACHE_CONTROL: Marker = { field: 'cache_control', value: { type: 'ephemeral' }, standsOn: ON_ANY_BLOCK };
+export const CACHE_CONTROL: Marker = { field: 'cache_control', value: { type: 'ephemeral' }, standsOn: ON_ANY_BLOCK };
 const CACHE_POINT: Marker = { field: 'cachePoint', value: { type: 'default' }, standsOn: ON_ANY_BLOCK };
 export const OPENAI_MARKER: Marker = {
   field: 'prompt_cache_breakpoint',

@@ -6,9 +6,10 @@ import { SEGMENTS, USUAL_TTL } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
 import { FileFault } from '../log/faults';
 import { holdsPlaceholder } from '../log/placeholders';
+import type { BlockList } from '../prompt/block-list';
 import { fingerprint } from '../prompt/fingerprint';
 import { type CallSource, HeldHistory } from '../prompt/held-history';
-import { type Breakpoint, Outliner, type PromptOutline } from '../prompt/outline';
+import { type Breakpoint, type HeldPrefix, Outliner, type PromptOutline } from '../prompt/outline';
 import { Prompt, type PromptSettings } from '../prompt/prompt';
 import { settingsOf, wordOf } from '../prompt/settings';
 import { type Json, type JsonObject, sortedJson } from '../util/json';
@@ -20,6 +21,11 @@ import type { CacheRules } from './cache-rules';
 export interface Outline extends PromptOutline {
   /** Where the provider stores an entry: at the breakpoints that it honours, and at the end if it does so unasked. */
   readonly entryEnds: readonly Breakpoint[];
+  readonly systemComesFirst: boolean;
+  /** `system`, block for block. A block that the host never caches is blank here, so that no change to it counts. */
+  readonly cachedSystem: BlockList;
+  /** A hash of the end user that it names. */
+  readonly userKey: number | undefined;
   /** A hash of the settings that are part of the cache's key. Undefined where the log leaves one out. */
   readonly settingsKey: number | undefined;
   /** A hash of the settings that are only suspected to be. */
@@ -75,9 +81,10 @@ export class RequestOutliner {
       const rules = this.rulesFor(exchange, outcome, { hidesBreakpoints: exchange.normalised }, false);
       return { exchange, rules, outline: undefined };
     }
-    const prompt = this.outliner.outline(body, exchange, this.history.prefixOf(exchange, body));
+    const held = this.history.prefixOf(exchange, body);
+    const prompt = this.outliner.outline(body, exchange, held);
     const rules = this.rulesFor(exchange, outcome, exchange.api.cacheOptionsOf(body), prompt.breakpoints.length > 0);
-    const outline = this.underRules(prompt, rules, exchange, body);
+    const outline = this.underRules(prompt, rules, exchange, body, held);
     this.history.add(exchange, body, outline, outcome);
     return { exchange, rules, outline };
   }
@@ -106,14 +113,26 @@ export class RequestOutliner {
     if (!outline) throw new FileFault('changed');
     const body = this.source.bodyOf(exchange);
     const held = this.history.prefixOf(exchange, body);
-    const again = this.underRules(this.outliner.outline(body, exchange, held), rules, exchange, body);
+    const again = this.underRules(this.outliner.outline(body, exchange, held), rules, exchange, body, held);
     return isSamePrompt(again, outline) ? this.promptIn(body, request, held) : this.source.changed();
   }
 
-  private underRules(prompt: PromptOutline, rules: CacheRules, exchange: Exchange, body: JsonObject): Outline {
+  private underRules(
+    prompt: PromptOutline,
+    rules: CacheRules,
+    exchange: Exchange,
+    body: JsonObject,
+    held: HeldPrefix | undefined,
+  ): Outline {
+    const { user } = exchange.api.cacheOptionsOf(body);
     const { keyed, suspect } = settingsUnder(rules, body, exchange.api);
     return Object.assign(prompt, {
       entryEnds: entryEndsOf(prompt, rules),
+      systemComesFirst: rules.systemComesFirst,
+      cachedSystem: rules.cachesTextField
+        ? prompt.system
+        : this.outliner.systemWithoutTextField(held?.sections ?? exchange.api.sections(body), exchange),
+      userKey: user ? this.keyOfSettings({ user }) : undefined,
       settingsKey: exchange.masked && holdsPlaceholder(keyed) ? undefined : this.keyOfSettings(keyed),
       suspectSettingsKey: this.keyOfSettings(suspect),
       cacheKey: this.cacheKeyIn(keyed, exchange.api),

@@ -22,10 +22,10 @@ test.each([
 });
 
 test('with a change, one step is enough, unless the read got past the change', () => {
-  const edited = (edit, short) => causeOf(Agent.warm('Chat').change(edit).ask().send(short));
+  const edited = (edit, short, api = 'Chat') => causeOf(Agent.warm(api).change(edit).ask().send(short));
   const editResult = ({ history }) => (history[1].result += '!');
   expect([edited(editResult, 128), edited(editResult, 129)]).toEqual([undefined, 'history-edited']);
-  expect(edited(({ tools }) => tools.reverse(), 500)).toBeUndefined();
+  expect(edited(({ tools }) => tools.reverse(), 500, 'Responses')).toBeUndefined();
 });
 
 test('an automatic cache behind a Messages body is held to its whole prompt', () => {

@@ -5,6 +5,7 @@ import { SEGMENTS } from '../../apis/terms';
 import type { Exchange } from '../../formats/exchange';
 import { holdsMask } from '../../log/placeholders';
 import { canonicalOf, loggedKey, type Prompt, type PromptBlock, type PromptSettings } from '../../prompt/prompt';
+import { segmentsUnder } from '../../providers/cache-rules';
 import type { Outline, OutlinedRequest } from '../../providers/outlined-request';
 import { dig, type Json, sortedJson } from '../../util/json';
 import { remembered } from '../../util/maps';
@@ -13,7 +14,7 @@ import { codePointsBefore, textDivergenceOf } from '../differences/text-divergen
 import { commonStart, divergenceOfValues } from '../differences/value-divergence';
 import { volatileValueIn } from '../differences/volatile-value';
 import type { Divergence, Position, PromptSource } from '../model';
-import { headLength } from '../prefix';
+import { headLength, startOf } from '../prefix';
 import { type DiffedPrompt, segmentDivergence } from './segment';
 
 /** Compares prompts, reading their text only where it must, and each pair only once. */
@@ -39,12 +40,9 @@ export class Differ {
     if (model && earlier.exchange.api !== later.exchange.api) return [model];
     const visible = this.once(earlier, later, `divergences ${end}`, (a, b) => {
       const masked = earlier.exchange.masked === true || later.exchange.masked === true;
-      let start = 0;
-      const [tools, system, messages] = SEGMENTS.map((segment) => {
-        const scope = { start, end, masked };
-        start += a.outline[segment].length;
-        return segmentDivergence(segment, a, b, scope);
-      });
+      const [tools, system, messages] = SEGMENTS.map((segment) =>
+        segmentDivergence(segment, a, b, { start: startOf(a.outline, segment), end, masked }),
+      );
       const [keyA, keyB] = [a.outline.settingsKey, b.outline.settingsKey];
       const settings =
         keyA === undefined || keyB === undefined || keyA === keyB ? undefined : settingsDivergence(a, b, 'keyed');
@@ -53,13 +51,12 @@ export class Differ {
       const isIrrelevant = settings && settings.blocksBefore >= end && (tools ?? system);
       return { tools, system, messages, settings: isIrrelevant ? undefined : settings };
     });
-    return [
-      model,
-      visible?.tools ?? digestDivergence('tools', earlier, later),
-      visible?.system ?? digestDivergence('system', earlier, later),
-      visible?.settings,
-      visible?.messages,
-    ].filter((divergence) => divergence !== undefined);
+    const inSegments = segmentsUnder(earlier.rules).flatMap((segment) =>
+      segment === 'messages'
+        ? [visible?.settings, visible?.messages]
+        : (visible?.[segment] ?? digestDivergence(segment, earlier, later)),
+    );
+    return [model, ...inSegments].filter((divergence) => divergence !== undefined);
   }
 
   billingDivergence(earlier: OutlinedRequest, later: OutlinedRequest): Divergence | undefined {
@@ -81,7 +78,7 @@ export class Differ {
         offset: codePointsBefore(text.after, position.index),
         ...textExcerpt(text),
         positions: { before: position, after: position },
-        blocksBefore: a.outline.tools.length,
+        blocksBefore: startOf(a.outline, 'system'),
       };
     });
   }
@@ -124,7 +121,7 @@ export class Differ {
     if (request.outline?.held && block >= headLength(request.outline)) return undefined;
     return this.once(request, request, `path ${block}`, ({ outline, prompt }) => {
       let index = block;
-      for (const segment of SEGMENTS) {
+      for (const segment of segmentsUnder(outline)) {
         if (index < outline[segment].length) return prompt().blocks(segment)[index]?.path;
         index -= outline[segment].length;
       }
@@ -215,6 +212,6 @@ function digestDivergence(
     offset: undefined,
     ...valueExcerpt(undefined, undefined),
     positions: undefined,
-    blocksBefore: segment === 'tools' ? 0 : (earlier.outline?.tools.length ?? 0),
+    blocksBefore: earlier.outline ? startOf(earlier.outline, segment) : 0,
   };
 }

@@ -10,6 +10,7 @@ import type { BlockDivergence, Side } from '../differences/block-divergence';
 import { textDivergenceOf } from '../differences/text-divergence';
 import { divergenceOfBlocks, firstDifferentIndexes, type ValueDivergence } from '../differences/value-divergence';
 import type { Divergence } from '../model';
+import { cachedBlocksOf } from '../prefix';
 import { placeOfBlock, placeOfEdit } from './place';
 
 /** One of the two prompts in a comparison. */
@@ -22,7 +23,7 @@ export interface DiffedPrompt {
 export interface Scope {
   /** The number of the predecessor's blocks in earlier segments. */
   start: number;
-  /** The number of its blocks to compare, counted from the first tool. */
+  /** The number of its blocks to compare, counted from the start of the prompt. */
   end: number;
   masked: boolean;
 }
@@ -39,7 +40,7 @@ export function segmentDivergence(
   later: DiffedPrompt,
   scope: Scope,
 ): Divergence | undefined {
-  const [earlierList, laterList] = [earlier.outline[segment], later.outline[segment]];
+  const [earlierList, laterList] = [cachedBlocksOf(earlier.outline, segment), cachedBlocksOf(later.outline, segment)];
   // A block added at a segment's end is a change only if something after it was cached.
   const limit = Math.min(scope.end - scope.start, Math.max(earlierList.length, laterList.length));
   const common = commonLength(earlierList, laterList);
@@ -58,7 +59,7 @@ export function segmentDivergence(
 /** The text is read from disk only when a block of it is asked for. */
 function sideOf({ outline, prompt }: DiffedPrompt, segment: Segment): Side {
   return {
-    hashed: blocksOf(outline[segment]),
+    hashed: blocksOf(cachedBlocksOf(outline, segment)),
     get blocks() {
       return prompt().blocks(segment);
     },

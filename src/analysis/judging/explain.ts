@@ -1,9 +1,10 @@
 import type { MissReason } from '../../apis/outcome';
 import { blockAt } from '../../prompt/block-list';
+import { type CacheRules, segmentsUnder } from '../../providers/cache-rules';
 import type { OutlinedRequest } from '../../providers/outlined-request';
 import type { Cause } from '../causes/cause-table';
 import type { Divergence } from '../model';
-import { entryEndWithin, headLength, sizeBetween } from '../prefix';
+import { entryEndWithin, headLength, sizeBetween, startOf } from '../prefix';
 import { thinkingDropped } from './dropped-thinking';
 import { expired } from './expiry';
 import { clueInRows, likelyExpired, manyBlocksAdded, readEarlierEntry } from './likely-causes';
@@ -54,20 +55,18 @@ export function explain(miss: Miss): Explanation {
 
 type HeadSegment = 'tools' | 'system';
 
-const SEGMENTS_BEFORE: Record<Divergence['segment'], readonly HeadSegment[]> = {
-  model: [],
-  tools: [],
-  system: ['tools'],
-  settings: ['tools', 'system'],
-  messages: ['tools', 'system'],
-};
+function segmentsBefore({ segment }: Divergence, rules: CacheRules): HeadSegment[] {
+  if (segment === 'model') return [];
+  const head = segmentsUnder(rules).filter((one) => one !== 'messages');
+  return segment === 'tools' || segment === 'system' ? head.slice(0, head.indexOf(segment)) : head;
+}
 
 /** The log lacks a whole segment before the first divergence, so the real cause could lie there. */
 function earlierSegmentLeftOut({ request, previous, isMeasured, divergences: [first] }: Miss): Explanation | undefined {
   if (!isMeasured || !first || request.outline?.held) return undefined;
   const lacks = ({ outline, exchange }: OutlinedRequest, segment: HeadSegment): boolean =>
     outline !== undefined && blockAt(outline[segment], 0)?.kind === 'left-out' && !exchange.digests?.[segment];
-  const isLeftOut = SEGMENTS_BEFORE[first.segment].some(
+  const isLeftOut = segmentsBefore(first, previous.rules).some(
     (segment) => lacks(request, segment) || lacks(previous, segment),
   );
   return isLeftOut ? { cause: 'not-visible', circumstance: { kind: 'cut' } } : undefined;
@@ -170,12 +169,12 @@ function missedEntryBeforeMessages({ metering, previous: { outline, rules } }: M
 function billingBlockChanged({ request, metering, previous, billingIsIgnored, differ }: Miss): Explanation | undefined {
   const { outline, rules } = request;
   if (!outline || billingIsIgnored || outline.billingKey === previous.outline?.billingKey) return undefined;
-  // The block comes right after the tools. A read that went well past them shows that it was left out of the key.
-  const toolTokens = sizeBetween(outline, 0, outline.tools.length) * metering.tokensPerByte;
-  const readPastTools =
-    (metering.blocksRead ?? 0) > outline.tools.length &&
-    (metering.usage?.cacheRead ?? 0) > toolTokens + rules.slack * 2;
-  return readPastTools ? undefined : explainedBy(differ.billingDivergence(previous, request));
+  // The block opens the system prompt. A read that went well past there shows that it was left out of the key.
+  const start = startOf(outline, 'system');
+  const tokensBefore = sizeBetween(outline, 0, start) * metering.tokensPerByte;
+  const readPast =
+    (metering.blocksRead ?? 0) > start && (metering.usage?.cacheRead ?? 0) > tokensBefore + rules.slack * 2;
+  return readPast ? undefined : explainedBy(differ.billingDivergence(previous, request));
 }
 
 function suspectSettingChanged({ request, previous, differ }: Miss): Explanation | undefined {

@@ -3,7 +3,7 @@ import type { CacheRules } from '../../providers/cache-rules';
 import type { PricedPass } from '../../providers/cost';
 import type { PriceList, Rates } from '../../providers/rates';
 import type { LinkedRequest, Metering } from '../model';
-import { wholeLength } from '../prefix';
+import { neverCachedSize, wholeLength } from '../prefix';
 import type { ModelUsage } from '../whole-log-facts';
 import type { CacheAccess } from './cache-model';
 
@@ -21,8 +21,8 @@ export function meter(
   const measured =
     withReadOutOfInput(request, modelUsage) ??
     withAbsentReadAsZero(exchange.partialUsage, modelUsage) ??
-    withEstimatedInput(request, access);
-  const usage = measured ? (access?.complete(measured) ?? measured) : estimate(request, access);
+    withEstimatedInput(request, access, tokensPerByte);
+  const usage = measured ? (access?.complete(measured) ?? measured) : estimate(request, access, tokensPerByte);
 
   const { model, responseModel, host, time } = exchange;
   const ratesOf = (counts: Counts, ownModel?: string): Rates | undefined => {
@@ -71,16 +71,25 @@ function withAbsentReadAsZero(
 /**
  * For usage that has the read count but not the prompt's size. The read decides the verdict, so it counts as measured.
  */
-function withEstimatedInput({ exchange, outline }: LinkedRequest, access: CacheAccess | undefined): Usage | undefined {
+function withEstimatedInput(
+  { exchange, outline }: LinkedRequest,
+  access: CacheAccess | undefined,
+  tokensPerByte: number,
+): Usage | undefined {
   const { cacheRead, cacheWrite } = exchange.partialUsage ?? {};
   if (cacheRead === undefined || !access || !outline) return undefined;
+  const whole = access.tokensBetween(0, wholeLength(outline)) + neverCachedTokens(outline, tokensPerByte);
   return withBillingOf(exchange.partialUsage, {
-    input: Math.max(0, access.tokensBetween(0, wholeLength(outline)) - cacheRead - (cacheWrite ?? 0)),
+    input: Math.max(0, whole - cacheRead - (cacheWrite ?? 0)),
     cacheWrite: cacheWrite ?? 0,
     cacheRead,
     unloggedWrite: cacheWrite === undefined ? 'in-input' : undefined,
     source: 'estimated',
   });
+}
+
+function neverCachedTokens(outline: LinkedRequest['outline'], tokensPerByte: number): number {
+  return outline ? Math.round(neverCachedSize(outline) * tokensPerByte) : 0;
 }
 
 function withBillingOf(partial: PartialUsage | undefined, usage: Usage): Usage {
@@ -90,15 +99,18 @@ function withBillingOf(partial: PartialUsage | undefined, usage: Usage): Usage {
 
 /** The counts that the log does have stay as they are, and the rules fill in the others. */
 function estimate(
-  { exchange: { partialUsage: partial }, rules, failed }: LinkedRequest,
+  { exchange: { partialUsage: partial }, rules, outline, failed }: LinkedRequest,
   access: CacheAccess | undefined,
+  tokensPerByte: number,
 ): Usage | undefined {
   if (failed) return undefined;
   const predicted = rules.isPredictable ? access?.predictCounts() : undefined;
   const { prompt, input, cacheWrite: written } = partial ?? {};
   if (!predicted && (prompt ?? input) === undefined) return undefined;
 
-  const guess = predicted ?? { input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0 };
+  const guess = predicted
+    ? { ...predicted, input: predicted.input + neverCachedTokens(outline, tokensPerByte) }
+    : { input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0 };
   // The most that the read and the write can add up to, by the counts that the log has.
   let room = Infinity;
   if (prompt !== undefined) room = prompt;

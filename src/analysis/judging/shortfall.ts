@@ -99,7 +99,10 @@ function predictedShortfall(
 
   const isExact =
     unreadTokens !== undefined && unreadTokens > 0 && previous.cached?.measured && access.isMeasuredAt(blocksRead);
-  const bySize = Math.round(sizeBetween(previous.outline, blocksRead, entryEnd) * previous.tokensPerByte);
+  const { outline: earlier, rules, tokensPerByte } = previous;
+  const cachedUpTo = (end: number): number =>
+    Math.min(sizeBetween(earlier, 0, end) * tokensPerByte, rules.maximumTokens);
+  const bySize = Math.round(Math.max(0, cachedUpTo(entryEnd) - cachedUpTo(blocksRead)));
   const paid = usage ? usage.cacheWrite + usage.input : access.tokensBetween(blocksRead, wholeLength(request.outline));
   const tokens = isExact ? unreadTokens : Math.min(bySize, paid);
   return tokens > request.rules.step ? { tokens, basis: 'predicted' } : undefined;

@@ -14,7 +14,7 @@ export function storeEntries(
   modelUsage: ModelUsage | undefined,
 ): CachedPrefix | undefined {
   const byUsage = usage && (measured || rules.isPredictable) ? cachedTokensBy(usage, rules, modelUsage) : undefined;
-  const bySize = outline && access?.tokensBetween(0, cachedLength(outline));
+  const bySize = outline && access && Math.min(access.tokensBetween(0, cachedLength(outline)), rules.maximumTokens);
   const isTooShort = !measured && bySize !== undefined && bySize < rules.minimumTokens;
   const tokens = byUsage ?? (isTooShort ? 0 : bySize);
   if (tokens === undefined) return undefined;

@@ -1,9 +1,10 @@
 import { t } from '@vscode/l10n';
 import type { Divergence, Request } from '../../analysis/model';
-import { cachedLength, headLength, sizeBetween } from '../../analysis/prefix';
+import { cachedLength, sizeBetween, startOf } from '../../analysis/prefix';
 import { SEGMENTS } from '../../apis/terms';
-import { blocksOf } from '../../prompt/block-list';
+import { blockAt, blocksOf } from '../../prompt/block-list';
 import { type Prompt, toolNameOf } from '../../prompt/prompt';
+import { segmentsUnder } from '../../providers/cache-rules';
 import type { Outline } from '../../providers/outlined-request';
 import { roughCount } from '../figures';
 import { nameFromLog } from '../visible-text';
@@ -34,21 +35,27 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
   const tokensUpTo = bytesToTokens(request, outline);
   const total = tokensUpTo(outline.size) || 1;
   const tokensBefore = (block: number, bytesIn = 0): number => tokensUpTo(sizeBetween(outline, 0, block) + bytesIn);
-  const starts = { tools: 0, system: outline.tools.length, messages: headLength(outline) };
 
   const tokensAt = ({ positions, blocksBefore }: Divergence): number => {
     const { segment, block = 0, index = 0 } = positions?.after ?? {};
     if (segment !== 'tools' && segment !== 'system' && segment !== 'messages') return tokensBefore(blocksBefore);
-    const at = starts[segment] + block;
-    return tokensBefore(at, Math.min(Math.max(0, index), blocks[at]?.size ?? 0));
+    return tokensBefore(
+      startOf(outline, segment) + block,
+      Math.min(Math.max(0, index), blockAt(outline[segment], block)?.size ?? 0),
+    );
   };
 
   const largest = [...blocks.entries()].sort(([, a], [, b]) => b.size - a.size).slice(0, LARGEST_BLOCKS);
   return {
-    segments: SEGMENTS.filter((segment) => outline[segment].length > 0).map((segment) => {
-      const [from, to] = [tokensBefore(starts[segment]), tokensBefore(starts[segment] + outline[segment].length)];
-      return { from: from / total, to: to / total, label: `${segment} ${roughCount(to - from, true)}` };
-    }),
+    segments: segmentsUnder(outline)
+      .filter((segment) => outline[segment].length > 0)
+      .map((segment) => {
+        const [from, to] = [
+          tokensBefore(startOf(outline, segment)),
+          tokensBefore(startOf(outline, segment) + outline[segment].length),
+        ];
+        return { from: from / total, to: to / total, label: `${segment} ${roughCount(to - from, true)}` };
+      }),
     usage: usageRanges(request),
     breakpoints: (request.rules.honoursBreakpoints ? outline.breakpoints : []).map(({ end, ttl }) => ({
       at: tokensBefore(end) / total,
@@ -62,7 +69,8 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
     largest: largest.map(([block, { size, kind }]) => {
       const part = parts[block];
       const tokens = tokensBefore(block, size) - tokensBefore(block);
-      const name = part && block < starts.system ? toolNameOf(part) : kind === 'other' ? (part?.role ?? '') : kind;
+      const name =
+        part && block < outline.tools.length ? toolNameOf(part) : kind === 'other' ? (part?.role ?? '') : kind;
       return {
         block,
         path: part?.path ?? '',

@@ -36,7 +36,7 @@ export function storyAdvice(story: Story): string {
   const isExplained =
     story.break?.compactionStage === 'summary-request' && fixes.some(({ changes }) => changes.tools ?? changes.system);
   if (fixes.length > 0 && !isExplained) return fixes.map((fix) => fixAdvice(fix, setup)).join(' ');
-  if (pattern) return patternWords(pattern, setup).advice;
+  if (pattern) return patternWords(pattern).advice;
   if (story.isNotWorthFixing && story.cause !== 'expired')
     return t(
       'Leave it as it is: keeping this part of the prompt unchanged would save next to nothing here, or raise the bill.',

@@ -64,7 +64,7 @@ export function storyWords(story: Story): StoryWords {
 
 function summaryOfStory(story: Story): string {
   const { cause, count: times, turns, divergence, pattern } = story;
-  if (pattern) return patternWords(pattern, story.setup).summary;
+  if (pattern) return patternWords(pattern).summary;
   if (!story.break)
     return CAUSE_TABLE[cause].kind === 'break' && divergence
       ? sentence(divergenceClause(divergence))

@@ -1,11 +1,14 @@
 import { t } from '@vscode/l10n';
 import type { MissPattern } from '../../analysis/model';
-import type { Setup } from '../../assessment/story';
+import type { Json } from '../../util/json';
 import { count } from '../figures';
 import { quoted } from '../visible-text';
 
+const spelled = (field: string, value: Json): string =>
+  `\`"${field}": ${JSON.stringify(value).replaceAll(':', ': ')}\``;
+
 /** What the misses have in common, and what is likely to help. */
-export function patternWords(pattern: MissPattern, { cacheKeyField = '' }: Setup): { summary: string; advice: string } {
+export function patternWords(pattern: MissPattern): { summary: string; advice: string } {
   switch (pattern.kind) {
     case 'system-message':
       return {
@@ -16,10 +19,10 @@ export function patternWords(pattern: MissPattern, { cacheKeyField = '' }: Setup
       };
     case 'crowded-key':
       return {
-        summary: t('The cache missed while other conversations were using the same {0}.', quoted(cacheKeyField)),
+        summary: t('The cache missed while other conversations were using the same {0}.', quoted(pattern.field)),
         advice: t(
           'Too many requests likely share that key, so some reach a server without the cache. Give each conversation that runs beside others its own {0}.',
-          quoted(cacheKeyField),
+          quoted(pattern.field),
         ),
       };
     case 'crowded-server':
@@ -37,6 +40,68 @@ export function patternWords(pattern: MissPattern, { cacheKeyField = '' }: Setup
         ),
         advice: t(
           'Something on the way likely changes the prompt at that place. Send one conversation straight to the provider, and compare.',
+        ),
+      };
+    case 'other-api':
+      return {
+        summary: t('These requests went to an endpoint that caches nothing.'),
+        advice: t(
+          'Send them to the {0} API instead, and mark the end of the part that they share with {1}.',
+          pattern.api,
+          quoted(pattern.field),
+        ),
+      };
+    case 'pass-markers-on':
+      return {
+        summary:
+          pattern.lost === 'all'
+            ? t('These requests have breakpoints, but nothing was written to the cache or read from it.')
+            : t('The cache ignored the last breakpoint of these requests, so the text before it was paid for in full.'),
+        advice:
+          pattern.lost === 'on-system-message'
+            ? t(
+                'A gateway likely drops {0} from a system message in the history. Put it on the last user message or tool result instead, or call the provider directly.',
+                quoted(pattern.field),
+              )
+            : t(
+                'A gateway likely drops {0} on the way. Have it pass that field on, or call the provider directly.',
+                quoted(pattern.field),
+              ),
+      };
+    case 'remove-markers':
+      return {
+        summary: t('These requests carry breakpoints, and Gemini did not read what they repeated.'),
+        advice: t(
+          'Remove {0} from the requests to Gemini. A gateway turns it into a cache of a fixed size, and Gemini then stops caching the rest by itself.',
+          quoted(pattern.field),
+        ),
+      };
+    case 'add-markers':
+      return {
+        summary: t('These requests set no breakpoint, and the automatic cache did not read what they repeated.'),
+        advice: t(
+          'Set explicit breakpoints: add {0} to the last block of the fixed text, and to the last user message or tool result.',
+          spelled(pattern.field, pattern.value),
+        ),
+      };
+    case 'one-cache-key':
+      return {
+        summary: t(
+          'Each of these misses sent another {0}, by which the host picks the server that answers.',
+          quoted(pattern.userField),
+        ),
+        advice: t(
+          'Send the same {0} with all requests that share a start, or leave {1} out.',
+          quoted(pattern.field),
+          quoted(pattern.userField),
+        ),
+      };
+    case 'ask-retention':
+      return {
+        summary: t('The host dropped entries early, although the prompts began as before.'),
+        advice: t(
+          'It likely keeps them only in memory. Add {0} to each request.',
+          spelled(pattern.field, pattern.value),
         ),
       };
     case 'best-effort':
