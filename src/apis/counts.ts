@@ -50,6 +50,8 @@ export function tierOf(logged: Json | undefined): PriceTerms['tier'] {
 
 export function usageFrom(counts: LoggedCounts): Pick<Outcome, 'usage' | 'partialUsage'> {
   const { prompt, output, billed, freeTokens, terms, extraPasses, passes, cacheWrite1h } = counts;
+  // No prompt is empty, so a server that says so has not counted.
+  if ((prompt ?? counts.input) === 0 && !counts.read && !counts.write) return {};
   // Some servers leave a count of 0 out. Beside a count of writes, that is what an absent read means.
   const cacheRead = counts.read === undefined && typeof counts.write === 'number' ? 0 : known(counts.read);
   const written = known(counts.write);
