@@ -175,6 +175,15 @@ test.each([
   await code.page.locator('.monaco-diff-editor .char-insert').first().waitFor({ state: 'attached' });
 });
 
+test('the user can scroll away from the mark', async () => {
+  await code.openLog('scroll-payload.jsonl', logWithChange(`\n${tall('line')} 1`, `\n${tall('line')} 2`));
+  await breakRows().first().click();
+  await expectSelected('1', '2');
+  await code.page.locator('.monaco-diff-editor .editor.modified').hover();
+  for (let notch = 0; notch < 20; notch++) await code.page.mouse.wheel(0, -120);
+  await expect.poll(() => code.selectionIn('modified')).toBeNull();
+});
+
 test('four quick presses of F8 move four breaks', async () => {
   await code.openSample();
   await code.request(1).click();
