@@ -40,7 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
     unlockWhenLeftEmpty(),
     registerRenderedReports(),
     registerRecording(context),
-    registerWatching(),
+    registerWatching(editors),
     registerCommands(editors, sampleIn(dist)),
   );
   void openSampleOfWorkspace();

@@ -9,6 +9,8 @@ export interface Description {
   project: string | undefined;
   /** Undefined if nothing has. */
   sinceLastReply?: SinceLastReply;
+  /** When the user last cleared the conversation: this session's own, or the one that this session took over from. */
+  clearedAt?: number;
   /** The agent has been seen to renew its entry by itself, shortly before it ran out. */
   keepsWarm?: boolean;
 }

@@ -17,7 +17,9 @@ const item = () => code.page.locator('.statusbar-item', { hasText: /Cache (\d|go
 const shown = () => expect.poll(async () => (await item().allInnerTexts()).join().trim(), { timeout: 30_000 });
 
 function idleFor(seconds) {
-  const log = ClaudeRows.warm(Date.now() - seconds * 1000, { cwd: code.server.workspace });
+  const start = new ClaudeRows(Date.now() - seconds * 1000, { cwd: code.server.workspace });
+  // A log opens on its break, which here is not its latest request.
+  const log = start.user().reply(0, 90_000).user().reply(0, 100_000).user().reply(100_000, 0);
   writeFiles(code.server.home, { [SESSION]: log.text });
   return log;
 }
@@ -34,6 +36,7 @@ test('the overview offers the countdown, which appears, opens its session, and g
 
   await item().click();
   await expect.poll(() => code.activeTab.innerText()).toContain('today.jsonl');
+  await expect.poll(() => code.selectedRow.innerText()).toContain('#3');
   log.time = Date.now();
   appendFileSync(join(code.server.home, SESSION), linesOf(log.user().reply(100_000, 100).rows.slice(-2)));
   await shown().toBe('');
@@ -48,4 +51,27 @@ test('it stays on after a reload, says what going on costs, and can be stopped',
   await shown().toBe('Cache gone · $0.38 to continue');
   await code.command('Prefixbreak: Stop Watching Sessions');
   await shown().toBe('');
+});
+
+test('an old countdown does not come back when it is turned on again', async () => {
+  idleFor(400);
+  await code.command('Prefixbreak: Watch Sessions');
+  await shown().toMatch(/^Cache gone/);
+  await code.command('Prefixbreak: Stop Watching Sessions');
+  await shown().toBe('');
+  idleFor(0);
+  await code.command('Prefixbreak: Watch Sessions');
+  await code.page.locator('.statusbar-item', { hasText: 'Watching' }).waitFor();
+  await code.page.locator('.statusbar-item', { hasText: 'Watching' }).waitFor({ state: 'detached' });
+  expect(await item().count()).toBe(0);
+  idleFor(400);
+  await item().click();
+  await expect.poll(() => code.activeTab.innerText()).toContain('today.jsonl');
+});
+
+test('with no folder open, it watches the sessions of all folders', async () => {
+  await code.closeFolder();
+  await code.command('Prefixbreak: Watch Sessions');
+  idleFor(400);
+  await shown().toBe('Cache gone · $0.38 to continue');
 });

@@ -16,9 +16,9 @@ const CLAUDE = '.claude/projects/-ferry/one.jsonl';
 const warm = (common = {}) => ClaudeRows.warm(START, common);
 
 /** `shownAt` gives the status bar's text, so many seconds after the start. */
-function watching(files) {
+function watching(files, workspaces = ['/ferry']) {
   const home = writeFiles(temporaryFolder(), files);
-  const sessions = new CurrentSessions({ home, env: {}, workspaces: ['/ferry'] }, PRICES);
+  const sessions = new CurrentSessions({ home, env: {}, workspaces }, PRICES);
   function shownAt(second) {
     const now = START + second * 1000;
     sessions.search(now);
@@ -89,6 +89,68 @@ test('pi’s refresh renews the entry, and the next is waited for', () => {
   const rows = [pi.header(), pi.reply('a', null, 0, 0, 100_000), refresh];
   const { shownAt } = watching({ '.pi/agent/sessions/--ferry--/one.jsonl': linesOf(rows) });
   expect([290, 530, 550].map(shownAt)).toEqual([undefined, undefined, 'Cache 0:20 · $0.35']);
+});
+
+test.each([
+  ['gpt-5.4', 30],
+  ['gpt-4.1', 5],
+])('the lifetime of %s is a minimum', (model, minutes) => {
+  const reply = pi.reply('a', null, 0, 0, 0);
+  const usage = { input: 200_000, output: 1, cacheRead: 0, cacheWrite: 0 };
+  Object.assign(reply.message, { api: 'openai-responses', model, usage });
+  const { shownAt } = watching({ '.pi/agent/sessions/--ferry--/one.jsonl': linesOf([pi.header(), reply]) });
+  expect(shownAt((minutes - 1) * 60)).toMatch(/^Cache at least 1:00/);
+  expect(shownAt((minutes + 1) * 60)).toMatch(/^Cache may be gone · up to \$/);
+  expect(shownAt(61 * 60)).toMatch(/^Cache likely gone/);
+});
+
+test('of two entries that end together, the costlier is shown', () => {
+  const large = new ClaudeRows(START + 5000).user().reply(0, 150_000);
+  const { shownAt } = watching({ [CLAUDE]: warm().text, '.claude/projects/-ferry/two.jsonl': large.text });
+  expect(shownAt(220)).toBe('Cache 1:25 · $0.52');
+});
+
+const CLEAR = '<command-name>/clear</command-name>';
+
+test('a session that was cleared is not warned of until it is resumed, and one beside it still is', () => {
+  const cleared = new ClaudeRows(START + 5000).user().reply(0, 150_000);
+  const { shownAt, path } = watching({
+    '.claude/projects/-ferry/cleared.jsonl': cleared.text,
+    '.claude/projects/-ferry/next.jsonl': new ClaudeRows(START + 9000).user(CLEAR).text,
+    [CLAUDE]: warm().text,
+  });
+  expect(shownAt(220)).toBe('Cache 1:20 · $0.35');
+  writeFileSync(path, cleared.wait(15).user().reply(150_000, 0).text);
+  expect(shownAt(220)).toBe('Cache 1:40 · $0.52');
+  expect(shownFor(warm().wait(9).user(CLEAR), 220)).toBeUndefined();
+});
+
+test('a call that failed renews nothing', () => {
+  expect(shownFor(warm().wait(200).user().row('system', { subtype: 'api_error' }), 220)).toMatch(/^Cache 1:20/);
+
+  const turns = [...codex.turn(1, 0, 'When?'), ...codex.reply(5, 100_000, 0), ...codex.turn(2, 200, 'And back?')];
+  const rollout = linesOf([codex.header(), ...turns, codex.event(201, { type: 'error', message: 'Overloaded' })]);
+  expect(watching({ '.codex/sessions/2026/06/01/rollout-1.jsonl': rollout }).shownAt(220)).toMatch(/1:20/);
+
+  const failed = [pi.user('b', 'a', 200, 'And back?'), pi.reply('c', 'b', 201, 0, 0, 'error')];
+  const session = linesOf([pi.header(), pi.reply('a', null, 0, 0, 100_000), ...failed]);
+  expect(watching({ '.pi/agent/sessions/--ferry--/one.jsonl': session }).shownAt(220)).toMatch(/1:20/);
+});
+
+test('nor does one of Qwen Code', () => {
+  const words = { type: 'user', message: { role: 'user', parts: [{ text: 'When?' }] } };
+  const reply = { type: 'assistant', model: 'qwen-ferry', usageMetadata: { promptTokenCount: 150_000 } };
+  const event = { type: 'system', systemPayload: { uiEvent: { 'event.name': 'qwen-code.api_error' } } };
+  const rows = [words, reply, words, event].map((fields, index) => ({
+    ...{ uuid: `r${index}`, parentUuid: index > 0 ? `r${index - 1}` : null, cwd: '/ferry' },
+    timestamp: at(index < 2 ? 0 : 200),
+    ...fields,
+  }));
+  expect(watching({ '.qwen/projects/-ferry/chats/one.jsonl': linesOf(rows) }).shownAt(3550)).toMatch(/ 0:50 /);
+});
+
+test('with no folder open, the sessions of every folder are watched', () => {
+  expect(watching({ [CLAUDE]: warm().text }, []).shownAt(220)).toMatch(/^Cache 1:20/);
 });
 
 test('the entry that ends first is shown, and one that has gone only until the user works elsewhere', () => {

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
-import { type EntryAtStake, entryAtStakeIn } from '../../assessment/entry-at-stake';
+import { type EntryAtStake, entryAtStakeIn, withoutCleared } from '../../assessment/entry-at-stake';
 import { claudeCodeProducer } from '../../formats/claude-code';
 import { codexProducer } from '../../formats/codex';
 import { describeLog } from '../../formats/describe-log';
@@ -21,20 +21,23 @@ const CURRENT_FOR = 18 * HOUR;
 /** The agents that are run in a workspace, and append to a file of each session. */
 const AGENTS = [claudeCodeProducer, codexProducer, geminiCliProducer, piProducer, qwenCodeProducer];
 
-export interface CurrentSession {
+interface Session {
   path: string;
   description: Description;
-  entry: EntryAtStake;
+  requestTimes: number[];
+  entry: EntryAtStake | undefined;
 }
+
+export type CurrentSession = Session & { entry: EntryAtStake };
 
 interface Followed {
   log: Log;
   /** The version of the file that `session` is of. */
   version?: string;
-  session?: CurrentSession;
+  session?: Session;
 }
 
-/** Follows the sessions that agents have lately run in a workspace. */
+/** Follows the sessions that agents have lately run in a workspace, or anywhere if no folder is open. */
 export class CurrentSessions {
   private followed = new Map<string, Followed>();
   /** What a look at each recent file showed. One that did not name its folder yet gets another when it changes. */
@@ -58,19 +61,22 @@ export class CurrentSessions {
 
   /** Reads what has been appended to the sessions that were found. */
   read(now: number): CurrentSession[] {
-    return [...this.followed].flatMap(([path, followed]) => {
+    const sessions = [...this.followed].flatMap(([path, followed]) => {
       const version = fileVersionOf(path);
       if (version !== followed.version) this.catchUp(path, followed, version);
-      const { session } = followed;
-      return session && now - session.entry.usedAt < CURRENT_FOR ? [session] : [];
+      return followed.session ?? [];
     });
+    return withoutCleared(sessions).filter(
+      (session): session is CurrentSession => session.entry !== undefined && now - session.entry.usedAt < CURRENT_FOR,
+    );
   }
 
   private catchUp(path: string, followed: Followed, version: string): void {
     try {
       const reading = followed.log.readToEnd().readingWithoutPlan(this.prices, true);
-      const [entry, { description }] = [entryAtStakeIn(reading), reading];
-      followed.session = entry && description && { path, description, entry };
+      const { description, requests } = reading;
+      const requestTimes = requests.flatMap(({ exchange }) => exchange.time ?? []);
+      followed.session = description && { path, description, requestTimes, entry: entryAtStakeIn(reading) };
       followed.version = version;
     } catch (error) {
       const fault = fileFaultOf(error);
@@ -90,7 +96,9 @@ export class CurrentSessions {
     if (known && known.version === version) return false;
 
     const project = describeLog(path)?.project;
-    const isHere = project === undefined ? undefined : this.folders.some((folder) => isWithin(folder, project));
+    const isHere =
+      this.folders.length === 0 ||
+      (project === undefined ? undefined : this.folders.some((folder) => isWithin(folder, project)));
     const isOurs = isHere && family?.parentNameOf(path) === undefined;
     this.looks.set(path, { version, isOurs });
     return isOurs === true;

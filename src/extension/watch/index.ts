@@ -2,25 +2,34 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { rowId } from '../../present/view/row-id';
+import type { Editors } from '../editors';
+import { openLog } from '../open-log';
 import { withoutIcons } from '../quick-pick';
 import { configuredPrices, PRICES_SETTING } from '../settings';
 import type { WatchData, WatchMessage } from './thread';
 
 /** The id of both the command and the setting. */
 export const WATCH_SESSIONS = 'prefixbreak.watchSessions';
+const OPEN_REQUEST = 'prefixbreak.openWatchedRequest';
 const NOTICE_MS = 8000;
 
 /** Registers Watch Sessions, and watches for as long as its setting is on. While it is off, nothing runs. */
-export function registerWatching(): vscode.Disposable {
+export function registerWatching(editors: Editors): vscode.Disposable {
+  // There is one item for good: a new one with the same id can come back with the old one's text.
+  const item = vscode.window.createStatusBarItem('watch', vscode.StatusBarAlignment.Left);
+  item.name = t('Prefixbreak: cache countdown');
   let watching: vscode.Disposable | undefined;
   const restart = (): void => {
     watching?.dispose();
     const workspaces = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
     const isOn = vscode.workspace.getConfiguration().get(WATCH_SESSIONS) === true;
-    watching = isOn && workspaces.length > 0 ? watch(workspaces) : undefined;
+    watching = isOn ? watch(workspaces, item) : undefined;
   };
   restart();
   return vscode.Disposable.from(
+    item,
+    vscode.commands.registerCommand(OPEN_REQUEST, (path: string, line: number) => openRequest(editors, path, line)),
     vscode.commands.registerCommand(WATCH_SESSIONS, () => turn(true)),
     vscode.commands.registerCommand('prefixbreak.stopWatchingSessions', () => turn(false)),
     vscode.workspace.onDidChangeConfiguration((change) => {
@@ -39,9 +48,13 @@ async function turn(on: boolean): Promise<void> {
   if (on) vscode.window.setStatusBarMessage(t('Watching: a countdown shows here before a cache expires'), NOTICE_MS);
 }
 
-function watch(workspaces: string[]): vscode.Disposable {
-  const item = vscode.window.createStatusBarItem('watch', vscode.StatusBarAlignment.Left);
-  item.name = t('Prefixbreak: cache countdown');
+async function openRequest(editors: Editors, path: string, line: number): Promise<void> {
+  const uri = vscode.Uri.file(path);
+  await openLog(uri);
+  (await editors.target(uri))?.editor.select(rowId(line));
+}
+
+function watch(workspaces: string[], item: vscode.StatusBarItem): vscode.Disposable {
   const workerData: WatchData = { prices: configuredPrices(), translations: vscode.l10n.bundle ?? {}, workspaces };
   const thread = new Worker(join(__dirname, 'watch-thread.js'), { workerData });
   thread.on('message', (message: WatchMessage) => {
@@ -49,7 +62,7 @@ function watch(workspaces: string[]): vscode.Disposable {
     item.text = message.text;
     item.tooltip = withoutIcons(message.tooltip);
     item.backgroundColor = message.isRunning ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
-    item.command = { command: 'prefixbreak.open', title: '', arguments: [vscode.Uri.file(message.path)] };
+    item.command = { command: OPEN_REQUEST, title: '', arguments: [message.path, message.line] };
     item.show();
   });
   // An empty status bar would say that all is well. An error's message could quote a log, so only its kind is shown.
@@ -66,6 +79,6 @@ function watch(workspaces: string[]): vscode.Disposable {
   return new vscode.Disposable(() => {
     thread.removeAllListeners('message');
     void thread.terminate();
-    item.dispose();
+    item.hide();
   });
 }

@@ -15,7 +15,7 @@ export interface WatchData {
 }
 
 /** What the status bar is to show. Undefined hides it. */
-export type WatchMessage = (Countdown & { path: string }) | undefined;
+export type WatchMessage = (Countdown & { path: string; line: number }) | undefined;
 
 const TICK_MS = 1000;
 /**
@@ -42,7 +42,11 @@ function tick(): void {
   if (performance.now() >= searchAt) search();
   const now = Date.now();
   const urgent = mostUrgent(sessions.read(now), now);
-  const message = urgent && { ...countdownOf(urgent.entry, urgent.description, now), path: urgent.path };
+  const message = urgent && {
+    ...countdownOf(urgent.entry, urgent.description, now),
+    path: urgent.path,
+    line: urgent.entry.line,
+  };
   if (!isDeepStrictEqual(message, shown)) (parentPort as MessagePort).postMessage((shown = message));
 }
 

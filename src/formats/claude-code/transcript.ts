@@ -28,6 +28,7 @@ class TranscriptReader implements Reader {
   private readonly conversations = new Map<string | undefined, Conversation>();
   private readonly titles = new Titles();
   private project: string | undefined;
+  private clearedAt: number | undefined;
   private latest: Exchange | undefined;
   /** It has rows that were copied from a parent session. */
   private isFork = false;
@@ -72,6 +73,7 @@ class TranscriptReader implements Reader {
       title: this.titles.best,
       project: this.project,
       sinceLastReply: this.tree.sinceLastReply(),
+      clearedAt: this.clearedAt,
     };
   }
 
@@ -144,6 +146,7 @@ class TranscriptReader implements Reader {
     const ask = record.isMeta === true ? undefined : askIn([record.message ?? null], messagesApi);
     const compacted = record.isCompactSummary === true;
     if (!compacted) this.titles.noteUserWords(ask);
+    if (ask?.startsWith('<command-name>/clear<')) this.clearedAt = asTime(record.timestamp);
     this.addToTree(record, { ask, compacted, inputAt: asTime(record.timestamp), waits: SENDS_NOTHING.test(ask ?? '') });
   }
 
@@ -157,6 +160,7 @@ class TranscriptReader implements Reader {
     this.addToTree(record, {
       compacted: subtype === 'compact_boundary',
       resultsCleared: subtype === 'microcompact_boundary',
+      waits: subtype === 'api_error',
     });
   }
 

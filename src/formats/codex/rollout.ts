@@ -101,7 +101,7 @@ class RolloutReader implements Reader {
   private readEvent(event: JsonObject, at: number | undefined): void {
     const { type, item, num_turns: turns } = event;
     if (type === 'task_started') this.startTurn(asString(event.turn_id));
-    else if (type === 'task_complete' || type === 'turn_aborted') this.tree.add({ waits: true });
+    else if (type === 'task_complete' || type === 'turn_aborted' || type === 'error') this.tree.add({ waits: true });
     else if (type === 'user_message') this.noteUserWords(event.message, at);
     else if (dig(item, 'type') === 'UserMessage' && type === 'item_completed')
       this.noteUserWords(

@@ -53,7 +53,8 @@ class ChatReader implements Reader {
     return { agent: qwenCode.name, title: titles.best, project, sinceLastReply: tree.sinceLastReply() };
   }
 
-  private noteIn({ type, subtype, message, timestamp }: JsonObject): Note {
+  private noteIn({ type, subtype, message, timestamp, systemPayload }: JsonObject): Note {
+    if (dig(systemPayload, 'uiEvent', 'event.name') === 'qwen-code.api_error') return { waits: true };
     if (type !== 'user' && type !== 'tool_result') return { compacted: subtype === 'chat_compression' };
     const words = asArray(dig(message, 'parts')).map((part) => dig(part, 'text'));
     const ask = type === 'user' ? askOf(asString(words.find(Boolean)) ?? '') : undefined;

@@ -147,6 +147,11 @@ export class Workbench {
     await this.page.locator('.tab, .editor-group-container.locked').first().waitFor({ state: 'detached' });
   }
 
+  async closeFolder() {
+    await this.page.goto(new URL('?ew=true', this.server.url).href);
+    await this.waitForEditors();
+  }
+
   async reload() {
     await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
     await this.page.locator('.tab').first().waitFor();
