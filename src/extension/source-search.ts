@@ -1,4 +1,5 @@
-import { basename } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { RECORDINGS_FOLDER } from '../formats/recording/folder';
@@ -14,15 +15,37 @@ export const SEARCH_SOURCE = 'prefixbreak.searchSource';
  */
 const NOT_SOURCE = ['*.jsonl', '*.ndjson', '*.log', '*.prefixbreak', RECORDINGS_FOLDER];
 
-/** Opens VS Code's Search view on the words. `log` is the path of the log that they are from. */
+/** Searches the workspace for the words. `log` is the path of the log that they are from. */
 export async function searchSource(words: SourceWords[], log: string): Promise<void> {
   const { showInformationMessage } = vscode.window;
   if (words.length === 0) return void showInformationMessage(t('There are no fixed words here to search for.'));
   const sampleSource = sourceOfSample(log);
-  if (!sampleSource && !vscode.workspace.workspaceFolders?.length)
+  const pattern = sourcePattern(words);
+  if (vscode.workspace.workspaceFolders?.length) await openSearchView(pattern, log, sampleSource);
+  else if (!sampleSource)
     return void showInformationMessage(t('Open the folder that holds your agent’s source first.'));
+  else if (!(await openFirstMatch(pattern, sampleSource)))
+    return void showInformationMessage(t('The sample’s source does not have these words.'));
+  // This ticks the walkthrough's step.
+  await vscode.commands.executeCommand('setContext', 'prefixbreak.hasSearchedSource', true);
+}
+
+/** With no folder open, the Search view of a remote window cannot reach the remote disk. */
+async function openFirstMatch(pattern: string, folder: string): Promise<boolean> {
+  for (const name of readdirSync(folder)) {
+    const document = await vscode.workspace.openTextDocument(join(folder, name));
+    const match = new RegExp(pattern).exec(document.getText());
+    if (!match) continue;
+    const [start, end] = [document.positionAt(match.index), document.positionAt(match.index + match[0].length)];
+    await vscode.window.showTextDocument(document, { selection: new vscode.Range(start, end) });
+    return true;
+  }
+  return false;
+}
+
+async function openSearchView(pattern: string, log: string, sampleSource: string | undefined): Promise<void> {
   await vscode.commands.executeCommand('workbench.action.findInFiles', {
-    query: sourcePattern(words),
+    query: pattern,
     isRegex: true,
     isCaseSensitive: true,
     matchWholeWord: false,

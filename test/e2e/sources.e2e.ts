@@ -51,4 +51,8 @@ test('Open Log opens one session of a store', async (context) => {
   await code.command('Prefixbreak: Open Log');
   await code.pick('Boats');
   await expect.poll(() => code.view.locator('.row.break').count()).toBe(1);
+
+  await code.command('Prefixbreak: Reopen as Text');
+  await code.page.locator('.notification-toast', { hasText: 'has no text file' }).waitFor();
+  expect(await code.rows.first().isVisible()).toBe(true);
 });

@@ -14,6 +14,31 @@ async function follow(title, button) {
   await step.getByText(button, { exact: true }).click();
 }
 
+test('with no folder open, Find in Source opens the sample’s line, and only that ticks the step', async () => {
+  await code.closeFolder();
+  await code.command('Welcome: Open Walkthrough');
+  await code.pick('Get Started with Prefixbreak');
+  const ticks = code.page.locator('.getting-started-step', { hasText: 'Find the line' }).locator('.complete');
+  await follow('Find the line that wrote it', 'Find in Source');
+  await code.page.locator('.notification-toast', { hasText: 'No log is open' }).waitFor();
+  expect(await ticks.count()).toBe(0);
+  await code.command('Notifications: Clear All Notifications');
+
+  await follow('See where the money went', 'Open Sample Log');
+  await code.selectedRow.waitFor();
+  await follow('Jump to the character', 'Go to Divergence…');
+  await code.pick('#9');
+  await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: '8' });
+  await follow('Find the line that wrote it', 'Find in Source');
+  await expect.poll(() => code.selectionIn('only')).toMatchObject({ selected: expect.stringContaining('message_id') });
+  await code.page.locator('.tab', { hasText: /Welcome|Walkthrough/ }).click();
+  await ticks.waitFor();
+
+  await code.closeAll();
+  await code.page.goto(code.server.url);
+  await code.waitForEditors();
+});
+
 test('every step of the walkthrough works in order, with no key and no agent', async () => {
   await code.command('Welcome: Open Walkthrough');
   await code.pick('Get Started with Prefixbreak');

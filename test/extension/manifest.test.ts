@@ -35,6 +35,15 @@ test('released commands, view types and settings are still there', () => {
   expect(Object.keys(contributes.configuration.properties)).toEqual(named('prices', 'watchSessions'));
 });
 
+test.each(['a.jsonl', 'a.json', 'a.har', 'a.jsonl.zst', 'a.har.gz', 'a.db', 'a.sqlite', 'a.yaml', 'a.YML'])(
+  'Open with Prefixbreak is offered for %s',
+  (name) => {
+    const { when } = contributes.menus['explorer/context'].find(({ command }) => command === 'prefixbreak.open');
+    const [, source, flags] = /=~ \/(.*)\/(\w*) /.exec(when);
+    expect(name).toMatch(new RegExp(source, flags));
+  },
+);
+
 test('the walkthrough has the same buttons in both languages, and each is a command', () => {
   const linksIn = (strings) => JSON.stringify(strings).match(/(?<=\(command:)[\w.]+/g);
   expect(linksIn(chinese)).toEqual(linksIn(english));

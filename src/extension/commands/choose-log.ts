@@ -19,7 +19,7 @@ type Item = vscode.QuickPickItem & { choose: () => vscode.ProviderResult<vscode.
 
 async function browse(): Promise<vscode.Uri | undefined> {
   const filters = {
-    [t('Logs')]: ['jsonl', 'ndjson', 'json', 'har', 'gz', 'zst', 'db', 'sqlite'],
+    [t('Logs')]: ['jsonl', 'ndjson', 'json', 'har', 'yaml', 'yml', 'gz', 'zst', 'db', 'sqlite'],
     [t('All files')]: ['*'],
   };
   return (await vscode.window.showOpenDialog({ filters }))?.[0];

@@ -13,11 +13,21 @@ import type { CommandTarget } from '../target';
 
 export async function exportRedacted({ editor }: CommandTarget): Promise<void> {
   const { window } = vscode;
-  const out = await window.showSaveDialog({ defaultUri: freeName(), title: t('Save the redacted copy') });
-  if (!out) return;
-  if (out.scheme !== 'file')
+  // A save dialog would offer to overwrite a file, which could be a log.
+  const [folder] =
+    (await window.showOpenDialog({
+      title: t('Choose a folder for the redacted copy'),
+      openLabel: t('Save Here'),
+      // The log's own folder may belong to an agent.
+      defaultUri: vscode.workspace.workspaceFolders?.[0]?.uri ?? vscode.Uri.file(homedir()),
+      canSelectFiles: false,
+      canSelectFolders: true,
+    })) ?? [];
+  if (!folder) return;
+  if (folder.scheme !== 'file')
     return void window.showWarningMessage(t('Choose a folder on the machine that has the log.'));
 
+  const out = freeNameIn(folder.fsPath);
   const job = { log: editor.uri.fsPath, out: out.fsPath, translations: vscode.l10n.bundle ?? {} };
   const progress = { location: vscode.ProgressLocation.Notification, title: t('Redacting, and checking the copy…') };
   const outcome = await window.withProgress(progress, () => redactInWorker(job));
@@ -28,9 +38,8 @@ export async function exportRedacted({ editor }: CommandTarget): Promise<void> {
     await openLog(out);
 }
 
-/** An unused name to suggest. The log's own name may be private, and its folder may belong to an agent. */
-function freeName(): vscode.Uri {
-  const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir();
+/** The log's own name may be private. */
+function freeNameIn(folder: string): vscode.Uri {
   for (let number = 1; ; number++) {
     const path = join(folder, `redacted-${number}-payload.jsonl`);
     if (!existsSync(path)) return vscode.Uri.file(path);

@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { placeOf } from '../../log/store-path';
 import type { Editors, Origin } from '../editors';
 import { logTabs, openLog } from '../open-log';
 import { SEARCH_SOURCE, searchSource } from '../source-search';
@@ -51,6 +52,8 @@ async function reopenAsText(uri: vscode.Uri | undefined): Promise<void> {
   const tabs = logTabs().filter(({ tab, input }) => (uri ? input.uri.fsPath === uri.fsPath : tab.group.isActive));
   const { tab, input } = tabs.find((candidate) => candidate.tab.isActive) ?? {};
   if (!tab || !input) return;
+  if (placeOf(input.uri.fsPath).session !== undefined)
+    return void vscode.window.showInformationMessage(t('This session is in a database, and has no text file.'));
   await vscode.commands.executeCommand('vscode.openWith', input.uri, 'default', tab.group.viewColumn);
   const left = logTabs().filter((other) => other.input.uri.fsPath === input.uri.fsPath);
   await vscode.window.tabGroups.close(left.map((other) => other.tab));
