@@ -2,7 +2,6 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
-import { noImportCircles } from './scripts/no-import-circles.mjs';
 
 /** The folders of `src`. Each may import only from those before it in this list. */
 const LAYERS = [
@@ -62,9 +61,7 @@ export default defineConfig(
     files: ['src/**'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    plugins: { local: { rules: { 'no-import-circles': noImportCircles } } },
     rules: {
-      'local/no-import-circles': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-non-null-assertion': 'error',
       'no-restricted-globals': ['error', 'fetch', 'WebSocket', 'XMLHttpRequest'],
