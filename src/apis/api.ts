@@ -3,6 +3,7 @@ import type { Spelling } from './canonical';
 import type { LoggedCounts } from './counts';
 import type { ResponseFacts } from './outcome';
 import type { Segment } from './terms';
+import type { Writing } from './writing';
 
 /** The items (tools, system blocks or messages) that one field of a body gives to a segment. */
 export interface Section {
@@ -113,6 +114,7 @@ export interface Api {
   kindOf(block: JsonObject, role: string | undefined): BlockKind | undefined;
   toolNameOf(tool: Json): string | undefined;
   readonly spelling: Spelling;
+  readonly writing: Writing;
   /** By dotted path in the body. */
   readonly settings: Readonly<Record<string, Setting>>;
   cacheOptionsOf(body: JsonObject): CacheOptions;

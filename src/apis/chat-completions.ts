@@ -19,7 +19,7 @@ import {
   splitInstructions,
 } from './sections';
 import type { Segment } from './terms';
-import { breakpointOnMessage, typedBlocks } from './typed-blocks';
+import { breakpointOnMessage, typedBlocks, typedWriting } from './typed-blocks';
 
 const hasBreakpoint = (message: JsonObject): boolean =>
   asArray(message.content).some((block) => dig(block, 'cache_control'));
@@ -60,9 +60,10 @@ export const chatCompletionsApi: Api = {
 
   sections(body) {
     const [system, messages] = splitInstructions(sectionOf(body, 'messages'));
-    return { tools: [sectionOf(body, 'functions', 'tools')], system: [system], messages: [messages] };
+    return { tools: [sectionOf(body, body.functions ? 'functions' : 'tools')], system: [system], messages: [messages] };
   },
   blocksOf: chatBlocksOf,
+  writing: { ...typedWriting, systemItems: (content) => [{ role: 'system', content }] },
   outerBreakpointsOf: (item) => breakpointOnMessage(item, () => chatBlocksOf(item, 'system').length),
 
   settings: {

@@ -5,6 +5,7 @@ import { reportsFailure } from './errors';
 import { forEachEvent, overwrite } from './event-stream';
 import { replyKeyFrom } from './reply-key';
 import { asOneBlock, blocksIn, hasMessages, isMessage, roleField, sectionOf } from './sections';
+import { contentWith } from './writing';
 
 /** As an element of a list, a cache point is no block: it marks the one before it. */
 const isCachePoint = (item: Json): item is JsonObject =>
@@ -54,6 +55,18 @@ export const converseApi: Api = {
     textBlock: (text) => ({ text }),
     respell: (object) => (object.toolUseId && object.status === 'success' ? { ...object, status: null } : object),
     isMedia: (_holder, key) => key === 'bytes',
+  },
+
+  writing: {
+    contentField: 'content',
+    takesStrings: false,
+    textPart: (text) => ({ text }),
+    systemItems: (content) => asArray(content),
+    resultWith: ({ toolResult: result }, text) =>
+      isObject(result)
+        ? { toolResult: { ...result, content: contentWith(asArray(result.content), { text }) } }
+        : undefined,
+    marked: (part, marker) => (part.reasoningContent ? undefined : [part, marker]),
   },
 
   settings: {

@@ -1,6 +1,6 @@
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../util/json';
 import { pushAll, remembered } from '../util/maps';
-import type { Api, HistoryLink } from './api';
+import type { Api, HistoryLink, Section } from './api';
 import { countAt, type LoggedCount, type LoggedCounts, numberAt } from './counts';
 import { reportsFailure } from './errors';
 import { forEachEvent, overwrite } from './event-stream';
@@ -20,6 +20,12 @@ const fieldOf = (holder: Json | undefined, key: string): Json | undefined =>
   dig(holder, key) ?? dig(holder, snakeCase(key));
 /** Google's SDKs take most fields inside `config`. */
 const placesOf = (path: string): [string, ...string[]] => [...spellingsOf(path), ...spellingsOf(`config.${path}`)];
+
+/** An empty section names the place where this body would have it. */
+function headSectionOf(body: JsonObject, field: string): Section {
+  const section = sectionOf(body, ...placesOf(field));
+  return section.items.length === 0 && isObject(body.config) ? { ...section, field: `config.${field}` } : section;
+}
 
 const partsOf = (content: Json | undefined): Json[] => asArray(dig(content, 'parts'));
 
@@ -43,8 +49,8 @@ export const geminiApi: Api = {
   fit: (body) => (Array.isArray(body.contents) || (body.contents && 'model' in body) ? 'certain' : 'no'),
 
   sections: (body) => ({
-    tools: [sectionOf(body, ...placesOf('tools'))],
-    system: [sectionOf(body, ...placesOf('systemInstruction'))],
+    tools: [headSectionOf(body, 'tools')],
+    system: [headSectionOf(body, 'systemInstruction')],
     messages: [sectionOf(body, 'contents')],
   }),
   roleOf: (item, segment) => (segment !== 'messages' ? undefined : roleField(item) === 'model' ? 'assistant' : 'user'),
@@ -73,6 +79,19 @@ export const geminiApi: Api = {
     isMedia: (holder, key) => key === 'data' && fieldOf(holder, 'mimeType') !== undefined,
   },
   suspectField: 'thoughtSignature',
+
+  writing: {
+    contentField: 'parts',
+    takesStrings: false,
+    textPart: (text) => ({ text }),
+    systemItems: (parts) => [{ parts }],
+    hasOneSystemItem: true,
+    resultWith(part, text) {
+      const field = spellingsOf('functionResponse').find((key) => isObject(part[key]));
+      return field ? { ...part, [field]: { ...(part[field] as JsonObject), response: { output: text } } } : undefined;
+    },
+    marked: () => undefined,
+  },
 
   settings: Object.fromEntries([
     ...placesOf('toolConfig').map((path) => [path, 'toolChoice'] as const),

@@ -5,7 +5,7 @@ import { isFallbackBlock } from './messages-passes';
 import { messagesResponse } from './messages-response';
 import { asOneBlock, blocksIn, blocksOfTool, hasMessages, isMessage, sectionOf } from './sections';
 import type { Segment } from './terms';
-import { breakpointOnMessage, typedBlocks } from './typed-blocks';
+import { breakpointOnMessage, typedBlocks, typedWriting } from './typed-blocks';
 
 function messageBlocksOf(item: Json, segment: Segment): LoggedBlock[] {
   if (segment === 'tools') return blocksOfTool(item);
@@ -35,6 +35,7 @@ export const messagesApi: Api = {
     messages: [sectionOf(body, 'messages')],
   }),
   blocksOf: messageBlocksOf,
+  writing: typedWriting,
   outerBreakpointsOf: (item) => breakpointOnMessage(item, () => messageBlocksOf(item, 'messages').length),
 
   settings: {

@@ -7,6 +7,7 @@ import type { MissReason } from './outcome';
 import { replyKeyFrom } from './reply-key';
 import { asOneBlock, blocksIn, blocksOfTool, isMessage, roleField, sectionOf, splitInstructions } from './sections';
 import type { Segment } from './terms';
+import { contentWith } from './writing';
 
 const typeOf = (item: Json | undefined): string => asString(dig(item, 'type')) ?? 'message';
 const isCall = (type: string): boolean => type.endsWith('_call');
@@ -67,6 +68,20 @@ function responsesRoleOf(item: Json, segment: Segment): string | undefined {
   return isResult(type) ? 'tool' : isCall(type) || MODEL_ITEMS.has(type) ? 'assistant' : 'user';
 }
 
+const textPart = (text: string): JsonObject => ({ type: 'input_text', text });
+
+/** The results whose `output` can be a list of input parts. */
+const TOOL_OUTPUTS = new Set(['function_call_output', 'custom_tool_call_output']);
+
+/** A marker stands only on a part of the input, so a result has it on the last part of its output. */
+function marked(part: JsonObject, marker: JsonObject): Json[] | undefined {
+  if (typeOf(part).startsWith('input_')) return [{ ...part, ...marker }];
+  if (!TOOL_OUTPUTS.has(typeOf(part)) || !part.output) return undefined;
+  const parts = typeof part.output === 'string' ? [textPart(part.output)] : asArray(part.output);
+  const last = parts.at(-1);
+  return isObject(last) ? [{ ...part, output: parts.with(-1, { ...last, ...marker }) }] : undefined;
+}
+
 /** OpenAI Responses. */
 export const responsesApi: Api = {
   name: 'Responses',
@@ -117,6 +132,17 @@ export const responsesApi: Api = {
       key === 'result'
         ? holder.type === 'image_generation_call'
         : (key === 'image_url' || key === 'file_data') && value.startsWith('data:'),
+  },
+
+  writing: {
+    contentField: 'content',
+    takesStrings: true,
+    textPart,
+    systemItems: (content) => [{ role: 'developer', content }],
+    storedField: 'prompt',
+    resultWith: (part, text) =>
+      TOOL_OUTPUTS.has(typeOf(part)) ? { ...part, output: contentWith(part.output, textPart(text)) } : undefined,
+    marked,
   },
 
   settings: {

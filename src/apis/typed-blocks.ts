@@ -1,7 +1,8 @@
-import { asArray, asString, dig, type Json } from '../util/json';
+import { asArray, asString, dig, type Json, type JsonObject } from '../util/json';
 import type { Api, BlockKind } from './api';
 import { replyKeyFrom } from './reply-key';
 import { isMessage, roleField } from './sections';
+import { contentWith, type Writing } from './writing';
 
 const KINDS = new Map<Json | undefined, BlockKind>([
   ['tool_use', 'tool-call'],
@@ -36,6 +37,18 @@ export const typedBlocks: Pick<Api, 'roleOf' | 'kindOf' | 'toolNameOf' | 'spelli
       asString(content) ?? dig(blockOf('text'), 'text'),
     );
   },
+};
+
+const textPart = (text: string): JsonObject => ({ type: 'text', text });
+
+export const typedWriting: Writing = {
+  contentField: 'content',
+  takesStrings: true,
+  textPart,
+  systemItems: (content) => (typeof content === 'string' ? [textPart(content)] : content),
+  resultWith: (part, text) =>
+    part.type === 'tool_result' ? { ...part, content: contentWith(part.content, textPart(text)) } : undefined,
+  marked: (part, marker) => (KINDS.get(part.type) === 'thinking' ? undefined : [{ ...part, ...marker }]),
 };
 
 /** Gateways take a breakpoint on a message too, for its last block. */

@@ -6,6 +6,9 @@ import type { Segment } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
 import { dig, isObject, type Json, type JsonObject, type JsonPath } from '../util/json';
 
+/** The paths of the messages that a server holds start with this, since they are in no field of the body. */
+export const HISTORY_FIELD = 'history';
+
 /** A block with its text. */
 export interface PromptBlock {
   readonly api: Api;
@@ -14,6 +17,7 @@ export interface PromptBlock {
   /** Which tool, system block or message of its segment it belongs to. */
   readonly item: number;
   readonly itemPath: string;
+  readonly rawItem: Json;
   /** Its place in the body as logged, such as `messages[4].content[0]`. */
   readonly path: string;
   /** It stands in a field that takes only plain text, such as `instructions`. */
@@ -56,7 +60,9 @@ export class Prompt {
     const [raw] = itemsOf(this.sections.system);
     const path = 'system[0]';
     this.billing =
-      raw && isBillingBlock(raw) ? { api, raw, role: undefined, item: 0, itemPath: path, path } : undefined;
+      raw && isBillingBlock(raw)
+        ? { api, raw, role: undefined, item: 0, itemPath: path, rawItem: raw, path }
+        : undefined;
   }
 
   blocks(segment: Segment): PromptBlock[] {
@@ -65,7 +71,7 @@ export class Prompt {
 
   private sectionsOf(segment: Segment): readonly Section[] {
     if (segment !== 'messages' || !this.held) return this.sections[segment];
-    return [{ field: 'history', items: this.held.messages(), firstIndex: 0 }, ...this.sections.messages];
+    return [{ field: HISTORY_FIELD, items: this.held.messages(), firstIndex: 0 }, ...this.sections.messages];
   }
 }
 
@@ -77,7 +83,16 @@ function blocksOfSections(sections: readonly Section[], segment: Segment, api: A
       const itemPath = firstIndex === undefined ? field : `${field}[${firstIndex + index}]`;
       const role = api.roleOf(value, segment);
       for (const { at, raw } of api.blocksOf(value, segment))
-        blocks.push({ api, raw, role, item, itemPath, path: itemPath + at, isInTextField: isTextField });
+        blocks.push({
+          api,
+          raw,
+          role,
+          item,
+          itemPath,
+          rawItem: value,
+          path: itemPath + at,
+          isInTextField: isTextField,
+        });
       item++;
     });
   }
