@@ -23,7 +23,7 @@ const NO_PROMPT_MODEL = /embed|moderation|rerank|\btts\b/i;
 const addresses = new LRUCache<string, Address>({ max: 64, memoMethod: (path) => addressAt(unescape(path)) });
 
 export function addressOf(url: string | undefined): Address {
-  return url === undefined ? { kind: 'unknown' } : addresses.memo(url.replace(/\/?(?:\?.*)?$/s, ''));
+  return url === undefined ? { kind: 'unknown' } : addresses.memo(url.replace(/\/?(?:[?#].*)?$/s, ''));
 }
 
 function addressAt(path: string): Address {

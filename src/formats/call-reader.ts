@@ -20,6 +20,7 @@ export interface NewCall {
    * result must not depend on where a batch ends.
    */
   outcome: Outcome;
+  replaces: Exchange | undefined;
 }
 
 /** Turns the records of one log into calls, each by its own format, and notes what it could not use. */
@@ -99,7 +100,7 @@ export class CallReader {
 
   /** The first of the bad lines, by their numbers in the text that the user has, and the count of all. */
   problems(): { listed: Problem[]; count: number } {
-    const reason = this.calls.size === 0 ? this.readers[0]?.whyEmpty?.() : undefined;
+    const reason = this.calls.size === 0 && this.badLineCount === 0 ? this.readers[0]?.whyEmpty?.() : undefined;
     const others = [
       ...(reason ? [{ line: 1, reason }] : []),
       ...this.readers.flatMap((reader) => [...(reader.losses?.() ?? [])]),
@@ -154,10 +155,17 @@ export class CallReader {
       if (!call) return undefined;
       call.exchange.time ??= loggedAt;
       if (format.sessionOpenedBy && this.passesOverCopy(call.exchange, reader)) return undefined;
+      call.exchange.conversationName ??= this.source.originOf?.(sourceLine)?.name;
+      if (call.replaces) this.calls.delete(call.replaces.span.line);
       this.calls.set(span.line, { exchange: call.exchange, reader });
       if (!call.exchange.onlyStores) this.formatNames.add(format.name);
       const { responseModel, responseId, failed, usage } = call.exchange;
-      return { exchange: call.exchange, body: call.body, outcome: { responseModel, responseId, failed, usage } };
+      return {
+        exchange: call.exchange,
+        body: call.body,
+        replaces: call.replaces,
+        outcome: { responseModel, responseId, failed, usage },
+      };
     } catch (error) {
       if (error instanceof LineFault) return this.addProblem(sourceLine, error.reason);
       throw error;
@@ -201,6 +209,6 @@ export class CallReader {
 
   private addProblem(line: number, reason: LineFaultReason): undefined {
     if (this.badLineCount++ < MAX_LISTED_PROBLEMS)
-      this.badLines.push({ line: this.source.lineInOriginal(line), reason });
+      this.badLines.push({ line: this.source.lineInOriginal(line), reason, file: this.source.originOf?.(line) });
   }
 }

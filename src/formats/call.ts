@@ -102,7 +102,7 @@ export function readCall(call: Call): ExchangeWithBody | undefined {
   return { exchange, body, response };
 }
 
-function headerIn(headers: Json | undefined, name: string): string | undefined {
+export function headerIn(headers: Json | undefined, name: string): string | undefined {
   const key = isObject(headers) ? Object.keys(headers).find((key) => key.toLowerCase() === name) : undefined;
   const value = key && dig(headers, key);
   return Array.isArray(value) ? value.map(asString).join() : asString(value);

@@ -23,6 +23,8 @@ export interface Exchange extends Readonly<Outcome> {
   /** Where it was sent, and under which of the user's accounts. */
   host?: string;
   account?: string;
+  /** The program that made the call, where the log names it. It is text from the log. */
+  service?: string;
   /** The beta features that its header turns on, sorted, with commas. Undefined if the log has no headers. */
   betas?: string;
   /** From a header. Sub-agents and side calls often share it, so it is weaker than `conversationId`. */
@@ -58,6 +60,8 @@ export interface ExchangeWithBody {
   exchange: Exchange;
   body: JsonObject | undefined;
   response?: Json;
+  /** What an earlier record gave for the same call, of which this one tells more. */
+  replaces?: Exchange;
 }
 
 /** Reads one producer's records of one session. */

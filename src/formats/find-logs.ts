@@ -1,12 +1,13 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
+import { NOT_SEARCHED } from '../log/cassette-folder';
 import { FileFault, fileFaultOf, type FileFaultReason } from '../log/faults';
-import { HEAD_BYTES, kindOf } from '../log/file-kind';
+import { envelopeOf, HEAD_BYTES, kindOf } from '../log/file-kind';
 import { bytesOf } from '../log/records-in-range';
 import { placeOf, sessionPath } from '../log/store-path';
 import { isStore, sessionsIn } from '../log/store-source';
 import { groupBy } from '../util/maps';
-import { PRODUCERS, STORES } from '.';
+import { ENVELOPES, PRODUCERS, STORES } from '.';
 import { hasLogEnding } from './folders';
 import type { Surroundings } from './producer';
 
@@ -18,7 +19,7 @@ export interface FoundLog {
   modified: number;
   /** It is one session of a store, so that `size` is only its share, and `modified` alone tells whether it changed. */
   isStored?: boolean;
-  /** A `.json` file that was not named, and may well be no log. */
+  /** A `.json` or YAML file that was not named, and may well be no log. */
   isGuess?: boolean;
 }
 
@@ -30,8 +31,7 @@ export interface Found {
   unreadable: { path: string; fault: FileFaultReason }[];
 }
 
-const NOT_SEARCHED = ['node_modules', '.git'];
-const JSON_NAME = /\.(json|har)(\.gz|\.zst)?$/i;
+const DOCUMENT_NAME = /\.(json|har|ya?ml)(\.gz|\.zst)?$/i;
 
 /** The logs where their producers put them, newest first. */
 export function findLogs(where: Surroundings): UsualLog[] {
@@ -67,7 +67,7 @@ export function logsAt(paths: readonly string[]): Found {
       visited.add(real);
       if (stats.isDirectory()) return entriesOf(path).forEach((entry) => visit(entry, false));
       if (!stats.isFile()) throw new FileFault('not-a-file');
-      const isGuess = !isGiven && JSON_NAME.test(path);
+      const isGuess = !isGiven && DOCUMENT_NAME.test(path);
       if (isGuess && !startsLikeLog(path)) return;
       const all = logsInFile(file, stats);
       const chosen = session ? all.filter((log) => log.path === path || log.parent === path) : all;
@@ -98,13 +98,14 @@ export function projectAround(path: string): string | undefined {
 
 function isLogName(name: string): boolean {
   if (PRODUCERS.some(({ otherFiles }) => otherFiles?.test(name))) return false;
-  return hasLogEnding(name) || JSON_NAME.test(name) || PRODUCERS.some(({ oddLogNames }) => oddLogNames?.test(name));
+  return hasLogEnding(name) || DOCUMENT_NAME.test(name) || PRODUCERS.some(({ oddLogNames }) => oddLogNames?.test(name));
 }
 
 /** A folder has many `.json` files, and of those only an array of objects or a producer's document is worth reading. */
 function startsLikeLog(path: string): boolean {
   const head = bytesOf(path, 0, HEAD_BYTES);
   if (kindOf(head) === 'gzip' || kindOf(head).startsWith('utf-16')) return true;
+  if (envelopeOf(head, ENVELOPES)) return true;
   const text = head.toString().trimStart();
   return /^\[\s*\{/.test(text) || PRODUCERS.some(({ documentStart }) => documentStart?.test(text));
 }

@@ -2,36 +2,43 @@ import { addressOf } from '../apis/calls';
 import type { Span } from '../log/record-source';
 import { asCount, asTime } from '../util/fields';
 import { asArray, asString, dig, isObject, type Json, type JsonObject, tryParse } from '../util/json';
-import { objectIn, readCall } from './call';
+import { headerIn, objectIn, readCall } from './call';
 import { type ExchangeWithBody, type Format, lineByLine } from './exchange';
+import { textOfBody } from './http-body';
 import type { Producer, Wrapper } from './producer';
 
-function textOf(content: Json | undefined): string | undefined {
-  const text = asString(dig(content, 'text'));
-  return text && dig(content, 'encoding') === 'base64' ? Buffer.from(text, 'base64').toString() : text;
+const headersOf = (message: Json | undefined): JsonObject =>
+  Object.fromEntries(
+    asArray(dig(message, 'headers')).map((header) => [asString(dig(header, 'name')) ?? '', dig(header, 'value')]),
+  );
+
+/** Polly keeps a binary body as a list of the chunks in which it came: in base64, and in older versions in hex. */
+function textOf(message: Json | undefined, field: string): string | undefined {
+  const text = asString(dig(message, field, 'text'));
+  const encoding = dig(message, field, 'encoding') === 'base64' ? 'base64' : dig(message, field, '_isBinary') && 'hex';
+  if (!text || !encoding) return text;
+  const chunks = text.startsWith('[') ? asArray(tryParse(text)) : [text];
+  const bytes = Buffer.concat(chunks.map((chunk) => Buffer.from(asString(chunk) ?? '', encoding)));
+  return textOfBody(bytes, headerIn(headersOf(message), 'content-encoding'));
 }
 
 function read({ startedDateTime, request, response }: JsonObject, span: Span): ExchangeWithBody | undefined {
   const url = asString(dig(request, 'url'));
   const address = addressOf(url);
   if (dig(request, 'method') !== 'POST' || !('apis' in address)) return undefined;
-  const text = textOf(dig(request, 'postData'));
+  const text = textOf(request, 'postData');
   const body = objectIn(text);
   // Chat and mail services have a `/messages` too, but name no model. A body that was not saved is a listed problem.
   if (text && !address.model && typeof body?.model !== 'string') return undefined;
   const status = asCount(dig(response, 'status'));
-  const headers = asArray(dig(request, 'headers')).map((header): [string, Json] => [
-    asString(dig(header, 'name')) ?? '',
-    dig(header, 'value') ?? null,
-  ]);
   return readCall({
     span,
     url,
     time: asTime(startedDateTime),
     request: body && { body },
-    headers: Object.fromEntries(headers),
+    headers: headersOf(request),
     status,
-    response: status ? textOf(dig(response, 'content')) : null,
+    response: status ? textOf(response, 'content') : null,
   });
 }
 
@@ -57,13 +64,12 @@ const unwrap: Wrapper = ({ log, request, _webSocketMessages: frames }) => {
 
 const har: Format = { name: 'HAR', recognises: (record) => 'startedDateTime' in record, open: lineByLine(read) };
 
-const START = /^\{\s*"log"\s*:\s*\{\s*"(version|creator|browser|pages|entries|comment)"/;
+const START = /^\{\s*"log"\s*:\s*\{\s*"(_recordingName|version|creator|browser|pages|entries|comment)"/;
 
 export const harProducer: Producer = {
   name: har.name,
   formats: [har],
   usualLogs: () => [],
   unwrap,
-  envelope: { start: START, field: 'entries' },
-  documentStart: START,
+  envelopes: [{ start: START, field: 'entries' }],
 };

@@ -18,17 +18,19 @@ import { geminiCliProducer } from './gemini-cli';
 import { harProducer } from './har';
 import { openClawProducer } from './openclaw';
 import { openCodeProducer } from './opencode';
-import { openTelemetryProducer } from './opentelemetry';
 import { piProducer } from './pi';
 import { plain } from './plain';
 import type { Producer } from './producer';
 import { qwenCodeProducer } from './qwen-code';
 import { recordingProducer } from './recording';
 import { redactedLog } from './redacted';
+import { spansProducer } from './spans';
 import { unreadFormats, unreadStore } from './unread';
+import { vcrProducer } from './vcr';
 
 /** Their formats are tried in this order. */
 export const PRODUCERS: readonly Producer[] = [
+  spansProducer,
   openClawProducer,
   piProducer,
   qwenCodeProducer,
@@ -38,7 +40,7 @@ export const PRODUCERS: readonly Producer[] = [
   codexTraceProducer,
   copilotProducer,
   openCodeProducer,
-  openTelemetryProducer,
+  vcrProducer,
   harProducer,
   geminiCliProducer,
   claudeTraceProducer,
@@ -53,19 +55,29 @@ const REDACTED_COPIES = new Map<Json | undefined, Format>(FORMATS.map(({ name })
 
 /** The first format that recognises a line. It is chosen for each line, since one file can span an upgrade. */
 export function formatOf(record: JsonObject): Format {
+  // Several steps in a row ask about one record.
+  if (record !== latest?.record) latest = { record, format: firstToRecognise(record) };
+  return latest.format;
+}
+
+let latest: { record: JsonObject; format: Format } | undefined;
+
+function firstToRecognise(record: JsonObject): Format {
   if (redactedLog.recognises(record)) return REDACTED_COPIES.get(record.producer) ?? redactedLog;
   return FORMATS.find((format) => format.recognises(record)) ?? plain;
 }
 
 export const STORES = [unreadStore, ...PRODUCERS.flatMap(({ store }) => store ?? [])];
 
+export const ENVELOPES = PRODUCERS.flatMap(({ envelopes }) => envelopes ?? []);
+
 const HINTS: ParsingHints = {
   bodyFields: BODY_FIELDS,
-  envelopes: PRODUCERS.flatMap(({ envelope }) => envelope ?? []),
+  envelopes: ENVELOPES,
   expectsRepeatsAfter: (record) => !formatOf(record).writesMessagesOnce,
 };
 
-/** The records of the log at `path`: a file, a folder with an index, a store, or a session in one. None is read yet. */
+/** The records of the log at `path`: a file, a folder with an index or with cassettes, a store, or a session in one. None is read yet. */
 export function sourceAt(path: string): RecordSource {
   if (isStore(placeOf(path).file)) return new StoreSource(path, STORES);
   const indexes = PRODUCERS.flatMap(({ indexName }) => (indexName ? join(path, indexName) : []));

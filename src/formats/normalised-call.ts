@@ -1,4 +1,3 @@
-import { type LoggedCounts, usageFrom } from '../apis/counts';
 import { normalisedApi } from '../apis/normalised';
 import { LEFT_OUT } from '../log/placeholders';
 import type { Json, JsonObject } from '../util/json';
@@ -10,6 +9,11 @@ export function promptPartIn(logged: Json | undefined): Json | undefined {
   return typeof logged === 'string' && /^\s*\[\s*[{\]]/.test(logged) ? (jsonIn(logged) ?? LEFT_OUT) : logged;
 }
 
+/** A value that may have been logged as a string of JSON. Undefined for any other string. */
+export function parsed(logged: Json | undefined): Json | undefined {
+  return typeof logged !== 'string' ? logged : /^\s*[[{]/.test(logged) ? jsonIn(logged) : undefined;
+}
+
 /** Makes the calls of a log that retells its prompts, or at times leaves them out. */
 export class NormalisedCalls {
   private readonly lastLines = new Map<string | undefined, number>();
@@ -17,14 +21,12 @@ export class NormalisedCalls {
   /** A call without a prompt is taken to go on from the last one of the same `thread`. */
   add(
     fields: Omit<Exchange, 'api'>,
-    counts: LoggedCounts,
     body: JsonObject | undefined,
     { thread, ask }: { thread: string | undefined; ask?: string },
   ): ExchangeWithBody {
     const history = body ? undefined : { previousLine: this.lastLines.get(thread), ask, compacted: false };
     if (thread !== undefined && !fields.failed) this.lastLines.set(thread, fields.span.line);
     const masked = body?.tools === LEFT_OUT || body?.system === LEFT_OUT;
-    const usage = counts.prompt === undefined ? {} : usageFrom(counts);
-    return { exchange: { ...fields, ...usage, api: normalisedApi, normalised: true, masked, history }, body };
+    return { exchange: { ...fields, api: normalisedApi, normalised: true, masked, history }, body };
   }
 }

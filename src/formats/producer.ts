@@ -23,7 +23,7 @@ export interface Producer {
   /** A store among them stands for each of its sessions. */
   usualLogs(where: Surroundings): string[];
   readonly unwrap?: Wrapper;
-  readonly envelope?: Envelope;
+  readonly envelopes?: readonly Envelope[];
   readonly store?: Store;
   /** The name of the log in a folder whose other files belong to it. The folder can be opened in its place. */
   readonly indexName?: string;

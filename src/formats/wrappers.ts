@@ -2,9 +2,12 @@ import { asTime } from '../util/fields';
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../util/json';
 import { type ParsedLine, parseLine } from '../log/line-parser';
 import { threadParser } from '../log/sharing-parser';
-import { PRODUCERS } from '.';
+import { formatOf, PRODUCERS } from '.';
 import { BODY_FIELDS, hasBodyField } from './call';
+import { plain } from './plain';
 import type { Wrapper } from './producer';
+import { spans } from './spans';
+import { spansWithin } from './spans/find-spans';
 
 /** What a program printed, with the time at which a log service took it in. */
 function printed(text: Json | undefined, time: Json | undefined): ParsedLine[] {
@@ -29,7 +32,14 @@ const cloudWatch: Wrapper = (record) => {
 
 const logService: Wrapper = (record) => (hasBodyField(record) ? undefined : (docker(record) ?? cloudWatch(record)));
 
-const WRAPPERS = [logService, ...PRODUCERS.flatMap(({ unwrap }) => unwrap ?? [])];
+/** Searching a whole record takes time, so it is done only where the record would be of no other use. */
+const anyTrace: Wrapper = (record) => {
+  const format = formatOf(record);
+  const isOfNoUse = format === plain && !hasBodyField(record) && !('model' in record || 'contents' in record);
+  return isOfNoUse || format === spans ? spansWithin(record) : undefined;
+};
+
+const WRAPPERS = [logService, ...PRODUCERS.flatMap(({ unwrap }) => unwrap ?? []), anyTrace];
 
 /** A wrapper may hold another, as when Docker has taken in a batch of spans. */
 export function recordsWithin(record: JsonObject): ParsedLine[] | undefined {

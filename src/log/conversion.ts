@@ -1,9 +1,10 @@
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { FileFault, MAX_UNPACKED } from './faults';
+import { FileFault, MAX_LINE_BYTES, MAX_UNPACKED } from './faults';
 import { type Envelope, envelopeOf, HEAD_BYTES, kindOf } from './file-kind';
 import { RecordSplitter } from './record-splitter';
 import { lengthOfByteOrderMark } from './scan';
+import { yamlRecords } from './yaml-records';
 import { Unzstd } from './zstd';
 
 export const CONVERSION_CHUNK_BYTES = 256 * 1024;
@@ -31,23 +32,38 @@ export async function toJsonLines(
     text = await withHead(unpack(text.chunks, () => (isPackingCut = true)));
   }
   const encoding = kindOf(text.head);
-  const { head, chunks } = encoding.startsWith('utf-16') ? await withHead(inUtf8(text.chunks, encoding)) : text;
-  if (kindOf(head, envelopes) !== 'spread')
-    return { chunks, wasCompressed, startLines: undefined, isCut: () => isPackingCut };
-  const splitter = new RecordSplitter(envelopeOf(head, envelopes)?.field);
-  const isCut = (): boolean => isPackingCut || splitter.isInArray;
-  return { chunks: split(chunks, splitter), wasCompressed, startLines: splitter.startLines, isCut };
+  if (encoding.startsWith('utf-16')) text = await withHead(inUtf8(text.chunks, encoding));
+  const unsplit = { chunks: text.chunks, wasCompressed, startLines: undefined, isCut: () => isPackingCut };
+  if (kindOf(text.head, envelopes) !== 'spread') return unsplit;
+
+  let envelope = envelopeOf(text.head, envelopes);
+  if (envelope?.isYaml) {
+    const startLines: number[] = [];
+    return { ...unsplit, chunks: yamlRecords(text.chunks, envelope.field, startLines), startLines };
+  }
+  if (envelope?.isOnlyForSize) {
+    text = await withHead(text.chunks, MAX_LINE_BYTES);
+    if (text.head.includes('\n}')) envelope = undefined;
+  }
+  const splitter = new RecordSplitter(envelope?.field);
+  const isCut = (): boolean => isPackingCut || splitter.isUnclosed;
+  return { chunks: split(text.chunks, splitter), wasCompressed, startLines: splitter.startLines, isCut };
 }
 
 /** A pipe cannot be read twice, so the bytes that tell the kind are put back in front. */
-async function withHead(input: AsyncIterable<Buffer>): Promise<{ head: Buffer; chunks: AsyncIterable<Buffer> }> {
+async function withHead(
+  input: AsyncIterable<Buffer>,
+  wanted = HEAD_BYTES,
+): Promise<{ head: Buffer; chunks: AsyncIterable<Buffer> }> {
   const rest = input[Symbol.asyncIterator]();
-  let head = Buffer.alloc(0);
-  while (head.length < HEAD_BYTES) {
+  const taken: Buffer[] = [];
+  for (let length = 0; length < wanted;) {
     const next = await rest.next();
     if (next.done) break;
-    head = Buffer.concat([head, next.value]);
+    taken.push(next.value);
+    length += next.value.length;
   }
+  const head = Buffer.concat(taken);
   async function* chunks(): AsyncGenerator<Buffer> {
     yield head.subarray(lengthOfByteOrderMark(head));
     yield* { [Symbol.asyncIterator]: () => rest };

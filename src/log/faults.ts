@@ -13,6 +13,7 @@ export type LineFaultReason =
   | 'ends-early'
   | 'garbled'
   | 'not-a-record'
+  | 'damaged-body'
   | 'no-request'
   | 'other-file'
   | 'python-repr'
@@ -23,12 +24,13 @@ export type LineFaultReason =
   | 'copilot-logging-off'
   | 'copilot-export'
   | 'claude-tap-export'
-  | 'langfuse'
+  | 'spans-without-calls'
+  | 'cassette-without-calls'
   | 'cline';
 
 /** Whether a line's fault says what kind of file it is in. */
 export function namesTheFile(reason: LineFaultReason): boolean {
-  return /^(openclaw|langchain|foreign|python|docker|copilot|claude-tap|langfuse|cline)/.test(reason);
+  return /^(openclaw|langchain|foreign|python|docker|copilot|claude-tap|spans|cassette|cline)/.test(reason);
 }
 
 /** Carries a reason and never the line's text, which may hold a key. */
@@ -45,14 +47,15 @@ export class LineFault extends Error {
 export interface Problem {
   line: number;
   reason: LineFaultReason;
-  /** For `other-file`: the file that belongs to this line, and could not be read. */
+  /** The file that belongs to this line, or that the line came from, if that is not the log itself. */
   file?: LostFile;
 }
 
 export interface LostFile {
   /** As the log gives it, so it may hold anything. */
   name: string;
-  fault: FileFaultReason;
+  /** Undefined where the fault is that of one record in it. */
+  fault?: FileFaultReason;
 }
 
 export const problemWith = (file: LostFile, line: number): Problem => ({ line, reason: 'other-file', file });
@@ -68,6 +71,7 @@ export type FileFaultReason =
   | 'outside-folder'
   | 'beside-pipe'
   | 'cut-or-garbled'
+  | 'yaml-too-large'
   | 'archive'
   | 'damaged-gzip'
   | 'damaged-zstd'

@@ -10,12 +10,15 @@ export function needsConversion(kind: FileKind): boolean {
   return kind === 'gzip' || kind === 'zstd' || kind === 'spread' || kind === 'utf-16le' || kind === 'utf-16be';
 }
 
-/** One JSON document that holds a log's records in arrays, and may be too large to parse whole. */
+/** One document that holds a log's records in arrays, and may be too large to parse whole. */
 export interface Envelope {
   /** Matches the start of the document. */
   start: RegExp;
   /** The name of those arrays. */
   field: string;
+  isYaml?: boolean;
+  /** The envelope says something of its records, so it is taken off only if the document is too large for a line. */
+  isOnlyForSize?: boolean;
 }
 
 export function envelopeOf(head: Buffer, envelopes: readonly Envelope[]): Envelope | undefined {

@@ -10,8 +10,9 @@ import {
   statSync,
 } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { CassetteFolder } from './cassette-folder';
 import { CONVERSION_CHUNK_BYTES, type Converted, toJsonLines } from './conversion';
-import { FileFault, isLocked } from './faults';
+import { FileFault, isLocked, type LostFile } from './faults';
 import { type Envelope, HEAD_BYTES, kindOf, needsConversion } from './file-kind';
 import { PrivateCopy } from './private-copy';
 import type { Numbering } from './record-source';
@@ -28,6 +29,8 @@ export class LogBytes {
   /** The file at `path`, when `convert` last looked at it. Undefined for a pipe. */
   private original: Stats | undefined;
   private copy: PrivateCopy | undefined;
+  /** For a folder: its cassettes, and their times when they were copied. */
+  private folder: { cassettes: CassetteFolder; version: string } | undefined;
   private converted: Omit<Converted, 'chunks'> | undefined;
 
   constructor(
@@ -39,6 +42,7 @@ export class LogBytes {
   async convert(): Promise<void> {
     const before = this.original;
     try {
+      if (statSync(this.path).isDirectory()) return await this.convertFolder();
       const now = regularFileAt(this.path);
       if (before && isSameVersion(before, now)) return;
       if (this.copy || needsConversion(kindOf(this.read(0, HEAD_BYTES), this.envelopes))) {
@@ -65,6 +69,7 @@ export class LogBytes {
   }
 
   get numbering(): Numbering {
+    if (this.folder) return 'unpacked-records';
     if (!this.converted) return 'lines';
     const { startLines, wasCompressed } = this.converted;
     const counted = startLines ? 'records' : 'lines';
@@ -79,6 +84,11 @@ export class LogBytes {
   /** Where a line that was read starts in the text that the user has. */
   lineInOriginal(line: number): number {
     return this.converted?.startLines?.[line - 1] ?? this.converted?.startLines?.at(-1) ?? line;
+  }
+
+  /** In a folder, the file that a line came from. */
+  originOf(line: number): LostFile | undefined {
+    return this.folder?.cassettes.origins[line - 1];
   }
 
   /** When the user's file was last written, in epoch milliseconds. */
@@ -128,6 +138,15 @@ export class LogBytes {
     } finally {
       input.destroy();
     }
+  }
+
+  private async convertFolder(): Promise<void> {
+    const cassettes = new CassetteFolder(this.path, this.envelopes);
+    if (cassettes.paths.length === 0) throw new FileFault('folder');
+    const version = cassettes.paths.map((path) => `${path} ${statSync(path).ctimeMs}`).join();
+    if (version === this.folder?.version) return;
+    await (this.copy ??= new PrivateCopy()).growTo(cassettes.lines());
+    this.folder = { cassettes, version };
   }
 }
 

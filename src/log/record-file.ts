@@ -1,4 +1,4 @@
-import { FileFault, type Problem } from './faults';
+import { FileFault, type LostFile, type Problem } from './faults';
 import { type Envelope, HEAD_BYTES, type UnreadableKind, unreadableKindOf } from './file-kind';
 import { isObject, type JsonObject } from '../util/json';
 import { LineFile } from './line-file';
@@ -102,6 +102,10 @@ export class RecordFile implements RecordSource {
 
   lineInOriginal(line: number): number {
     return this.bytes.lineInOriginal(line);
+  }
+
+  originOf(line: number): LostFile | undefined {
+    return this.bytes.originOf(line);
   }
 
   get unfinished(): Problem | undefined {

@@ -1,4 +1,4 @@
-import type { LineFaultReason, Problem } from './faults';
+import type { LineFaultReason, LostFile, Problem } from './faults';
 import type { UnreadableKind } from './file-kind';
 import type { JsonObject } from '../util/json';
 
@@ -59,6 +59,8 @@ export interface RecordSource extends Records {
   readonly numbering: Numbering;
   /** Where a record starts in the text that the user has. */
   lineInOriginal(line: number): number;
+  /** Where it is made of several files, the one that a record came from. */
+  originOf?(line: number): LostFile | undefined;
   /** The logs of its sub-agents, where the source knows them and its records do not. */
   readonly related?: readonly string[];
   close(): void;

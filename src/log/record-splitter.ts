@@ -11,8 +11,9 @@ const SPACE = 0x20;
 export class RecordSplitter {
   /** For each line put out, the line of the input on which it starts. */
   readonly startLines: number[] = [];
-  /** The array of records has opened and not closed. */
-  isInArray = false;
+  private isInArray = false;
+  /** Objects of the envelope that have opened and not closed, and whether it is in a string. */
+  private readonly envelope = { depth: 0, inString: false, isEscaped: false };
   /** `stray` is text between records. It gets a line too, and so becomes a listed problem. */
   private place: 'envelope' | 'between' | 'record' | 'stray';
   /** The last characters of the envelope, without white space. */
@@ -29,6 +30,11 @@ export class RecordSplitter {
   /** With a `field`, the records are in the arrays of that name, and the envelope around those is left out. */
   constructor(private readonly field?: string) {
     this.place = field === undefined ? 'between' : 'envelope';
+  }
+
+  /** Whether the input so far stops within the array of records, or within its envelope. */
+  get isUnclosed(): boolean {
+    return this.isInArray || this.envelope.depth > 0;
   }
 
   split(chunk: Buffer): Buffer {
@@ -63,9 +69,17 @@ export class RecordSplitter {
       return;
     }
     this.atLineStart = false;
+    this.followEnvelope(byte);
     const opening = `"${this.field}":[`;
     this.envelopeEnd = (this.envelopeEnd + String.fromCharCode(byte)).slice(-opening.length);
     if (this.envelopeEnd === opening) [this.place, this.isInArray] = ['between', true];
+  }
+
+  private followEnvelope(byte: number): void {
+    const { envelope } = this;
+    if (byte === QUOTE && !envelope.isEscaped) envelope.inString = !envelope.inString;
+    envelope.isEscaped = !envelope.isEscaped && byte === BACKSLASH;
+    if (!envelope.inString) envelope.depth += Number(byte === OPEN_OBJECT) - Number(byte === CLOSE_OBJECT);
   }
 
   private startInputLine(): void {

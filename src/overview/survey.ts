@@ -69,6 +69,12 @@ export class Survey {
 }
 
 function isNoLog(why: Skipped['why']): boolean {
-  if (why.kind === 'file') return why.fault === 'too-many-other-lines';
-  return why.kind === 'bad-lines' ? !namesTheFile(why.problem.reason) : why.kind !== 'crashed';
+  if (why.kind === 'file') return why.fault === 'too-many-other-lines' || why.fault === 'empty';
+  if (why.kind !== 'bad-lines') return why.kind !== 'crashed';
+  const { reason } = why.problem;
+  return (
+    reason === 'spans-without-calls' ||
+    reason === 'cassette-without-calls' ||
+    !(namesTheFile(reason) || reason === 'damaged-body')
+  );
 }

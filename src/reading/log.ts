@@ -160,6 +160,12 @@ export class Log {
       const { onlyStores, model } = request.exchange;
       if (onlyStores) return;
       if (model !== undefined) this.models.add(model);
+      const replaces = calls[index]?.replaces;
+      if (replaces)
+        this.logged.splice(
+          this.logged.findLastIndex(({ exchange }) => exchange === replaces),
+          1,
+        );
       this.logged.push(request);
       const body = calls[index]?.body;
       if (body) this.earlyDiffer.add(request, () => this.outliner.promptIn(body, request));

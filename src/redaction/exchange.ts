@@ -33,6 +33,7 @@ export class ExchangeRedactor {
       model: this.model(exchange.model),
       host: ifSet(exchange.host, (host) => remembered(this.hosts, host, () => redactedHost(host, scrambler))),
       account: this.text(exchange.account),
+      service: this.text(exchange.service),
       betas: ifSet(exchange.betas, (betas) => scrambler.parts(betas, ',')),
       sessionId: this.text(exchange.sessionId),
       onlyStores: exchange.onlyStores,

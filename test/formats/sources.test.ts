@@ -235,10 +235,7 @@ describe('Copilot Chat', () => {
 test.each([
   [recordsIn(fixture('copilot/main.jsonl'))[0], 'agentDebugLog.fileLogging.enabled'],
   [{ exportedAt: '2026-06-01', prompts: [] }, 'Chat Debug'],
-  [
-    [{ id: 'a', traceId: 'b', type: 'GENERATION', model: 'gpt-5', input: [{ role: 'user', content: 'Hi' }] }],
-    'Langfuse',
-  ],
+  [{ spans: [{ name: 'GET /', start_time: 1.8e9, attributes: {} }] }, 'spans of a trace, but none is a model call'],
   [[{ ts: 1.8e12, type: 'say', say: 'api_req_started', text: '{}' }], 'Cline'],
   [{ records: [], blobs: {} }, 'JSONL from its dashboard'],
 ])('%j is named, with the way to a log that is read', async (content, words) => {

@@ -1,5 +1,5 @@
 import { askOf } from '../../apis/ask';
-import { countAt, numberAt } from '../../apis/counts';
+import { countAt, numberAt, usageFrom } from '../../apis/counts';
 import { normalisedBody } from '../../apis/normalised';
 import { type LineFaultReason, type Problem, problemWith } from '../../log/faults';
 import { LEFT_OUT } from '../../log/placeholders';
@@ -43,15 +43,16 @@ class DebugLogReader implements Reader {
     if (!side) this.ask = undefined;
     const [id, model] = [asString(attrs.responseId), asString(attrs.model)];
     const credits = numberAt(attrs, 'copilotUsageNanoAiu');
+    const counts = {
+      prompt: numberAt(attrs, 'inputTokens'),
+      read: countAt(attrs, 'cachedTokens'),
+      write: undefined,
+      output: numberAt(attrs, 'outputTokens'),
+      billed: credits ? credits / NANO_CREDITS_PER_DOLLAR : undefined,
+    };
+    const usage = counts.prompt === undefined ? {} : usageFrom(counts);
     return this.calls.add(
-      { span, id, model, time: asTime(ts), conversationId, side, failed: status === 'error' },
-      {
-        prompt: numberAt(attrs, 'inputTokens'),
-        read: countAt(attrs, 'cachedTokens'),
-        write: undefined,
-        output: numberAt(attrs, 'outputTokens'),
-        billed: credits ? credits / NANO_CREDITS_PER_DOLLAR : undefined,
-      },
+      { span, id, model, time: asTime(ts), conversationId, side, failed: status === 'error', ...usage },
       this.bodyIn(attrs, span),
       side ? { thread: undefined } : { thread: conversationId, ask },
     );

@@ -74,6 +74,7 @@ export const storedExchange = objectOf<StoredExchange>({
   model: text,
   host: text,
   account: text,
+  service: text,
   betas: text,
   sessionId: text,
   onlyStores: flag,

@@ -26,6 +26,7 @@ const LINE_FAULTS: Record<LineFaultReason, () => string> = {
   'ends-early': () => t('The file is cut off here, before its end.'),
   garbled: () => t('The line is not valid JSON.'),
   'not-a-record': () => t('The line is not a JSON object: stray text, or the end of a cut record.'),
+  'damaged-body': () => t('The body of this call is damaged. Record it again.'),
   'no-request': () => t('The record holds no request body with `messages`, `input` or `contents`.'),
   'other-file': () => t('A file that belongs to this line could not be read.'),
   'python-repr': () =>
@@ -53,9 +54,13 @@ const LINE_FAULTS: Record<LineFaultReason, () => string> = {
       'This is an export of Copilot’s Chat Debug view, which is not read. Turn on the setting `github.copilot.chat.agentDebugLog.fileLogging.enabled`, and open the log that it writes.',
     ),
   'claude-tap-export': claudeTapIsNotRead,
-  langfuse: () =>
+  'spans-without-calls': () =>
     t(
-      'This is an export from Langfuse, which is not read. Save the same spans as OTLP JSON, or record the agent with `prefixbreak record`.',
+      'These are spans of a trace, but none is a model call. Turn on your framework’s or your SDK’s instrumentation for OpenTelemetry, or record the agent with `prefixbreak record`.',
+    ),
+  'cassette-without-calls': () =>
+    t(
+      'This is a cassette with no call to an API that is read: Messages, Chat Completions, Responses, Gemini or Converse. Open one of a test that calls such an API.',
     ),
   cline: () =>
     t(
@@ -67,7 +72,7 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
   missing: () => t('The file does not exist, or has been deleted. Check its path.'),
   folder: () =>
     t(
-      'This is a folder. Open one of the `.jsonl` logs in it. Claude Code’s raw bodies need the `index.jsonl` that its newer versions write.',
+      'This is a folder with no cassettes. Open one of the `.jsonl` logs in it. Claude Code’s raw bodies need the `index.jsonl` that its newer versions write.',
     ),
   forbidden: () => t('You have no permission to read this file. Get read access, or open a copy.'),
   'not-a-file': () =>
@@ -87,6 +92,8 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
   'outside-folder': () => t('The file lies outside the log’s folder. Copy it in, and name it there.'),
   'beside-pipe': () => t('A pipe has no files beside it. Give the log’s path.'),
   'cut-or-garbled': () => t('The file is cut off or garbled. Get a new copy.'),
+  'yaml-too-large': () =>
+    t('The YAML is over {0} MiB. Split it into a folder of smaller cassettes.', MAX_LINE_BYTES / 2 ** 20),
   archive: () => t('The file is an archive, or is compressed in another way than with gzip or zstd. Unpack it first.'),
   'damaged-zstd': () => t('The compressed data is damaged. Get a new copy, or save what is left with `zstd -dc`.'),
   store: () =>
@@ -113,7 +120,8 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
 };
 
 export function problemSentence({ reason, file }: Problem): string {
-  return file ? t('{0} could not be read. {1}', quoted(file.name), FILE_FAULTS[file.fault]()) : LINE_FAULTS[reason]();
+  if (file?.fault) return t('{0} could not be read. {1}', quoted(file.name), FILE_FAULTS[file.fault]());
+  return file ? t('In {0}: {1}', quoted(file.name), LINE_FAULTS[reason]()) : LINE_FAULTS[reason]();
 }
 
 /** Why there is nothing to report, or undefined if there is something. */
