@@ -49,7 +49,7 @@ function read(interaction: JsonObject, span: Span, orders: KeyOrders): ExchangeW
     span,
     url,
     time: timeOf(interaction, reply),
-    request: isObject(body) ? { body: orders.aligned(body, isObject(logged)) } : undefined,
+    request: isObject(body) ? { body: orders.aligned(body, logged === dig(request, 'parsed_body')) } : undefined,
     headers: dig(request, 'headers'),
     status: asCount(dig(response, 'status', 'code') ?? dig(response, 'code') ?? dig(response, 'status_code')),
     response: reply,
