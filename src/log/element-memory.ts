@@ -1,4 +1,6 @@
+import { hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import type { Json } from '../util/json';
 import { remembered } from '../util/maps';
 
@@ -26,12 +28,19 @@ const MIN_REPEATED_PART = 0.05;
 const OVERHEAD_BYTES = 800;
 const MAX_FOLLOWERS = 6;
 const SEEN_SLOTS = 1 << 18;
+/** Parsing an element takes several times its size, so a huge one is not parsed again each time that it is compared. */
+const HUGE = { bytes: 8 * 1024 * 1024, kept: 3 };
 
 /** Array elements of earlier lines, found again by what they followed or by checksum. Bounded in size. */
 export class ElementMemory {
   /** The latest long strings outside arrays that have repeated, such as a system prompt. */
   longStrings: KnownElements[] = [];
   private byChecksum = new Map<number, KnownElements>();
+  /** Their bytes would fill the store, so these are known by a hash. */
+  private readonly huge = new LRUCache<string, Json[], () => Json[]>({
+    max: HUGE.kept,
+    memoMethod: (_hash, _stale, { context: parse }) => parse(),
+  });
   private firstElements = new Map<number, KnownElements[]>();
   /** Checksums of bytes that have come before. A new one may overwrite an older one. */
   private readonly seenChecksums = new Int32Array(SEEN_SLOTS);
@@ -61,6 +70,10 @@ export class ElementMemory {
     this.size = this.returnedSize = this.repeatedSize = this.stored = 0;
   }
 
+  forgetHuge(): void {
+    this.huge.clear();
+  }
+
   private enlarge(): void {
     const larger = Buffer.allocUnsafeSlow(BUDGET_BYTES.large);
     this.store.copy(larger, 0, 0, this.stored);
@@ -77,6 +90,7 @@ export class ElementMemory {
    * kept only when they come a second time.
    */
   recall(bytes: Buffer, depth: number, likelyToRepeat: boolean, parse: () => Json[]): KnownElements | Json[] {
+    if (bytes.length >= HUGE.bytes) return this.huge.memo(hash('sha1', bytes), { context: parse });
     const checksum = crc32(bytes) | 0;
     const known = this.byChecksum.get(checksum);
     if (known?.length === bytes.length && this.isAt(known, bytes, 0, depth)) return known;

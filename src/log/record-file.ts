@@ -126,6 +126,7 @@ export class RecordFile implements RecordSource {
 
   close(): void {
     this.bytes.close();
+    this.parser.forgetHuge();
   }
 
   private parse(line: Buffer | undefined): ParsedLine | undefined {

@@ -107,6 +107,11 @@ export class SharingParser {
     return putBack(parseText(remainder + line.toString('utf8', copied)), lifted);
   }
 
+  /** Lets go of what only a log with huge lines has a use for. */
+  forgetHuge(): void {
+    this.memory.forgetHuge();
+  }
+
   /** The object in the string from `start` to `end`, or undefined if that holds no valid JSON. */
   private parseQuoted(line: Buffer, start: number, end: number): Json | undefined {
     const text = this.unescaper.unescape(line.subarray(start + 1, end - 1));

@@ -21,8 +21,8 @@ export interface StoredSession {
 /** How a producer keeps many sessions in one SQLite file. The file holds credentials too, so only these queries run. */
 export interface Store {
   recognises(database: Database): boolean;
-  /** Oldest first. It must not read the sessions' records. */
-  sessionsIn(database: Database): StoredSession[];
+  /** Oldest first, without reading their records. With `only`, just that one and its sub-agents, found by index. */
+  sessionsIn(database: Database, only?: string): StoredSession[];
   /** A session's records, each as a line of JSON. */
   linesOf(database: Database, session: string): Iterable<string>;
 }
@@ -32,10 +32,10 @@ export function isStore(file: string): boolean {
 }
 
 /** Throws FileFault if the file cannot be read as one of these stores. */
-export function sessionsIn(file: string, stores: readonly Store[]): StoredSession[] {
+export function sessionsIn(file: string, stores: readonly Store[], only?: string): StoredSession[] {
   const database = new Database(file);
   try {
-    return storeOf(database, stores).sessionsIn(database);
+    return storeOf(database, stores).sessionsIn(database, only);
   } finally {
     database.close();
   }
@@ -75,7 +75,7 @@ export class StoreSource implements RecordSource {
     if (fileVersion === '') throw new FileFault('missing');
     if (fileVersion === before.file) return false;
     try {
-      const all = sessionsIn(file, this.stores);
+      const all = sessionsIn(file, this.stores, session);
       this.chosen = all.filter(({ id }) => session === undefined || id === session);
       this.related = all.flatMap(({ id, parent }) => (parent && parent === session ? sessionPath(file, id) : []));
     } catch (error) {

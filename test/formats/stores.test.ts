@@ -171,6 +171,17 @@ describe.runIf(sqlite)('a store', () => {
     expect(read).toEqual([`${path}#ses_child`]);
   });
 
+  test.each([
+    ['opencode', openCode, 'ses_ferry', (id) => ['session', id, null, '/work', 'Other', 3, 3]],
+    ['OpenClaw', openClaw, 'ferry-1', (id) => ['session_windows', id, id, 3, 3]],
+  ])('of %s gives one session without listing the others', async (_, make, session, rowOf) => {
+    const { path, insert } = make();
+    for (let other = 0; other < 100; other++) insert(...rowOf(`other-${other}`));
+    const all = vi.spyOn(sqlite.StatementSync.prototype, 'all');
+    await reportOf(`${path}#${session}`);
+    expect(Math.max(...all.mock.results.map(({ value }) => value.length))).toBeLessThan(100);
+  });
+
   test('is only read, and never in the table of credentials', async () => {
     const { path } = openClaw();
     const before = [readFileSync(path), readFileSync(`${path}-wal`)];

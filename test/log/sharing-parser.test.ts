@@ -214,3 +214,9 @@ test.each(['\\x', '\\u12', '\\uzzzz'])('a body in a string with the bad escape %
   const line = Buffer.from(`{"request":"{\\"a\\":\\"${escape}\\"}"}`);
   expect(() => new SharingParser().parse(line, BODY_FIELDS)).toThrow('garbled');
 });
+
+test('an element that is too large to keep as bytes is still parsed only once', () => {
+  const parser = new SharingParser();
+  const line = Buffer.from(JSON.stringify({ messages: [{ content: 'x'.repeat(30e6) }] }));
+  expect(parser.parse(line).messages[0] === parser.parse(line).messages[0]).toBe(true);
+});

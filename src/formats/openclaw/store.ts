@@ -34,13 +34,17 @@ function unpacked(blob: Row[string] | undefined): string {
 export const openClawStore: Store = {
   recognises: (database) => database.has('transcript_events'),
 
-  sessionsIn(database) {
+  sessionsIn(database, only) {
+    const [filter, values] = only === undefined ? ['', []] : ['WHERE session_id = ?', [only]];
     const lastEvent =
       'SELECT created_at FROM transcript_events WHERE session_id = w.session_id ORDER BY seq DESC LIMIT 1';
     const rows = [
-      ...(database.has(ARCHIVES) ? database.all(`SELECT session_id, created_at AS modified FROM ${ARCHIVES}`) : []),
+      ...(database.has(ARCHIVES)
+        ? database.all(`SELECT session_id, created_at AS modified FROM ${ARCHIVES} ${filter}`, ...values)
+        : []),
       ...database.all(
-        `SELECT session_id, max(updated_at, coalesce((${lastEvent}), 0)) AS modified FROM session_windows w ORDER BY created_at`,
+        `SELECT session_id, max(updated_at, coalesce((${lastEvent}), 0)) AS modified FROM session_windows w ${filter} ORDER BY created_at`,
+        ...values,
       ),
     ];
     const byId = new Map(rows.map((row) => [String(row.session_id), Number(row.modified)]));

@@ -33,7 +33,8 @@ export const openCodeStore: Store = {
     sessionTablesIn(database).length > 0 &&
     (database.has('session_message') || (database.has('message') && database.has('part'))),
 
-  sessionsIn(database) {
+  sessionsIn(database, only) {
+    const [filter, values] = only === undefined ? ['', []] : ['WHERE id = ? OR parent_id = ?', [only, only]];
     // A reply is filled in without touching its session's row.
     const lastMessages = tablesIn(database, 'message', 'session_message').map(
       (table) =>
@@ -41,7 +42,8 @@ export const openCodeStore: Store = {
     );
     const rows = sessionTablesIn(database).flatMap((table) =>
       database.all(
-        `SELECT id, parent_id, max(time_updated, ${lastMessages.join()}) AS modified FROM ${table} s ORDER BY time_created`,
+        `SELECT id, parent_id, max(time_updated, ${lastMessages.join()}) AS modified FROM ${table} s ${filter} ORDER BY time_created`,
+        ...values,
       ),
     );
     return [...new Map(rows.map((row) => [row.id, row])).values()].map(({ id, parent_id, modified }) => ({
