@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { accessSync, constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileFaultOf } from '../log/faults';
 
@@ -11,6 +11,16 @@ export function pathsIn(folder: string): string[] {
   } catch (error) {
     if (fileFaultOf(error)) return [];
     throw error;
+  }
+}
+
+/** Whether a folder is there, and may hold what we cannot see. */
+export function isClosed(folder: string): boolean {
+  try {
+    accessSync(folder, constants.R_OK | constants.X_OK);
+    return false;
+  } catch (error) {
+    return fileFaultOf(error) === 'forbidden';
   }
 }
 

@@ -1,7 +1,9 @@
+import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { askIn } from '../../apis/ask';
 import { messagesApi } from '../../apis/messages';
 import { readResponse } from '../../apis/response';
+import { type Problem, problemWith } from '../../log/faults';
 import type { Records, Span } from '../../log/record-source';
 import { asTime } from '../../util/fields';
 import { asString, dig, type JsonObject } from '../../util/json';
@@ -9,6 +11,7 @@ import { remembered } from '../../util/maps';
 import { hasBodyField } from '../call';
 import { type Description, Titles } from '../description';
 import { amend, type Exchange, type ExchangeWithBody, type Format, type Reader } from '../exchange';
+import { isClosed } from '../folders';
 import type { History } from '../history';
 import { type LinkedRow, type Note, type Parent, RowTree } from '../row-tree';
 import { Conversation } from './conversation';
@@ -33,6 +36,7 @@ class TranscriptReader implements Reader {
   /** It has rows that were copied from a parent session. */
   private isFork = false;
   private subagents: string[] = [];
+  private closedFolder: string | undefined;
 
   constructor(private readonly records: Records) {
     this.builder = new RequestBuilder(records);
@@ -59,8 +63,13 @@ class TranscriptReader implements Reader {
     const before = this.subagents;
     const folder = this.records.beside(subagentFolderOf);
     this.subagents = folder ? subagentLogsIn(folder) : [];
+    this.closedFolder = folder && this.subagents.length === 0 && isClosed(folder) ? folder : undefined;
     yield;
     return !isDeepStrictEqual(before, this.subagents);
+  }
+
+  losses(): Problem[] {
+    return this.closedFolder ? [problemWith({ name: basename(this.closedFolder), fault: 'forbidden' }, 1)] : [];
   }
 
   related(): string[] {
