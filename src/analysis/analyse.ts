@@ -27,9 +27,10 @@ export class Analyser {
     return {
       requests,
       broken,
-      findings: findingsIn(requests, broken, totals, this.differ),
+      findings: findingsIn(requests, broken, this.differ),
       totals,
       followers: followersOf(requests),
+      survivedPauses: this.judge?.facts.survivedPauses ?? new Map(),
     };
   }
 

@@ -1,6 +1,7 @@
 import type { Counts } from '../apis/outcome';
 import type { Breakpoint } from '../prompt/outline';
 import { type CacheRules, lifetimeOfTtl } from '../providers/cache-rules';
+import type { OutlinedRequest } from '../providers/outlined-request';
 import { UndoLog } from './undo-log';
 
 /** A prompt as a cache sees it: a row of places at which an entry can end, counted from 1. */
@@ -21,14 +22,54 @@ export interface Entry<Note> {
   note: Note;
 }
 
-/** The model of a provider's cache. Both the verdicts and the replay rest on it. */
+/** By `pauseKey`: the longest pause past an entry's lifetime that was still followed by a hit. */
+export type SurvivedPauses = ReadonlyMap<string, number>;
+
+/** A pause that one entry survived says something only of entries with the same lifetime, host and model. */
+export function pauseKey({ exchange }: OutlinedRequest, lifetime: number): string {
+  return `${lifetime} ${exchange.host} ${exchange.model}`;
+}
+
+/** The model of a provider's cache. The verdicts and the replay both read and store through it. */
 export class PromptCache<Note> {
   private readonly entries = new Map<number | undefined, Entry<Note>>();
 
-  constructor(private readonly undoLog = new UndoLog()) {}
+  constructor(
+    private readonly survivedPauses: SurvivedPauses,
+    private readonly undoLog = new UndoLog(),
+  ) {}
 
   get(key: number | undefined): Entry<Note> | undefined {
     return this.entries.get(key);
+  }
+
+  /**
+   * Whether an entry is still there for a request. It is `sure` to be within its lifetime, and for as long as the log
+   * shows that this host keeps one. It is `likely` to be for as long as such a host often does.
+   */
+  chanceOf(
+    entry: Entry<Note> | undefined,
+    request: OutlinedRequest,
+    time: number | undefined,
+  ): 'sure' | 'likely' | 'none' {
+    if (!entry) return 'none';
+    const idle = time === undefined || entry.lastUsed === undefined ? 0 : time - entry.lastUsed;
+    if (idle <= entry.lifetime || idle <= (this.survivedPauses.get(pauseKey(request, entry.lifetime)) ?? 0))
+      return 'sure';
+    return idle <= request.rules.longestLifetime ? 'likely' : 'none';
+  }
+
+  /** The longest readable entry that the prompt's breakpoints reach. `end` is 0 if there is none. */
+  longestIn(
+    prompt: Prefixes,
+    { lookback }: CacheRules,
+    isReadable: (entry: Entry<Note>) => boolean,
+  ): { end: number; entry: Entry<Note> | undefined } {
+    const end = longestInReach(prompt, lookback, (at) => {
+      const entry = this.get(prompt.keyAt(at));
+      return entry !== undefined && isReadable(entry);
+    });
+    return { end, entry: end > 0 ? this.get(prompt.keyAt(end)) : undefined };
   }
 
   /** A read starts an entry's lifetime again. */
@@ -36,27 +77,19 @@ export class PromptCache<Note> {
     this.undoLog.assign(entry, 'lastUsed', time);
   }
 
-  /** `alive` is the entry that is there already. A five-minute breakpoint does not shorten a one-hour entry. */
+  /** `alive` is the entry that is there already. A breakpoint with the usual lifetime does not shorten a longer one. */
   store(
     key: number,
-    lifetime: number,
+    { ttl }: Breakpoint,
+    rules: CacheRules,
     time: number | undefined,
     alive: Entry<Note> | undefined,
     note: Note,
   ): Entry<Note> {
-    const entry = { lifetime: Math.max(alive?.lifetime ?? 0, lifetime), lastUsed: time, note };
+    const entry = { lifetime: Math.max(alive?.lifetime ?? 0, lifetimeOfTtl(rules, ttl)), lastUsed: time, note };
     this.undoLog.put(this.entries, key, entry);
     return entry;
   }
-}
-
-/** With no times in the log, it may be. */
-export function isAlive({ lastUsed, lifetime }: Entry<unknown>, time: number | undefined, atLeast = 0): boolean {
-  return time === undefined || lastUsed === undefined || time - lastUsed <= Math.max(lifetime, atLeast);
-}
-
-export function lifetimeOf({ ttl }: Pick<Breakpoint, 'ttl'>, rules: CacheRules): number {
-  return lifetimeOfTtl(rules, ttl);
 }
 
 /** Tries each prefix that the breakpoints look back to, from the last one on. Returns the first accepted end, or 0. */

@@ -6,7 +6,8 @@ import type { OutlinedRequest } from '../providers/outlined-request';
 import type { Rates } from '../providers/rates';
 import type { Remedy } from '../providers/remedy';
 import type { JsonPath } from '../util/json';
-import type { Blame, Cause, Habit } from './causes/cause-table';
+import type { SurvivedPauses } from './cache';
+import type { Blame, Cause } from './causes/cause-table';
 import type { Circumstance } from './circumstance';
 
 /** Reads a request's prompt back from disk. */
@@ -64,17 +65,12 @@ export interface Divergence extends ChangeDetails {
   blocksBefore: number;
   /** Identifies what changed. It is the same for the same change in any request and any log. */
   subject: string;
+  /** The setting that changed is the cache key. */
+  isCacheKey?: boolean;
   /** It lies within a credential, so both sides are shown as dots. */
   isMasked?: boolean;
   /** A further change in this segment, which would still break the cache once this one is fixed. */
   further?: Divergence;
-}
-
-/** When a compaction has paid for itself. */
-export interface Payback {
-  freedTokens: number;
-  /** Requests after this one until the smaller prompt has made up for the rewrite. */
-  requestsNeeded: number | undefined;
 }
 
 /** The part of a compaction in which a request changes its tools or its system prompt on purpose. */
@@ -92,17 +88,12 @@ export interface Break {
   lostTokens: number | undefined;
   /** In dollars: what those tokens cost above a read. */
   wasted: number | undefined;
-  /** Whether no breakpoint would reach the predecessor's entry even with the cause fixed. */
-  alsoOutOfReach: boolean;
   /** For a miss with no cause: whether the times show that the entry should still have been there. */
   hadTimeLeft: boolean;
-  /** The part of the loss that fixing the cause alone would win back, in tokens and in dollars. */
-  recoverableTokens: number | undefined;
-  saving: number | undefined;
   divergences: Divergence[];
   /** The path of the block on which the read ended, if it read anything. */
   readEndedAt: string | undefined;
-  payback: Payback | undefined;
+
   compactionStage: CompactionStage | undefined;
 }
 
@@ -184,13 +175,6 @@ export interface Example {
   divergence: Divergence | undefined;
 }
 
-/** How often a change was hidden by another cause that came first, and what it would lose with that cause fixed. */
-export interface HiddenLoss {
-  count: number;
-  lostTokens: number | undefined;
-  wasted: number | undefined;
-}
-
 interface FindingBase {
   /** A hash of its cause and of what changed. It is the same in every log, and holds no prompt text. */
   key: string;
@@ -198,9 +182,8 @@ interface FindingBase {
   requests: [Request, ...Request[]];
   example: Example;
   lostTokens: number | undefined;
-  /** In dollars: what was lost, and the part of that which its fix alone would win back. */
+  /** In dollars. */
   wasted: number | undefined;
-  saving: number | undefined;
   estimated: boolean;
   /** It lost too little to act on. */
   isMinor: boolean;
@@ -226,8 +209,8 @@ export interface BreakFinding extends FindingBase {
   example: Example & { request: Broken };
   /** How many turns have such a break, out of all turns of those conversations but their first. */
   turns: { broken: number; of: number };
-  hidden: HiddenLoss | undefined;
-  pattern?: MissPattern;
+  /** The breaks in which the same change came after another cause. */
+  hiddenIn: Broken[];
 }
 
 /** A change that never caused a break, because another cause always came first. Its own loss is 0. */
@@ -235,32 +218,17 @@ export interface HiddenFinding extends FindingBase {
   kind: 'hidden';
   cause: Cause;
   example: Example & { divergence: Divergence };
-  hidden: HiddenLoss;
+  hiddenIn: Broken[];
 }
 
 /** A change that lost nothing only by luck: nothing or little was cached, or an earlier run had left an entry. */
 export interface LatentFinding extends FindingBase {
   kind: 'latent';
-  cause: Cause | Habit;
+  cause: Cause;
   because: 'too-short' | 'no-breakpoints' | 'little-behind' | 'read-from-elsewhere';
 }
 
-/** A request that is no break, and paid for `tokens` that it could have read from `earlier`. */
-export interface Repeat {
-  request: Request;
-  earlier: Request | undefined;
-  tokens: number;
-  wasted: number | undefined;
-}
-
-/** A loss with no break. */
-export interface HabitFinding extends FindingBase {
-  kind: 'habit';
-  cause: Habit;
-  repeats: Repeat[];
-}
-
-export type Finding = BreakFinding | HiddenFinding | LatentFinding | HabitFinding;
+export type Finding = BreakFinding | HiddenFinding | LatentFinding;
 
 export interface Totals {
   requests: number;
@@ -287,6 +255,7 @@ export interface Analysis {
   totals: Totals;
   /** By request number: how many requests go on from it, directly or not. */
   followers: ArrayLike<number>;
+  survivedPauses: SurvivedPauses;
 }
 
 /** The first divergence of each segment, and then the further ones. */

@@ -90,14 +90,16 @@ export function sharedLength(a: Outline, b: Outline): number {
 }
 
 /** A breakpoint looks back by positions. Each block is one, but a run of tool calls or of tool results is only one. */
-function startsPosition(outline: Outline, index: number): boolean {
-  const kind = blockOf(outline, index)?.kind;
-  return (kind !== 'tool-call' && kind !== 'tool-result') || blockOf(outline, index - 1)?.kind !== kind;
+export function startsPosition(block: Pick<HashedBlock, 'kind'> | undefined, before: typeof block): boolean {
+  return (block?.kind !== 'tool-call' && block?.kind !== 'tool-result') || before?.kind !== block.kind;
 }
+
+const startsPositionAt = (outline: Outline, index: number): boolean =>
+  startsPosition(blockOf(outline, index), blockOf(outline, index - 1));
 
 export function positionsBetween(outline: Outline, from: number, to: number): number {
   let positions = 0;
-  for (let index = from; index < to; index++) if (startsPosition(outline, index)) positions++;
+  for (let index = from; index < to; index++) if (startsPositionAt(outline, index)) positions++;
   return positions;
 }
 
@@ -108,7 +110,7 @@ export function prefixesOf(outline: Outline, model: string | undefined): Prefixe
   return {
     entryEnds: outline.entryEnds,
     keyAt: prefixKeys(outline, model),
-    positionsAt: (end) => Number(startsPosition(outline, end - 1)),
+    positionsAt: (end) => Number(startsPositionAt(outline, end - 1)),
   };
 }
 

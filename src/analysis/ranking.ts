@@ -1,4 +1,4 @@
-import type { Finding } from './model';
+import type { Finding, Request } from './model';
 
 interface Loss {
   wasted: number | undefined;
@@ -15,8 +15,12 @@ export function costliest<T>(items: readonly [T, ...T[]], lossOf: (item: T) => L
   return items.reduce((best, item) => (compareLosses(lossOf(item), lossOf(best)) > 0 ? item : best));
 }
 
-/** Costliest first, with the minor ones last. A hidden change counts for what it would lose by itself. */
+/** Costliest first, with the minor ones last. */
 export function byImportance(a: Finding, b: Finding): number {
-  const lossOf = (finding: Finding): Loss => (finding.kind === 'hidden' ? finding.hidden : finding);
-  return Number(a.isMinor) - Number(b.isMinor) || compareLosses(lossOf(b), lossOf(a));
+  return Number(a.isMinor) - Number(b.isMinor) || compareLosses(b, a);
+}
+
+export function costliestBreakIn(requests: readonly Request[]): Request | undefined {
+  const [first, ...others] = requests.filter((request) => request.break);
+  return first && costliest([first, ...others], (request) => request.break);
 }

@@ -6,6 +6,8 @@ import type { LinkedRequest } from './model';
 /** Real prompts run from 2.7 to 3.9 characters a token. */
 const DEFAULT_TOKENS_PER_BYTE = 1 / 3.5;
 
+/** A number of tokens that is estimated from bytes can be wrong by this factor. */
+export const SCALING_ERROR = 1.25;
 /** If usage has no cache counts and fewer tokens per byte than this, it counts only the uncached end of the prompt. */
 const MIN_TOKENS_PER_BYTE = 1 / 8;
 

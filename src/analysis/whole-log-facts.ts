@@ -1,6 +1,7 @@
 import { firstPassOf, type Usage } from '../apis/outcome';
-import { remembered } from '../util/maps';
 import type { OutlinedRequest } from '../providers/outlined-request';
+import { remembered } from '../util/maps';
+import { pauseKey, type SurvivedPauses } from './cache';
 import type { CachedPrefix, Request } from './model';
 import { hostsWithReadsInInput } from './reads-in-input';
 
@@ -20,8 +21,7 @@ export interface ModelUsage {
 /** What the whole log shows, including the requests after the one being judged. */
 export interface WholeLogFacts {
   readonly usageByModel: ReadonlyMap<string | undefined, ModelUsage>;
-  /** By `pauseKey`: the longest pause past an entry's lifetime that was still followed by a hit. */
-  readonly survivedPauses: ReadonlyMap<string, number>;
+  readonly survivedPauses: SurvivedPauses;
 }
 
 /** A model that writes entries is said never to read only after this many requests. Fewer could be ordinary misses. */
@@ -52,11 +52,6 @@ export function usageByModelIn(requests: readonly OutlinedRequest[]): WholeLogFa
 export function neverReads(modelUsage: ModelUsage | undefined): boolean {
   if (!modelUsage || modelUsage.reads) return false;
   return !modelUsage.writes || modelUsage.counted >= MIN_REQUESTS_WITHOUT_READ;
-}
-
-/** A pause that one entry survived says something only of entries with the same lifetime, host and model. */
-export function pauseKey({ exchange }: OutlinedRequest, lifetime: number): string {
-  return `${lifetime} ${exchange.host} ${exchange.model}`;
 }
 
 export function survivedPausesIn(requests: readonly Request[]): WholeLogFacts['survivedPauses'] {

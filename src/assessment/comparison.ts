@@ -1,15 +1,15 @@
+import { type Item, withoutRequests } from '../account/item';
 import type { Totals } from '../analysis/model';
 import type { Reading } from '../reading/reading';
 import { type Coverage, firstLackOf, holdsClock, RunCoverage } from './coverage';
-import { countsAgainstHealth } from './health';
-import { type Story, storyOf } from './story';
+import { losingItemsOf } from './health';
 import { type Sums, sumsOf } from './sums';
 import { areOfDifferentAgents, type Traits, traitsOf } from './traits';
 
-export interface RunFinding extends Story {
-  /** How far a run has to go for this finding to show, such as a number of turns or the length of a pause. */
+export type RunFinding = Item & {
+  /** How far a run has to go for this to show, such as a number of turns or the length of a pause. */
   needs: Coverage;
-}
+};
 
 /** All that a comparison needs of one log. It is plain data, so it can come from another thread. */
 export interface Run extends Sums {
@@ -39,32 +39,34 @@ export interface Comparison {
 
 export function runOf(reading: Reading): Run {
   const coverage = new RunCoverage(reading.requests);
-  const findings = reading.findings.filter(countsAgainstHealth);
+  const findings = losingItemsOf(reading);
   return {
     ...sumsOf(reading),
-    findings: findings.map((finding) => ({ ...storyOf(finding, reading), needs: coverage.neededFor(finding) })),
+    findings: findings.map((finding) => ({ ...withoutRequests(finding), needs: coverage.neededFor(finding) })),
     coverage: coverage.ofRun(),
     traits: traitsOf(reading),
-    hasBlindSpots: reading.problemCount > 0 || findings.some(({ cause }) => cause === 'not-visible'),
+    hasBlindSpots: reading.problemCount > 0 || findings.some(({ status }) => status === 'unknown'),
   };
 }
 
 /** Findings are matched by their keys, which say what changed and not where. */
 export function compareRuns(before: Run, after: Run): Comparison {
   const differ = areOfDifferentAgents(before.traits, after.traits);
-  const added = new Set(after.findings.filter(({ key }) => !before.findings.some((finding) => finding.key === key)));
+  const added = new Set(
+    after.findings.filter((one) => !before.findings.some((finding) => sharesEvidence(finding, one))),
+  );
   const hasNews = added.size > 0;
   const earlier = before.findings.map((finding): ComparedFinding => {
     const still =
-      after.findings.find(({ key }) => key === finding.key) ??
+      after.findings.find((one) => sharesEvidence(finding, one)) ??
       [...added].find((other) => !differ && isSameValue(finding, other));
     if (still) {
       added.delete(still);
       return { status: 'remaining', before: finding, after: still };
     }
-    const hasIdleClock = holdsClock(finding.divergence) && after.coverage.clockStep < after.traits.clock;
+    const hasIdleClock = holdsClock(finding.story.divergence) && after.coverage.clockStep < after.traits.clock;
     // If the first log hid the cause, one of the second run's new findings may be the same fault, now visible.
-    const isBlind = after.hasBlindSpots || (finding.cause === 'not-visible' && hasNews);
+    const isBlind = after.hasBlindSpots || (finding.status === 'unknown' && hasNews);
     const because = differ
       ? 'other-agent'
       : (firstLackOf(after.coverage, finding.needs) ??
@@ -83,16 +85,19 @@ export function compareRuns(before: Run, after: Run): Comparison {
   };
 }
 
+const sharesEvidence = (a: Item, b: Item): boolean =>
+  a.evidence.some(({ key }) => b.evidence.some((one) => one.key === key));
+
 /** A value that got another name or another place in the prompt still looks as it did. */
 function isSameValue(a: RunFinding, b: RunFinding): boolean {
-  const lookOf = ({ divergence }: RunFinding): string | undefined =>
+  const lookOf = ({ story: { divergence } }: RunFinding): string | undefined =>
     holdsClock(divergence)
       ? 'clock'
       : divergence?.values?.[1].replace(/[\da-f]*\d[\da-f]*/gi, '0').replace(/\p{L}+/gu, 'a');
-  const isMovedText = (finding: RunFinding): boolean => finding.fixes.some(({ changes }) => changes.move);
-  if (a.cause === 'volatile-value' || b.cause === 'volatile-value')
+  const isMovedText = (finding: RunFinding): boolean => finding.step?.changes.move !== undefined;
+  if (a.story.cause === 'volatile-value' || b.story.cause === 'volatile-value')
     return lookOf(a) !== undefined && lookOf(a) === lookOf(b);
-  return a.cause === b.cause && isMovedText(a) && isMovedText(b);
+  return a.story.cause === b.story.cause && isMovedText(a) && isMovedText(b);
 }
 
 function savedBetween(before: Totals, after: Totals): Comparison['saved'] {

@@ -1,7 +1,7 @@
+import type { LoggedItem, Story } from '../account/item';
 import { CAUSE_TABLE } from '../analysis/causes/cause-table';
 import type { Circumstance } from '../analysis/circumstance';
-import type { Divergence, Finding, Request } from '../analysis/model';
-import { MIN_REQUESTS } from '../replay/findings';
+import type { Divergence, Request } from '../analysis/model';
 import { DAY, HOUR, MINUTE } from '../util/durations';
 
 /**
@@ -36,6 +36,7 @@ const NO_COVERAGE: Coverage = {
   conversations: 0,
 };
 const MIN_CONVERSATIONS = 2;
+const MIN_REQUESTS = 3;
 const LEAST_LIFETIME = 5 * MINUTE;
 const FIELDS = Object.keys(NO_COVERAGE) as (keyof Coverage)[];
 const TIME_OR_DATE = /\d:\d\d|\d[-/.]\d\d?[-/.]\d|day$|^[AP]M$|星期|周/;
@@ -88,35 +89,38 @@ export class RunCoverage {
     };
   }
 
-  /** The least coverage at which the finding showed in this run. */
-  neededFor(finding: Finding): Coverage {
-    const { provenBy } = CAUSE_TABLE[finding.cause];
-    const measuredReads = provenBy === 'a-logged-read' || showsOnlyInUsage(finding) ? 1 : 0;
-    if (CAUSE_TABLE[finding.cause].kind === 'habit') {
+  /** The least coverage at which the item showed in this run. */
+  neededFor({ story, lines, example }: LoggedItem): Coverage {
+    const { cause, kind, blame, divergence } = story;
+    const { provenBy } = CAUSE_TABLE[cause];
+    const measuredReads = provenBy === 'a-logged-read' || showsOnlyInUsage(story) ? 1 : 0;
+    if (kind === 'habit') {
+      const isBetweenConversations =
+        cause !== 'fork-missed' && !this.requests.find(({ line }) => line === example.line)?.previous;
       // Only a read from the cache shows that a habit is fixed, and a stalled breakpoint shows only as a
       // conversation grows.
-      const requests = finding.cause === 'stalled-breakpoint' ? MIN_REQUESTS : 0;
       return {
         ...NO_COVERAGE,
         reads: 1,
         measuredReads,
-        requests,
-        calls: finding.cause === 'never-read' ? MIN_REQUESTS : 0,
-        conversations: finding.example.request.previous || finding.cause === 'fork-missed' ? 0 : MIN_CONVERSATIONS,
+        requests: cause === 'stalled-breakpoint' ? MIN_REQUESTS : 0,
+        calls: cause === 'never-read' ? MIN_REQUESTS : 0,
+        conversations: isBetweenConversations ? MIN_CONVERSATIONS : 0,
         // What conversations lose between them shows only if they start as far apart.
-        pause: finding.blame === 'setup' && finding.cause === 'never-read' ? LEAST_LIFETIME : 0,
+        pause: blame === 'setup' && cause === 'never-read' ? LEAST_LIFETIME : 0,
       };
     }
+    const own = new Set(lines);
+    const showing = this.requests.filter(({ line, previous }) => own.has(line) && previous);
     const least = combined(
-      finding.requests.map((request) => this.at(request)),
+      showing.map((request) => this.at(request)),
       Math.min,
     );
-    const isClock = holdsClock(finding.example.divergence);
     return {
       ...least,
       measuredReads,
       pause: provenBy === 'as-long-a-pause' ? least.pause : 0,
-      clockStep: isClock ? least.clockStep : 0,
+      clockStep: holdsClock(divergence) ? least.clockStep : 0,
     };
   }
 
@@ -133,8 +137,8 @@ const PREDICTABLE: readonly Circumstance['kind'][] = [
   'breakpoint-moved-back',
 ];
 
-function showsOnlyInUsage(finding: Finding): boolean {
-  const circumstance = finding.kind === 'breaks' ? finding.example.request.break.circumstance : undefined;
+function showsOnlyInUsage({ break: broke }: Story): boolean {
+  const circumstance = broke?.circumstance;
   return circumstance !== undefined && !PREDICTABLE.includes(circumstance.kind);
 }
 

@@ -1,3 +1,6 @@
+import { type BreakStory, type Item, withoutRequests } from '../account/item';
+import { hasOutlook } from '../account/list';
+import { breakStoryOf } from '../account/story';
 import { projectAround } from '../formats/find-logs';
 import { fileFaultOf } from '../log/faults';
 import type { PriceList } from '../providers/rates';
@@ -8,8 +11,7 @@ import { masked } from '../secrets/outgoing';
 import { MINUTE } from '../util/durations';
 import { type Doubt, doubtAbout } from './doubts';
 import type { Skipped } from './overview';
-import { type BreakStory, breakStoryOf, type Story, storyOf } from './story';
-import { type CountedRequest, countedRequestsIn } from './tally';
+import { type CountedRequest, countedRequestsIn, itemsToCount } from './tally';
 
 export interface DigestBreak extends BreakStory {
   /** Within a turn it was the agent that waited, and not the user who was away. */
@@ -27,7 +29,9 @@ export interface Digest {
   badLines: number;
   doubt: Doubt | undefined;
   requests: CountedRequest[];
-  findings: Story[];
+  items: Item[];
+  /** Its plan gives dollars. */
+  hasPlan: boolean;
   /** By line. */
   breaks: Record<number, DigestBreak>;
 }
@@ -57,7 +61,7 @@ function digestWhole(log: Log, prices: PriceList): Digested {
 }
 
 function digestOf(reading: Reading, path: string): Digest {
-  const { description, requests, findings, formats } = reading;
+  const { description, requests, plan, formats } = reading;
   return {
     kind: 'read',
     agent: description?.agent ?? formats.join(', '),
@@ -67,7 +71,8 @@ function digestOf(reading: Reading, path: string): Digest {
     badLines: reading.problemCount,
     doubt: doubtAbout(reading),
     requests: countedRequestsIn(reading),
-    findings: findings.map((finding) => storyOf(finding, reading)),
+    items: itemsToCount(reading).map(withoutRequests),
+    hasPlan: plan?.unit === 'dollars' && hasOutlook(reading),
     breaks: Object.fromEntries(
       reading.broken.map(({ line, turnLine, break: broke }) => [
         line,

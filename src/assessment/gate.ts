@@ -1,11 +1,14 @@
+import type { Evidence, Item, LoggedItem } from '../account/item';
+import { sumOfLosses } from '../account/loss';
 import { type Cause, CAUSE_TABLE, type Habit } from '../analysis/causes/cause-table';
-import type { Break, Finding, Request } from '../analysis/model';
+import type { Request } from '../analysis/model';
 import { shareRead, totalsOf } from '../analysis/totals';
 import type { Reading } from '../reading/reading';
+import { CHANGES, namesIn } from '../replay/changes';
 import { couldNotBeCached, type Doubt, DOUBTS } from './doubts';
-import { logsOfSession, type SessionLog } from './health';
-import { brokenLossOf, sumsOf } from './sums';
-import { emptyTally, sumOfLosses, wholeLossOf } from './tally';
+import { logsOfSession, losingItemsOf, type SessionLog } from './health';
+import { sumsOf } from './sums';
+import { emptyTally, wholeLossOf } from './tally';
 
 export interface GateOptions {
   allowed: readonly (Cause | Habit)[];
@@ -15,42 +18,48 @@ export interface GateOptions {
 
 /** What `prefixbreak check` makes of a session, with its sub-agents. */
 export interface GateResult {
-  /** The findings that a test could have avoided and that are not allowed. */
-  faults: { finding: Finding; log: SessionLog }[];
+  /** The fixes that a test can show the need for, each with its causes that are not allowed. */
+  faults: { item: LoggedItem; causes: (Cause | Habit)[]; log: SessionLog }[];
   /** The share read, if it is below the least that was asked for. */
   lowShare: number | undefined;
   /** Why the session cannot be judged. It keeps one with no faults and no low share from passing. */
-  doubt: { about: SessionLog; doubt: Doubt } | 'not-visible' | 'share-unknown' | undefined;
+  doubt: { about: SessionLog; doubt: Doubt } | 'not-visible' | 'unexplained' | 'share-unknown' | undefined;
 }
 
 export function gate(session: Reading, { allowed, minRead }: GateOptions): GateResult {
   const logs = logsOfSession(session);
-  const notAllowed = logs
-    .flatMap((log) => log.reading.findings.map((finding) => ({ finding, log })))
-    .filter(({ finding }) => !causesOf(finding).some((cause) => allowed.includes(cause)));
+  const isAllowed = ({ cause, isOfCompaction }: Evidence): boolean =>
+    allowed.includes(cause) || (isOfCompaction && allowed.includes('compaction'));
+  const notAllowed = logs.flatMap((log) =>
+    losingItemsOf(log.reading).flatMap((item) => {
+      const causes = new Set(item.evidence.flatMap((one) => (isAllowed(one) ? [] : one.cause)));
+      return causes.size > 0 ? { item, causes: [...causes], log } : [];
+    }),
+  );
+
   const requests = logs.flatMap(({ reading }) => reading.requests);
   const share = requests.every(hasCountedShare) ? shareRead(totalsOf(requests)) : undefined;
   const about = logs.find(hasDoubtThatFails);
-  const hasInvisibleCause = notAllowed.some(({ finding }) => finding.cause === 'not-visible' && !finding.isMinor);
+  const [unknown] = notAllowed.flatMap(({ item }) => (item.status === 'unknown' ? item.reason : []));
   const lacksShare = minRead !== undefined && share === undefined;
-  const otherDoubt = hasInvisibleCause ? 'not-visible' : lacksShare ? 'share-unknown' : undefined;
   return {
-    faults: notAllowed.filter(({ finding }) => failsCheck(finding)),
+    faults: notAllowed.filter(({ item, causes }) => failsCheck(item, causes)),
     lowShare: share !== undefined && share < (minRead ?? 0) ? share : undefined,
-    doubt: about?.doubt ? { about, doubt: about.doubt } : otherDoubt,
+    doubt: about?.doubt ? { about, doubt: about.doubt } : (unknown ?? (lacksShare ? 'share-unknown' : undefined)),
   };
 }
 
-/** A repeat that only a longer lifetime or one host would cure is not the fault of the prompts. */
-function failsCheck({ cause, blame }: Finding): boolean {
-  return CAUSE_TABLE[cause].failsCheck && blame === CAUSE_TABLE[cause].blame;
+/** No test can show the need for a longer lifetime, or for one host. */
+function failsCheck({ status, step, story }: Item, causes: readonly (Cause | Habit)[]): boolean {
+  if (status !== 'fix' || (step && !namesIn(step.changes).some((name) => CHANGES[name].failsCheck))) return false;
+  return story.pattern?.isInRequests === true || causes.some((cause) => CAUSE_TABLE[cause].failsCheck);
 }
 
 /** The check asks only whether the prompts are stable, so some doubts about a log's health do not fail it. */
 function hasDoubtThatFails({ doubt, reading }: SessionLog): boolean {
   if (!doubt || DOUBTS[doubt].hasStablePrompts) return false;
-  // A finding that was allowed, or that is no fault of the prompts, can be the reason why nothing was read.
-  return !(DOUBTS[doubt].isLackOfReads && reading.findings.length > 0);
+  // An item that was allowed, or that is no fault of the prompts, can be the reason why nothing was read.
+  return !(DOUBTS[doubt].isLackOfReads && reading.items.some(({ status }) => status !== 'accepted'));
 }
 
 /**
@@ -64,23 +73,6 @@ function hasCountedShare(request: Request): boolean {
   return usage.source !== 'estimated' || (measured?.source !== 'estimated' && measured?.unloggedWrite === 'in-input');
 }
 
-/**
- * The causes by which `--allow` can accept a finding. `compaction` also covers the request that asks for the summary,
- * and the first request after it.
- */
-function causesOf(finding: Finding): (Cause | Habit)[] {
-  const isCompaction =
-    finding.kind === 'breaks'
-      ? finding.broken.every((request) => isPartOfCompaction(request.break))
-      : (finding.example.divergence?.addedMessages ?? 0) > 0;
-  return isCompaction ? [finding.cause, 'compaction'] : [finding.cause];
-}
-
-function isPartOfCompaction({ compactionStage, circumstance, divergences: [first] }: Break): boolean {
-  if (compactionStage) return true;
-  return circumstance ? circumstance.kind === 'compacted' : (first?.addedMessages ?? 0) > 0;
-}
-
 export type LimitPassed =
   { kind: 'breaks'; count: number } | { kind: 'wasted'; dollars: number } | { kind: 'unpriced'; count: number };
 
@@ -90,12 +82,11 @@ export function limitPassed(
   failOnBreak: boolean,
   maxWasted: number | undefined,
 ): LimitPassed | undefined {
-  const { totals, lost, subAgents } = sumsOf(session);
+  const { totals, subAgents } = sumsOf(session);
   if (failOnBreak && totals.breaks > 0) return { kind: 'breaks', count: totals.breaks };
   if (maxWasted === undefined) return undefined;
   const { wasted = 0, unpriced } = sumOfLosses([
-    brokenLossOf(lost),
-    lost.unread,
+    ...session.items.map(({ loss }) => loss),
     wholeLossOf(subAgents?.tally ?? emptyTally()),
   ]);
   if (wasted > maxWasted) return { kind: 'wasted', dollars: wasted };

@@ -1,4 +1,5 @@
-import type { Finding } from '../analysis/model';
+import type { Item, LoggedItem } from '../account/item';
+import { type BillSize, billSizeOf, isLarge, sumOfLosses } from '../account/loss';
 import { EMPTY_READING, type Reading, type SubAgent } from '../reading/reading';
 import { type Doubt, doubtAbout, DOUBTS } from './doubts';
 import type { Overview } from './overview';
@@ -10,10 +11,18 @@ export type Health =
   /** `subAgent` is the log that the doubt is about, if that is not the session's own. */
   | { kind: 'cannot-judge'; doubt: Doubt; subAgent?: SubAgent };
 
-/** A fault of the prompts counts however little it lost here, because it will lose more in a longer conversation. */
-export function countsAgainstHealth({ isMinor, blame }: Pick<Finding, 'isMinor' | 'blame'>): boolean {
-  return !isMinor || blame === 'prompts';
+/**
+ * The items that keep a bill from being healthy: every fix, and what is not the user's or is unknown if that adds up to
+ * a worthwhile share. Health, the gate, a comparison and the overview all go by this.
+ */
+export function losingAmong<One extends Item>(items: readonly One[], bill: BillSize): One[] {
+  const counts = (status: Item['status']): boolean =>
+    isLarge(sumOfLosses(items.flatMap((item) => (item.status === status ? item.loss : []))), bill);
+  const statuses = ['fix', ...(['not-yours', 'unknown'] as const).filter(counts)];
+  return items.filter(({ status }) => statuses.includes(status));
 }
+
+export const losingItemsOf = ({ items, totals }: Reading): LoggedItem[] => losingAmong(items, billSizeOf(totals));
 
 /** A doubt about a log, as far as it bears on the session that the log belongs to. */
 export function doubtForSession(doubt: Doubt | undefined, isSubAgent: boolean): Doubt | undefined {
@@ -43,7 +52,7 @@ export function logsOfSession(own: Reading): SessionLog[] {
 /** A session is as healthy as the worst of its logs. */
 export function healthOf(session: Reading): Health {
   const logs = logsOfSession(session);
-  if (logs.some(({ reading }) => reading.findings.some(countsAgainstHealth))) return { kind: 'losing' };
+  if (logs.some(({ reading }) => losingItemsOf(reading).length > 0)) return { kind: 'losing' };
   const { doubt, subAgent } = logs.find((log) => log.doubt) ?? {};
   return doubt ? { kind: 'cannot-judge', doubt, subAgent } : { kind: 'healthy' };
 }
@@ -60,8 +69,9 @@ export const isWhole = ({ progress }: Overview): boolean => progress.logsRead ==
 
 /** Many logs are healthy only if every one was read, and every session is healthy. */
 export function healthOfOverview(overview: Overview): OverviewHealth {
-  const { findings, totals, sessions, skipped, since, progress } = overview;
-  if (findings.some(countsAgainstHealth)) return { kind: 'losing' };
+  const { items, totals, sessions, skipped, since, progress } = overview;
+  if (losingAmong(items, { cost: totals.cost, paidTokens: totals.prompt - totals.read }).length > 0)
+    return { kind: 'losing' };
   const doubts = [
     ['unfinished', !isWhole(overview)],
     ['no-logs', progress.logs === 0 && skipped.length === 0 && since === undefined],

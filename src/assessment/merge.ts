@@ -1,17 +1,17 @@
+import { byLoss, plus } from '../account/loss';
 import { date } from '../util/date';
 import { MINUTE } from '../util/durations';
 import { remembered } from '../util/maps';
 import type { Digest } from './digest';
 import { doubtForSession } from './health';
-import { FindingMerger } from './merge-findings';
-import type { MergedFinding, Overview, SessionTally, Subtotal } from './overview';
+import { ItemMerger } from './merge-items';
+import type { Overview, SessionTally, Subtotal } from './overview';
 import {
   addRequest,
   addTally,
-  byLoss,
   type CountedRequest,
   emptyTally,
-  type FindingShare,
+  type ItemShare,
   type Tally,
   wholeLossOf,
 } from './tally';
@@ -39,9 +39,9 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
   const models: Subtotals = new Map();
   const dayNames = new Map<number, string>();
   const sessions = new Map<ReadLog, SessionTally>();
-  const costliest = new Map<SessionTally, FindingShare>();
-  const findings = new FindingMerger();
-  const hourBills = new Map<string, NonNullable<MergedFinding['oneHour']>>();
+  const costliest = new Map<SessionTally, ItemShare>();
+  const merger = new ItemMerger();
+  const counted: { log: ReadLog; session: SessionTally; requests: CountedRequest[] }[] = [];
 
   for (const log of ordered) {
     const { path, digest } = log;
@@ -55,40 +55,43 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
     if (requests.length === 0) continue;
 
     const session = remembered(sessions, root, () => emptySession(root));
-    const isInDoubt = doubtForSession(digest.doubt, root !== log) !== undefined;
+    counted.push({ log, session, requests });
+    for (const { line, shares = [] } of requests) {
+      for (const share of shares) {
+        merger.add(share, { path, line }, digest, session);
+        const worst = costliest.get(session);
+        if (!share.isShown || (worst && byLoss(share.loss, worst.loss) >= 0)) continue;
+        costliest.set(session, share);
+        session.costliest = { path, line };
+      }
+    }
+  }
+
+  // What a request saves is known only now, since an agent's setting is decided for all its sessions together.
+  const items = merger.merged();
+  for (const { log, session, requests } of counted) {
+    const { path, digest } = log;
+    const isSubAgent = path !== session.path;
+    const isInDoubt = doubtForSession(digest.doubt, isSubAgent) !== undefined;
     session.isInDoubt ||= isInDoubt;
-    if (root !== log) session.subAgents.paths.push(path);
+    if (isSubAgent) session.subAgents.paths.push(path);
     const tallyIn = (groups: Subtotals, name: string | undefined): Tally => {
       const group = remembered(groups, name, () => ({ name, tally: emptyTally(), isInDoubt: false }));
       group.isInDoubt ||= isInDoubt;
       return group.tally;
     };
     const tallies = [sums.totals, session.tally, tallyIn(projects, session.project)];
-    if (root !== log) tallies.push(sums.subAgents, session.subAgents.tally);
+    if (isSubAgent) tallies.push(sums.subAgents, session.subAgents.tally);
 
-    for (const { day, model, latest, tally } of stretchesOf(requests, dayNames)) {
+    const isFix = digest.items.map((item) => merger.promisesDollars(item));
+    const savingOn = ({ shares = [] }: CountedRequest): number | undefined =>
+      shares.reduce(
+        (sum, share) => (isFix[share.item] ? plus(sum, share.saving) : sum),
+        digest.hasPlan ? 0 : undefined,
+      );
+    for (const { day, model, latest, tally } of stretchesOf(requests, dayNames, savingOn)) {
       for (const sum of [...tallies, tallyIn(days, day), tallyIn(models, model)]) addTally(sum, tally);
       if (latest !== undefined) session.time = Math.max(latest, session.time ?? latest);
-    }
-    // An agent has one lifetime for its sessions, and another for their sub-agents.
-    const oneHour = remembered(hourBills, `${digest.agent} ${root === log}`, () => ({
-      now: 0,
-      then: 0,
-      estimated: false,
-    }));
-    for (const { cost = 0, savingByTheHour = 0, lacks } of requests) {
-      oneHour.now += cost;
-      oneHour.then += cost - savingByTheHour;
-      oneHour.estimated ||= lacks?.includes('estimated') === true;
-    }
-    for (const { line, shares } of requests.filter((request) => request.shares)) {
-      for (const share of shares ?? []) {
-        findings.add(share, { path, line }, digest, session, oneHour);
-        const worst = costliest.get(session);
-        if (worst && byLoss(share, worst) >= 0) continue;
-        costliest.set(session, share);
-        session.costliest = { path, line };
-      }
     }
   }
 
@@ -99,7 +102,7 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
     projects: costliestFirst(projects.values()),
     models: costliestFirst(models.values()),
     sessions: costliestFirst(sessions.values()),
-    findings: findings.merged(),
+    items,
   };
 }
 
@@ -113,7 +116,11 @@ interface Stretch {
 }
 
 /** A request counts toward five tallies or more, and adding a whole stretch to each is much faster. */
-function stretchesOf(requests: readonly CountedRequest[], dayNames: Map<number, string>): Stretch[] {
+function stretchesOf(
+  requests: readonly CountedRequest[],
+  dayNames: Map<number, string>,
+  savingOn: (request: CountedRequest) => number | undefined,
+): Stretch[] {
   const stretches: Stretch[] = [];
   let stretch: Stretch | undefined;
   for (const request of requests) {
@@ -122,6 +129,7 @@ function stretchesOf(requests: readonly CountedRequest[], dayNames: Map<number, 
     if (!stretch || stretch.day !== day || stretch.model !== model)
       stretches.push((stretch = { day, model, latest: time, tally: emptyTally() }));
     addRequest(stretch.tally, request);
+    stretch.tally.saving = plus(stretch.tally.saving, savingOn(request));
     if (time !== undefined && time > (stretch.latest ?? time)) stretch.latest = time;
   }
   return stretches;

@@ -1,8 +1,6 @@
-import type { Blame, Cause, Habit } from '../analysis/causes/cause-table';
-import type { Finding } from '../analysis/model';
+import type { Item } from '../account/item';
 import type { Emptiness } from '../reading/reading';
-import type { BreakStory, Setup, Story } from './story';
-import type { Loss, Tally } from './tally';
+import type { Tally } from './tally';
 
 /** A request in a log. */
 export interface RequestLocation {
@@ -39,26 +37,14 @@ export interface SessionTally {
   costliest: RequestLocation | undefined;
 }
 
-/** The same finding in several logs, added up. Findings are the same if their keys are. */
-export interface MergedFinding {
-  key: string;
-  kind: Finding['kind'];
-  cause: Cause | Habit;
-  blame: Blame;
-  isMinor: boolean;
-  isUpToAgent: boolean;
-  loss: Loss;
+/** The same item in several logs, added up. */
+export type MergedItem = Item & {
   sessions: number;
-  /** Its costliest request, with that request's break and the finding as its log has it. */
-  example: RequestLocation & { story: Story; break: BreakStory | undefined };
-  /** The bill of all logs like its example's, as it is and with one-hour entries. One setting changes them all. */
-  oneHour: Setup['oneHour'];
-  /**
-   * Only if the cause is expiry: the shortest lifetime that ran out, and how many expiries came in the middle of a
-   * turn, when the agent was waiting and not the user.
-   */
-  pauses: { lifetime: number; withinTurn: number } | undefined;
-}
+  /** Its costliest request. */
+  place: RequestLocation;
+  /** How many of its breaks came in the middle of a turn, when the agent was waiting and not the user. */
+  withinTurn: number;
+};
 
 /** Many logs added up, each request once. */
 export interface Overview {
@@ -68,11 +54,11 @@ export interface Overview {
   subAgents: Tally;
   /** In order of time. */
   days: Subtotal[];
-  /** This list and the next three are sorted by loss, greatest first. */
+  /** This list and the next two are sorted by loss, greatest first. */
   projects: Subtotal[];
   models: Subtotal[];
   sessions: SessionTally[];
-  findings: MergedFinding[];
+  items: MergedItem[];
   skipped: Skipped[];
   badLines: number;
   /** Copies of requests that are counted in another log. */

@@ -1,18 +1,7 @@
-import type { Blame } from '../analysis/causes/cause-table';
-import type { Finding, Totals } from '../analysis/model';
+import { addLoss, emptyLoss, type Loss, sumOfLosses } from '../account/loss';
+import type { Totals } from '../analysis/model';
 import type { Reading, SubAgent } from '../reading/reading';
-import {
-  addRequest,
-  addShare,
-  countedRequestsIn,
-  emptyLoss,
-  emptyTally,
-  identityOf,
-  type Loss,
-  sumOfLosses,
-  type Tally,
-} from './tally';
-import { isUpToAgent } from './up-to-agent';
+import { addRequest, countedRequestsIn, emptyTally, identityOf, type Tally } from './tally';
 
 /** What the sub-agents of a session add to it. */
 export interface SubAgentSums {
@@ -30,64 +19,31 @@ export interface Sums {
   subAgents: SubAgentSums | undefined;
 }
 
-/** What was lost, by what can be done about it. */
-export interface Losses {
-  fixable: Loss;
-  /** To what a ready-made agent does by itself. */
-  byAgent: Loss;
-  byProvider: Loss;
-  notVisible: Loss;
-  /** With no break. */
-  unread: Loss;
-}
+/** What the breaks lost, by whose they are. */
+export type Losses = Record<'fixable' | 'byAgent' | 'byProvider' | 'notVisible', Loss>;
 
-/** Takes the findings of one log, or the merged findings of many. */
-export function lossesOf(
-  findings: readonly (Pick<Finding, 'kind' | 'blame'> & { loss: Loss; isUpToAgent: boolean })[],
-): Losses {
-  const sumOf = (holds: (finding: (typeof findings)[number]) => boolean): Loss =>
-    sumOfLosses(findings.filter(holds).map(({ loss }) => loss));
-  const ofBreaks = (...blames: (Blame | 'agent')[]): Loss =>
-    sumOf(({ kind, blame, isUpToAgent }) => kind === 'breaks' && blames.includes(isUpToAgent ? 'agent' : blame));
-  return {
-    fixable: ofBreaks('prompts', 'setup'),
-    byAgent: ofBreaks('agent'),
-    byProvider: ofBreaks('provider'),
-    notVisible: ofBreaks('not-visible'),
-    unread: sumOf(({ kind }) => kind === 'habit'),
-  };
-}
-
-export function lossOfFinding(finding: Finding): Loss {
-  const loss = emptyLoss();
-  for (const part of finding.kind === 'breaks' ? finding.broken.map((request) => request.break) : [finding])
-    addShare(loss, part);
-  return loss;
+function lossesOf({ items }: Reading): Losses {
+  const losses = { fixable: emptyLoss(), byAgent: emptyLoss(), byProvider: emptyLoss(), notVisible: emptyLoss() };
+  for (const { status, reason, shares } of items) {
+    const whose =
+      status === 'unknown'
+        ? 'notVisible'
+        : reason === 'agent'
+          ? 'byAgent'
+          : reason === 'provider'
+            ? 'byProvider'
+            : 'fixable';
+    for (const { loss } of shares) if (loss?.isBreak) addLoss(losses[whose], loss);
+  }
+  return losses;
 }
 
 export function sumsOf(reading: Reading): Sums {
-  return {
-    totals: reading.totals,
-    lost: lossesOf(
-      reading.findings.map((finding) => ({
-        kind: finding.kind,
-        blame: finding.blame,
-        isUpToAgent: isUpToAgent(finding, reading),
-        loss: lossOfFinding(finding),
-      })),
-    ),
-    badLines: reading.problemCount,
-    subAgents: subAgentSumsOf(reading),
-  };
+  const { totals, problemCount } = reading;
+  return { totals, lost: lossesOf(reading), badLines: problemCount, subAgents: subAgentSumsOf(reading) };
 }
 
-export const brokenLossOf = ({ fixable, byAgent, byProvider, notVisible }: Losses): Loss =>
-  sumOfLosses([fixable, byAgent, byProvider, notVisible]);
-
-export function avoidableLossOf(findings: Parameters<typeof lossesOf>[0]): Loss {
-  const { fixable, unread } = lossesOf(findings);
-  return sumOfLosses([fixable, unread]);
-}
+export const brokenLossOf = (losses: Losses): Loss => sumOfLosses(Object.values(losses));
 
 export function isDamaged({ reading }: SubAgent): boolean {
   return !reading || reading.problemCount > 0 || (reading.wrongKind ?? 'empty') !== 'empty';

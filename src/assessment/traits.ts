@@ -1,8 +1,9 @@
 import { blocksOf } from '../prompt/block-list';
 import { keyOf } from '../prompt/fingerprint';
+import { plainTextOf, type PromptBlock } from '../prompt/prompt';
 import type { Reading } from '../reading/reading';
-import { linesOf } from '../replay/pieces/opening-lines';
-import { isShown, type Shown } from '../replay/threads';
+import { isWhole, type Line } from '../replay/draft';
+import { linesIn } from '../replay/text';
 import { DAY, MINUTE } from '../util/durations';
 
 /** So many conversations are looked at, and lines of at least this length. */
@@ -26,14 +27,16 @@ export interface Traits {
 }
 
 export function traitsOf({ requests, promptOf, description }: Reading): Traits {
-  const openers = requests.filter((request): request is Shown => isShown(request) && !request.previous);
+  const openers = requests.filter(isWhole).filter(({ previous }) => !previous);
   const keys = new Set<number>();
   let clock = 0;
   for (const request of openers.sort((a, b) => b.outline.size - a.outline.size).slice(0, OPENINGS)) {
     const [prompt, { outline }] = [promptOf(request), request];
-    const system = linesOf(prompt, outline, 'system');
+    const linesOf = (blocks: readonly PromptBlock[]): Line[] =>
+      blocks.flatMap((block) => linesIn(plainTextOf(block) ?? ''));
+    const system = linesOf(prompt.blocks('system'));
     for (const { key } of blocksOf(outline.tools)) keys.add(key);
-    for (const { text } of [...system, ...linesOf(prompt, outline, 'messages')])
+    for (const { text } of [...system, ...linesOf(prompt.blocks('messages').slice(0, outline.blocksBeforeReply))])
       if (text.length >= MIN_LINE_LENGTH) keys.add(keyOf(text));
     for (const { text } of system) clock ||= clockIn(text, request.exchange.time);
   }

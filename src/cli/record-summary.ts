@@ -1,13 +1,14 @@
-import { isMinorTodo, todosOf } from '../assessment/outlook';
 import { page } from '../present/reports/layout';
 import type { Screen } from '../present/reports/screen';
 import { firstOf } from '../present/reports/selection';
-import { summaryLines, todoLines } from '../present/reports/terminal';
+import { listLines, searchHints, summaryLines } from '../present/reports/terminal';
 import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
 import { healthSentence } from '../present/words/health';
+import { linesOfReading } from '../present/words/list';
 import { unreadSentences } from '../present/words/recording';
 import { PriceList } from '../providers/rates';
+import type { Reading } from '../reading/reading';
 import { withLog } from '../reading/with-log';
 import type { RequestCounts } from '../recorder/types';
 import { fileFailure } from './command';
@@ -31,7 +32,7 @@ export async function recordingSummary(logPath: string, { recorded, missed, unre
 }
 
 async function findingsText(logPath: string, isComplete: boolean, screen: Screen): Promise<string> {
-  let reading;
+  let reading: Reading;
   try {
     reading = await withLogProgress((onProgress) =>
       withLog(logPath, (log) => log.reading(new PriceList(), false), onProgress),
@@ -44,12 +45,12 @@ async function findingsText(logPath: string, isComplete: boolean, screen: Screen
   if (reason) return reason;
 
   const { problemCount } = reading;
-  const todos = todosOf(reading).filter((todo) => !isMinorTodo(todo));
+  const lines = linesOfReading(reading).filter(({ item }) => !item.isMinor);
   // A recording that lacks some calls proves no health.
-  const answer = isComplete || todos.length > 0 ? [screen.style('bold', healthSentence(reading))] : [];
+  const answer = isComplete || lines.length > 0 ? [screen.style('bold', healthSentence(reading))] : [];
   const sections = [
     [...summaryLines(reading, screen), ...(problemCount > 0 ? [counted.badLines(problemCount)] : [])],
-    todoLines(firstOf(todos, TOP_FINDINGS), reading, screen),
+    listLines(firstOf(lines, TOP_FINDINGS), screen, ({ item }) => searchHints(item, reading)),
   ];
   // The first line is fitted later, once it has the program's name before it.
   return [...answer, page(sections, screen)].join('\n');

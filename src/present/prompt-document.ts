@@ -2,7 +2,6 @@ import { AT_KEY, type Position } from '../analysis/model';
 import { withMediaDigests } from '../apis/media';
 import { SEGMENTS } from '../apis/terms';
 import { canonicalOf, type Prompt, type PromptBlock, toolNameOf } from '../prompt/prompt';
-import type { Draft } from '../replay/preview/draft';
 import { jsonWithoutSecrets, withoutSecrets } from '../secrets/secrets';
 import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } from '../util/json';
 import { remembered } from '../util/maps';
@@ -28,17 +27,10 @@ export function promptDocument(prompt: Prompt): PromptText {
   return { text, headings };
 }
 
-/** A prompt that a fix would make. Its breakpoints are written out, since they are part of the fix. */
-export function draftDocument(draft: Draft): string {
+/** A request's body as it would be sent, with each of its fields under a heading. Strings keep their line breaks. */
+export function bodyDocument(body: JsonObject): string {
   const writer = new Writer();
-  for (const segment of SEGMENTS) {
-    if (segment === 'messages') writer.section('settings', draft.settings, undefined);
-    for (const { source, value, mark } of draft[segment]) {
-      writer.section(segment === 'tools' ? `tool · ${toolNameOf(source)}` : headingOf(source, value), value, undefined);
-      if (mark)
-        writer.text += `${RULE}▼ ${[...source.api.spelling.breakpointFields][0] ?? ''}${mark === '1h' ? ', "ttl": "1h"' : ''}\n\n`;
-    }
-  }
+  for (const [field, value = null] of Object.entries(body)) writer.field(field, value);
   return writer.text;
 }
 
@@ -91,6 +83,12 @@ class Writer {
   marked: (TextRange & { found: Found }) | undefined;
   markedKey: TextRange | undefined;
   private readonly shownHeadings = new Map<string, string>();
+
+  field(name: string, value: Json): void {
+    this.text += `${RULE}${nameFromLog(name)}\n`;
+    this.value(jsonWithoutSecrets(withMediaDigests(value), [name]), undefined, 0, '', true);
+    this.text += '\n\n';
+  }
 
   /** Returns where the heading ends. */
   section(heading: string, value: Json, target: Position | undefined): number {

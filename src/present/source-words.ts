@@ -1,7 +1,9 @@
 import { t } from '@vscode/l10n';
+import type { Item } from '../account/item';
 import { withoutValues } from '../analysis/differences/volatile-value';
 import { type Divergence, type Finding, type Request, withFurther } from '../analysis/model';
-import type { Todo } from '../assessment/outlook';
+import type { Reading } from '../reading/reading';
+import type { TextName } from '../replay/text-names';
 import { quoted } from './visible-text';
 
 /**
@@ -52,14 +54,31 @@ export function sourceWordsOf(divergence: Divergence, others: readonly Request[]
   return tag ? [{ kind: 'literal', text: tag }] : [];
 }
 
-export function sourceWordsOfFinding({ example: { divergence }, kind, cause, requests }: Finding): SourceWords[] {
+export function sourceWordsOfFinding({ example: { divergence }, cause, requests }: Finding): SourceWords[] {
   // If the break has another cause than this difference, changing these words would not fix it.
-  return divergence && (kind === 'habit' || divergence.cause === cause) ? sourceWordsOf(divergence, requests) : [];
+  return divergence?.cause === cause ? sourceWordsOf(divergence, requests) : [];
 }
 
 /** One step of the plan may cure several findings, each in its own line of the source. */
-export function sourceWordsOfTodo({ findings }: Todo): SourceWords[] {
-  return [...new Map(findings.flatMap(sourceWordsOfFinding).map((words) => [words.text, words])).values()];
+export function sourceWordsOfItem({ evidence, step, story }: Item, { findings }: Reading): SourceWords[] {
+  const cited = findings.filter(({ key }) => evidence.some((one) => one.key === key));
+  // The plan knows the fixed text at the start of what it moves. A change may lie deep within a list of data.
+  const ofMove = (step?.details.moved?.texts ?? []).flatMap(({ name }) => fixedWordsOf(name));
+  const isMoved = ({ cause, example }: Finding): boolean =>
+    ofMove.length > 0 && cause !== 'volatile-value' && example.divergence?.segment === 'system';
+  const ofFindings = cited.filter((finding) => !isMoved(finding)).flatMap(sourceWordsOfFinding);
+  const ofHabit =
+    story.kind === 'habit' && step && story.divergence?.segment === 'tools' ? sourceWordsOf(story.divergence, []) : [];
+  const isNew = ({ text }: SourceWords): boolean => ofFindings.every((other) => !text.includes(other.text));
+  return [
+    ...new Map([...ofFindings, ...ofMove.filter(isNew), ...ofHabit].map((words) => [words.text, words])).values(),
+  ];
+}
+
+function fixedWordsOf({ label, follows }: TextName): SourceWords[] {
+  if (label === undefined) return phrases([lastWords(runsIn(follows ?? '').at(-1) ?? '')]);
+  // Its marks are what makes a short label rare.
+  return /^[\p{L} ]+$/u.test(label) ? phrases([label]) : [{ kind: 'literal', text: label }];
 }
 
 /**

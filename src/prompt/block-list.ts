@@ -127,3 +127,7 @@ export function commonLength(a: BlockList, b: BlockList): number {
   while (index < limit && blockAt(a, index)?.key === blockAt(b, index)?.key) index++;
   return Math.min(index, limit);
 }
+
+export const keyOfAll = (list: BlockList): number => keyUpTo(list, list.length);
+
+export const sizeOfAll = (list: BlockList): number => sizeUpTo(list, list.length);

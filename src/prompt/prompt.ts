@@ -4,7 +4,7 @@ import { canonical } from '../apis/canonical';
 import { itemsOf } from '../apis/sections';
 import type { Segment } from '../apis/terms';
 import type { Exchange } from '../formats/exchange';
-import { dig, isObject, type Json, type JsonObject, type JsonPath } from '../util/json';
+import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } from '../util/json';
 
 /** The paths of the messages that a server holds start with this, since they are in no field of the body. */
 export const HISTORY_FIELD = 'history';
@@ -124,4 +124,11 @@ export function loggedPath(block: PromptBlock, inner: JsonPath): string {
 export function loggedKey(holder: Json | undefined, key: string | number): string | number {
   if (typeof key === 'number' || !isObject(holder) || key in holder) return key;
   return Object.keys(holder).find((logged) => logged.replaceAll('_', '').toLowerCase() === key.toLowerCase()) ?? key;
+}
+
+/** The text of a block that holds nothing else. A field beside a message's content, such as its name, is no such block. */
+export function plainTextOf(block: PromptBlock): string | undefined {
+  const { text, type, ...others } = canonicalOf(block);
+  const isContent = block.path === block.itemPath || /(?:\]|\.content)$/.test(block.path);
+  return isContent && (type ?? 'text') === 'text' && Object.keys(others).length === 0 ? asString(text) : undefined;
 }

@@ -40,6 +40,8 @@ export interface CacheRules {
   readonly isPredictable: boolean;
   /** A shorter prefix is not cached. */
   readonly minimumTokens: number;
+  /** It refuses a request with more breakpoints than this. */
+  readonly maximumMarks: number;
   /** No more of a prompt than this is cached. */
   readonly maximumTokens: number;
   /** Reads come in multiples of this. Where the prompt changed, a shortfall up to it is no break. */
@@ -109,6 +111,7 @@ export const AUTOMATIC: CacheRules = {
   reportsWrites: false,
   isPredictable: false,
   minimumTokens: 1024,
+  maximumMarks: 4,
   maximumTokens: Infinity,
   step: 128,
   slack: 1024,
@@ -152,7 +155,10 @@ export function segmentsUnder({ systemComesFirst }: Pick<CacheRules, 'systemCome
 }
 
 /** The value of the host's marker, for a breakpoint with this lifetime. One that the host lacks is not asked for. */
-export function markerFor({ marker, longerLifetime }: CacheRules, ttl: Ttl): JsonObject {
+export function markerFor(
+  { marker, longerLifetime }: Pick<CacheRules, 'marker' | 'longerLifetime'>,
+  ttl: Ttl,
+): JsonObject {
   return { ...marker?.value, ...(ttl === longerLifetime?.ttl && { ttl }) };
 }
 

@@ -54,19 +54,19 @@ export function lossOn(
   if (tokens === undefined || !usage || !rates || rates.cacheRead >= rates.input) return undefined;
   // A gateway that charges less than the list price cannot have lost as much.
   const paidShare = usage.billed === undefined ? 1 : Math.min(1, usage.billed / listCost(usage, rates));
-  return costAboveRead(tokens, usage, rates) * paidShare;
+  return costOfUnread(tokens, usage, rates, rates.cacheRead) * paidShare;
 }
 
 /**
- * What `tokens` cost above a read. They are the first tokens after the read, and a prompt is billed in this order:
+ * What `tokens` cost, above the rate `less`. They are the first tokens after the read, and a prompt is billed in this order:
  * read, one-hour writes, five-minute writes, plain input.
  */
-function costAboveRead(tokens: number, usage: Usage, rates: Rates): number {
+export function costOfUnread(tokens: number, usage: Usage, rates: Rates, less = 0): number {
   let rest = tokens;
   let cost = 0;
   for (const charge of ['cacheWrite1h', 'cacheWrite5m', 'input'] as const) {
     const paid = Math.min(rest, tokensFor(charge, usage) ?? 0);
-    cost += dollars(paid, rates[charge] - rates.cacheRead);
+    cost += dollars(paid, rates[charge] - less);
     rest -= paid;
   }
   return cost;

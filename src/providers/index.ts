@@ -141,3 +141,5 @@ export function cacheRulesBehindAlias(
 export function isLocal(host: string | undefined, model: string): boolean {
   return LOCAL_HOST.test(host ?? '') || LOCAL_MODEL.test(model);
 }
+
+export const isOnThisMachine = (host = ''): boolean => /^(localhost|127\.|\[::1\]|192\.168\.|10\.)/.test(host);

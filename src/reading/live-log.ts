@@ -3,9 +3,8 @@ import { fileFaultOf, type FileFaultReason } from '../log/faults';
 import { fileVersionOf } from '../log/file-version';
 import type { PriceList } from '../providers/rates';
 import type { Plan } from '../replay/plan';
-import { planFor } from '../replay/planner';
 import { Log } from './log';
-import type { Reading } from './reading';
+import { planningOf, type Reading } from './reading';
 import { SubAgents } from './sub-agents';
 
 /** Reading pauses this often, so that the view's questions get answered. */
@@ -109,7 +108,8 @@ export class LiveLog {
         if (now < pauseAt) continue;
         if (now >= previewAt) {
           isLong = true;
-          this.events.read(this.log, this.log.readingWithoutPlan(this.prices, this.isHalfWritten()), false);
+          const soFar = this.log.readingWithoutPlan(this.prices, this.isHalfWritten());
+          this.events.read(this.log, this.log.withPlan(soFar, undefined), false);
           previewAt = now + Math.max(MIN_PREVIEW_GAP_MS, (performance.now() - now) * PREVIEW_SPACING);
         }
         if (isLong) this.events.progressed(Math.min(0.99, source.progress));
@@ -139,7 +139,7 @@ export class LiveLog {
   private planOn(): boolean {
     const { latest } = this;
     if (!latest || this.planned?.of === latest) return false;
-    const { steps, of } = (this.planning ??= { steps: planFor(latest, latest.promptOf), of: latest });
+    const { steps, of } = (this.planning ??= { steps: planningOf(latest), of: latest });
     for (const end = performance.now() + SLICE_MS; performance.now() < end;) {
       const step = steps.next();
       if (!step.done) continue;

@@ -1,3 +1,4 @@
+import { listingOf } from '../account/list';
 import { Analyser } from '../analysis/analyse';
 import { Differ } from '../analysis/divergences/differ';
 import { EarlyDiffer } from '../analysis/divergences/early-differ';
@@ -9,12 +10,10 @@ import type { RecordSource } from '../log/record-source';
 import type { Prompt } from '../prompt/prompt';
 import { type OutlinedRequest, RequestOutliner } from '../providers/outlined-request';
 import type { PriceList } from '../providers/rates';
-import { withPlan } from '../replay/findings';
 import type { Plan } from '../replay/plan';
-import { planFor } from '../replay/planner';
 import type { Json, JsonObject } from '../util/json';
 import type { OnProgress, Stage } from './progress';
-import type { Reading } from './reading';
+import { planningOf, type Reading } from './reading';
 
 /**
  * The analysis can redo this many of the newest requests, as when their usage is logged late. For an older one it
@@ -81,7 +80,7 @@ export class Log {
   reading(prices: PriceList, stillWritten: boolean): Reading {
     this.tell('analysing');
     const reading = this.readingWithoutPlan(prices, stillWritten);
-    for (const steps = planFor(reading, reading.promptOf); ;) {
+    for (const steps = planningOf(reading); ;) {
       const step = steps.next();
       if (step.done) return this.withPlan(reading, step.value);
       this.tell('analysing');
@@ -89,9 +88,10 @@ export class Log {
   }
 
   withPlan(reading: Reading, plan: Plan | undefined): Reading {
-    return { ...reading, ...withPlan(reading, plan, this.differ) };
+    return { ...reading, ...listingOf(reading, plan, this.differ, reading.description?.agent) };
   }
 
+  /** Its list is empty until `withPlan` has made it. */
   readingWithoutPlan(prices: PriceList, stillWritten: boolean): Reading {
     const { source, reader } = this;
     const { unfinished } = source;
@@ -100,6 +100,9 @@ export class Log {
     return {
       ...this.analyser.analyse(this.logged, prices),
       plan: undefined,
+      items: [],
+      unusedSetting: undefined,
+      account: undefined,
       promptOf: (request) => this.promptOf(request),
       formats: [...reader.formatNames],
       models: [...this.models],

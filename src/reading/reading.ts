@@ -1,17 +1,19 @@
+import type { Listing } from '../account/list';
 import type { PromptSource } from '../analysis/model';
 import { totalsOf } from '../analysis/totals';
 import type { Description } from '../formats/description';
 import { FileFault, type FileFaultReason, namesTheFile, type Problem } from '../log/faults';
 import type { UnreadableKind } from '../log/file-kind';
 import type { Numbering } from '../log/record-source';
-import type { PlannedAnalysis } from '../replay/findings';
+import type { Plan } from '../replay/plan';
+import { planFor } from '../replay/planner';
 import { groupBy } from '../util/maps';
 
 /**
  * All that is known of a log at one moment: its analysis, and facts about the file, such as lines that could not be
  * read.
  */
-export interface Reading extends PlannedAnalysis {
+export interface Reading extends Listing {
   /** It reads from disk, so it works only while the log is open. */
   promptOf: PromptSource;
   formats: string[];
@@ -47,7 +49,11 @@ export const EMPTY_READING: Reading = {
   findings: [],
   totals: totalsOf([]),
   followers: [],
+  survivedPauses: new Map(),
   plan: undefined,
+  items: [],
+  unusedSetting: undefined,
+  account: undefined,
   promptOf() {
     throw new FileFault('changed');
   },
@@ -79,4 +85,8 @@ export function emptinessOf({ requests, wrongKind, problems, isHalfWritten }: Re
   const problem = problems.find(({ reason }) => namesTheFile(reason)) ?? commonest?.[0];
   if (problem) return { kind: 'bad-lines', problem };
   return { kind: isHalfWritten ? 'half-written' : 'no-model-calls' };
+}
+
+export function planningOf(reading: Reading): Generator<void, Plan> {
+  return planFor(reading, reading.promptOf, reading.description !== undefined);
 }

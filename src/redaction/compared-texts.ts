@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { listingOf } from '../account/list';
 import { Analyser } from '../analysis/analyse';
 import { differsOnlyInWhitespace, textDivergenceOf } from '../analysis/differences/text-divergence';
 import { commonStart, divergenceOfBlocks } from '../analysis/differences/value-divergence';
@@ -14,7 +15,6 @@ import type { OutlinedRequest } from '../providers/outlined-request';
 import type { PriceList } from '../providers/rates';
 import type { Log } from '../reading/log';
 import type { Reading } from '../reading/reading';
-import { withPlan } from '../replay/findings';
 import { dig, type Json, type JsonPath, tryParse } from '../util/json';
 import { remembered } from '../util/maps';
 import { CommonText, lineStartAt, type Sides } from './common-text';
@@ -58,10 +58,10 @@ class WatchedDiffer extends Differ {
 }
 
 /** Analyses the log once more to see which texts are compared, and ties what those have in common. */
-export function tiesOf(log: Log, { requests, plan }: Reading, prices: PriceList): Ties {
+export function tiesOf(log: Log, { requests, plan, description }: Reading, prices: PriceList): Ties {
   const differ = new WatchedDiffer((request) => log.promptOf(request));
   const inOrderOfLog = requests.toSorted((a, b) => a.exchange.span.line - b.exchange.span.line);
-  withPlan(new Analyser(differ, 0).analyse(inOrderOfLog, prices), plan, differ);
+  listingOf(new Analyser(differ, 0).analyse(inOrderOfLog, prices), plan, differ, description?.agent);
 
   const ties = new Ties();
   const subjects = new Subjects(ties);

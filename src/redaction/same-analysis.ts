@@ -18,7 +18,7 @@ const ASPECTS: Record<Aspect, (request: Request) => unknown> = {
   // A path can hold the user's own keys, which keep only their length.
   offset: ({ break: broke }) =>
     broke?.divergences.map(({ item, path, offset, blocksBefore }) => [item, path.length, offset, blocksBefore]),
-  dollars: ({ cost, break: broke }) => [cost, broke?.lostTokens, broke?.wasted, broke?.saving],
+  dollars: ({ cost, break: broke }) => [cost, broke?.lostTokens, broke?.wasted],
 };
 
 /** The first difference between the analysis of a copy and that of its original. */
@@ -33,10 +33,10 @@ export function differenceBetween(original: Reading, copy: Reading): CopyFault |
     }
     if (findingsBefore(line) !== findingsAfter(line)) return { aspect: 'findings', line };
   }
-  const savingsOf = ({ plan }: Reading): string[] | undefined =>
-    plan?.steps.map(({ changes, saving }) => `${signatureOf(changes)} ${saving}`);
-  const line = original.plan?.steps[0]?.example.line ?? 1;
-  return isDeepStrictEqual(savingsOf(original), savingsOf(copy)) ? undefined : { aspect: 'findings', line };
+  const summaryOf = ({ items }: Reading): string[] =>
+    items.map(({ status, step, saving }) => `${status} ${step && signatureOf(step.changes)} ${saving?.toPrecision(6)}`);
+  const line = original.items[0]?.example.line ?? 1;
+  return isDeepStrictEqual(summaryOf(original), summaryOf(copy)) ? undefined : { aspect: 'findings', line };
 }
 
 /** The causes of the findings that a request is part of. */

@@ -1,75 +1,79 @@
 import { isUnknownCause } from '../analysis/judging/miss';
+import type { Request } from '../analysis/model';
+import { SCALING_ERROR } from '../analysis/token-scale';
 import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import { dollars, listCost } from '../providers/cost';
 import type { Rates } from '../providers/rates';
-import type { Changes } from './changes';
-import { replay, type Use } from './replay';
-import { MAX_OVERESTIMATE, type Sent } from './sent';
-
-/** The longest that an answer is taken to need until it starts. A log that shows a shorter time is believed. */
-const MAX_ANSWER_DELAY = 3000;
-/** Tokens that are estimated from bytes can be too many by this factor. */
-const SCALING_ERROR = 1.25;
+import type { Draft } from './draft';
+import type { Application } from './drafting/applications';
+import { type Host, MAX_OVERESTIMATE, replay, type Use } from './replay';
 
 /** For a plan in tokens: what each kind of token usually costs, in tokens of plain input. */
 const RATES_IN_TOKENS: Rates = { input: 1e6, cacheWrite5m: 1.25e6, cacheWrite1h: 2e6, cacheRead: 0.1e6, output: 0 };
+/** If the usage bears out less than this share of so many of the replay's reads, the replay does not describe this host. */
+const LEAST_DELIVERED = { share: 0.5, reads: 2 };
+/** A replayed read counts as the logged one if it is off by no more than this share of the prompt. */
+const REPRODUCED_WITHIN = 0.05;
 
 export type Unit = 'dollars' | 'tokens';
 
-/** What the changes do to one request. */
+/** What changes do to one replayed request. */
 export interface Effect {
   readonly saving: number;
-  readonly read: number;
-  readonly writer: Sent | undefined;
+  /** The tokens that it reads more than it did. */
+  readonly regained: number;
+  readonly writer: Draft | undefined;
 }
 
 /**
- * The bill of some requests under any changes. It starts from the logged usage, and applies only the difference that
+ * The bill of an application under any changes. It starts from the logged usage, and applies only the difference that
  * the changes make in the replay. So a miss by the provider stays a miss, and a read from before the log is no saving.
  */
 export class Bill {
-  readonly answerDelay: number;
   readonly unchanged: readonly Use[];
-  /** The share of the reads in the unchanged replay that the usage bears out. */
-  readonly delivered: number;
-  /** The reads that that share rests on. */
-  readonly predictedReads: number;
+  /** For each draft: how many requests' worth it stands for. */
+  readonly weights: readonly number[];
+  /** What the prompts cost, without the output. */
+  readonly cost: number;
+  readonly disagrees: boolean;
+  private readonly drafts: readonly Draft[];
   private readonly logged: readonly Use[];
+  /** The share of the reads in the unchanged replay that the usage bears out. */
+  private readonly delivered: number;
   private readonly billsWrites: boolean;
   private readonly costs: readonly number[];
 
   /** With `isCold`, the usage is set aside, and the bill is that of an empty cache. */
   constructor(
-    readonly requests: readonly Sent[],
+    { drafts, standIns }: Application,
+    readonly host: Host,
     readonly unit: Unit,
-    readonly isCold = false,
+    isCold = false,
   ) {
-    const atOnce = replay(requests, {}, 0);
-    this.answerDelay = answerDelayIn(requests, atOnce);
-    const isRaced = (sent: Sent, index: number): boolean => gapToWriter(sent, atOnce[index] as Use) < this.answerDelay;
-    this.unchanged = requests.some(isRaced) ? replay(requests, {}, this.answerDelay) : atOnce;
-    this.logged = isCold
-      ? this.unchanged
-      : requests.map((sent, index) => loggedUse(sent, this.unchanged[index] as Use));
+    const weights = drafts.map(() => 0);
+    for (const { index, factor } of standIns.values()) weights[index] = (weights[index] as number) + factor;
+    [this.drafts, this.weights, this.unchanged] = [drafts, weights, replay(drafts, host)];
+    this.logged = this.unchanged.map((use, index) => (isCold ? use : loggedUse(this.requestAt(index), use)));
     // Some hosts of a provider that bills for writes, such as Codex's, do not.
-    this.billsWrites = requests.some(
+    this.billsWrites = drafts.some(
       ({ request: { rules, usage } }) => rules.reportsWrites && (!rules.storesUnasked || usage?.cacheWrite),
     );
-    this.costs = requests.map((sent, index) => this.costOf(sent, this.logged[index] as Use));
+    this.costs = this.logged.map((use, index) => this.costOf(this.requestAt(index), use));
+    this.cost = this.total(this.costs);
 
-    let [predicted, read, count] = [0, 0, 0];
-    requests.forEach((sent, index) => {
-      const expected = (this.unchanged[index] as Use).read;
+    let [predicted, read, reads] = [0, 0, 0];
+    this.unchanged.forEach(({ read: expected }, index) => {
+      const request = this.requestAt(index);
       // A break with a known cause is no failure of the provider's.
-      if (!sent.request.measured || expected === 0 || hasKnownBreak(sent)) return;
+      if (!request.measured || expected === 0 || hasKnownBreak(request)) return;
       const isExcused = this.mayBeMisjudged(index);
       if (isExcused && this.readAt(index) === 0) return;
       predicted += expected;
       read += isExcused ? expected : Math.min(expected, this.readAt(index));
-      count++;
+      reads++;
     });
     this.delivered = predicted > 0 ? read / predicted : 1;
-    this.predictedReads = count;
+    this.disagrees = this.delivered < LEAST_DELIVERED.share && reads >= LEAST_DELIVERED.reads;
   }
 
   /** Its first request read nearly all that it marked, so an earlier run had sent the same. */
@@ -78,9 +82,24 @@ export class Bill {
     return !!replayed?.cached && (logged?.read ?? 0) * SCALING_ERROR >= replayed.cached;
   }
 
-  /** What the prompts cost, without the output. */
-  get cost(): number {
-    return this.costs.reduce((sum, cost) => sum + cost, 0);
+  /** Of the replayed requests that have usage: how many there are, and for how many the replay gave the logged read. */
+  get reproduction(): { reproduced: number; of: number } {
+    const checked = [...this.drafts.keys()].filter((index) => {
+      const { request, previous, ttlWithoutPrompt } = this.drafts[index] as Draft;
+      return request.measured && !ttlWithoutPrompt && (previous !== undefined || !request.previous);
+    });
+    const isClose = (index: number): boolean => {
+      const { read, whole } = this.unchanged[index] as Use;
+      return (
+        Math.abs(read - this.readAt(index)) <= Math.max(whole * REPRODUCED_WITHIN, this.requestAt(index).rules.step)
+      );
+    };
+    return { reproduced: checked.filter(isClose).length, of: checked.length };
+  }
+
+  /** What figures of the drafts add up to over all requests of the application. */
+  total(figures: readonly number[]): number {
+    return figures.reduce((sum, figure, index) => sum + figure * (this.weights[index] as number), 0);
   }
 
   /** By the log. */
@@ -90,36 +109,38 @@ export class Bill {
 
   /** The tokens that the unchanged replay reads and the usage shows unread, where that is more than an estimate's error. */
   unreadAt(index: number): number {
-    const [{ read: expected }, { read }] = [this.unchanged[index] as Use, this.logged[index] as Use];
-    const { slack } = (this.requests[index] as Sent).request.rules;
-    return read * SCALING_ERROR + (read > 0 ? slack : 0) < expected ? expected - read : 0;
+    const [{ read: expected }, read] = [this.unchanged[index] as Use, this.readAt(index)];
+    const slack = read > 0 ? this.requestAt(index).rules.slack : 0;
+    return read * SCALING_ERROR + slack < expected && !this.mayBeMisjudged(index) ? expected - read : 0;
   }
 
-  effectsOf(changes: Changes): Effect[] {
-    return replay(this.requests, changes, this.answerDelay).map((use, index) => {
+  /** `changed` are the application's drafts after some changes. */
+  effectsOf(changed: readonly Draft[]): Effect[] {
+    return replay(changed, this.host).map((use, index) => {
       const [before, logged] = [this.unchanged[index] as Use, this.logged[index] as Use];
       const whole = Math.max(0, logged.whole + use.whole - before.whole);
       const read = Math.max(0, Math.min(whole, logged.read + this.extraRead(index, use)));
-      const cached = Math.max(
-        read,
-        Math.min(whole, use.cached === 0 && before.cached > 0 ? 0 : logged.cached + use.cached - before.cached),
-      );
-      const cachedForAnHour = use.cachedForAnHour >= use.cached && use.cached > 0 ? cached : use.cachedForAnHour;
-      const cost = this.costOf(this.requests[index] as Sent, {
+      const stored = use.cached === 0 && before.cached > 0 ? 0 : logged.cached + use.cached - before.cached;
+      const cached = Math.max(read, Math.min(whole, stored));
+      const cost = this.costOf(this.requestAt(index), {
+        ...use,
         read,
         cached,
-        cachedForAnHour,
+        cachedLonger: longerPart(use, cached),
         whole,
-        writer: undefined,
       });
-      return { saving: (this.costs[index] as number) - cost, read, writer: use.writer };
+      return { saving: (this.costs[index] as number) - cost, regained: read - logged.read, writer: use.writer };
     });
   }
 
   /** The value of so many tokens of plain input, at the mean rate of these requests. */
   valueOf(tokens: number): number {
-    const rates = this.requests.map((sent) => this.ratesOf(sent)?.input ?? 0);
+    const rates = this.drafts.map(({ request }) => this.ratesOf(request)?.input ?? 0);
     return dollars(tokens, rates.reduce((sum, rate) => sum + rate, 0) / Math.max(1, rates.length));
+  }
+
+  private requestAt(index: number): Request {
+    return (this.drafts[index] as Draft).request;
   }
 
   /**
@@ -128,8 +149,9 @@ export class Bill {
    */
   private mayBeMisjudged(index: number): boolean {
     const { read, whole } = this.unchanged[index] as Use;
-    const { minimumTokens } = (this.requests[index] as Sent).request.rules;
-    return read < Math.min(whole / 2, (this.readAt(index) || minimumTokens) * MAX_OVERESTIMATE);
+    return (
+      read < Math.min(whole / 2, (this.readAt(index) || this.requestAt(index).rules.minimumTokens) * MAX_OVERESTIMATE)
+    );
   }
 
   private extraRead(index: number, use: Use): number {
@@ -137,56 +159,40 @@ export class Bill {
     const extra = use.read - before.read;
     if (extra <= 0) return extra;
     // A miss stays a miss, unless a change in the prompt explains it. Some caches read no part of a changed message.
-    if (this.unreadAt(index) > 0 && !this.mayBeMisjudged(index))
-      return hasKnownBreak(this.requests[index] as Sent) ? extra * this.delivered : 0;
+    if (this.unreadAt(index) > 0) return hasKnownBreak(this.requestAt(index)) ? extra * this.delivered : 0;
     const readAlready = Math.max(0, logged.read - before.read);
     // A request that the replay expected to read nothing does not show whether the provider would have delivered.
     return Math.max(0, extra - readAlready) * (before.read > 0 ? 1 : this.delivered);
   }
 
-  private costOf(sent: Sent, { read, cached, cachedForAnHour, whole }: Use): number {
-    const rates = this.ratesOf(sent);
+  private costOf(request: Request, { read, cached, cachedLonger, whole }: Use): number {
+    const rates = this.ratesOf(request);
     if (!rates) return 0;
     const cacheWrite = this.billsWrites ? cached - read : 0;
-    const cacheWrite1h = Math.max(0, cachedForAnHour - read);
+    const cacheWrite1h = Math.max(0, cachedLonger - read);
     const cost = listCost({ cacheRead: read, cacheWrite, cacheWrite1h, input: whole - read - cacheWrite }, rates);
-    const { usage } = sent.request;
+    const { usage } = request;
     // A gateway's charge moves in proportion to the list price.
-    return this.unit === 'dollars' && usage?.billed !== undefined
-      ? (cost * usage.billed) / (listCost(usage, rates) || 1)
-      : cost;
+    const isCharged = this.unit === 'dollars' && usage?.billed !== undefined;
+    return isCharged ? (cost * (usage.billed as number)) / (listCost(usage, rates) || 1) : cost;
   }
 
-  private ratesOf({ request }: Sent): Rates | undefined {
-    return this.unit === 'tokens' ? RATES_IN_TOKENS : request.rates;
+  private ratesOf({ rates }: Request): Rates | undefined {
+    return this.unit === 'tokens' ? RATES_IN_TOKENS : rates;
   }
 }
 
-const hasKnownBreak = ({ request }: Sent): boolean => !!request.break && !isUnknownCause(request.break.cause);
+const hasKnownBreak = (request: Request): boolean => !!request.break && !isUnknownCause(request.break.cause);
+
+/** Where all that the replay stores lasts longer, so does all of `cached`, which is the same with the log's count. */
+const longerPart = (replayed: Use, cached: number): number =>
+  replayed.cached > 0 && replayed.cachedLonger >= replayed.cached ? cached : replayed.cachedLonger;
 
 /** By the log. Where that says nothing of the cache and the rules promise nothing either, the replay stands in. */
-function loggedUse({ request: { usage, measured, rules } }: Sent, replayed: Use): Use {
+function loggedUse({ usage, measured, rules }: Request, replayed: Use): Use {
   if (!usage || !(measured ?? rules.isPredictable)) return replayed;
   const counts = firstPassOf(usage);
   const cached = counts.cacheRead + counts.cacheWrite;
-  const cachedForAnHour =
-    replayed.cachedForAnHour >= replayed.cached && replayed.cached > 0 ? cached : replayed.cachedForAnHour;
-  return { read: counts.cacheRead, cached, cachedForAnHour, whole: promptTokensOf(counts), writer: undefined };
-}
-
-/** The time since another thread wrote what a request reads. */
-function gapToWriter({ request, thread }: Sent, { writer }: Use): number {
-  const gap = (request.exchange.time ?? Infinity) - (writer?.request.exchange.time ?? -Infinity);
-  return writer?.thread === thread ? Infinity : gap;
-}
-
-/** An answer had started by the time that another request read its entry, or went on from it. */
-function answerDelayIn(requests: readonly Sent[], uses: readonly Use[]): number {
-  return requests.reduce((delay, sent, index) => {
-    const { usage, exchange, previous } = sent.request;
-    const use = uses[index] as Use;
-    const hasRead = (usage?.cacheRead ?? 0) * SCALING_ERROR >= use.read;
-    const sincePrevious = (exchange.time ?? Infinity) - (previous?.exchange.time ?? -Infinity);
-    return Math.min(delay, sincePrevious, hasRead ? gapToWriter(sent, use) : Infinity);
-  }, MAX_ANSWER_DELAY);
+  const [read, whole] = [counts.cacheRead, promptTokensOf(counts)];
+  return { read, cached, cachedLonger: longerPart(replayed, cached), whole, writer: undefined };
 }

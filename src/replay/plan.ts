@@ -1,77 +1,86 @@
-import type { Cause, Habit } from '../analysis/causes/cause-table';
-import type { Segment } from '../apis/terms';
 import type { Unit } from './bill';
 import type { Changes } from './changes';
-import type { Order } from './pieces/arrangement';
-import type { MovedText } from './pieces/moved-text';
+import type { Details } from './changes/change';
 
-/** Where a breakpoint goes before the history. */
-export interface SharedMark {
-  segment: Segment;
-  /** The size of the prompt up to there, and of the part of that which is in the segment. */
-  tokens: number;
-  sizeInSegment: number;
-  /** Undefined if it lies within a block, which has to be split there. */
-  blocks: number | undefined;
+// A plan is plain data. It names requests by their lines, so that it can still be shown while the log grows and the next
+// one is being worked out.
+
+export interface ApplicationName {
+  model: string | undefined;
+  /** The service that made the calls, if the log says. */
+  service: string | undefined;
+  /** The first words of its fixed text. */
+  words: string | undefined;
 }
 
-/** All that it takes to say what a step does, as plain data. */
+/** All that it takes to say what a step does. */
 export interface Fix {
   changes: Changes;
-  /** The causes of the breaks that it cures. */
-  causes: (Cause | Habit)[];
-  /** The texts that it moves, with their sizes in tokens. */
-  moved: MovedText[];
-  /** Its move also sorts the lines that all system prompts have. */
-  sortsLines: boolean;
-  marks: SharedMark[];
-  /** A breakpoint that was before the history is not among the `marks`. */
-  dropsMarks: boolean;
-  /** The number of threads in the requests that it is for. */
-  conversations: number;
-  /** The tokens up to the logged breakpoint, where those are too few to be cached. */
-  tooShort: { tokens: number; minimum: number } | undefined;
-}
-
-/** What a step saves on one request, which is negative if that pays for what others save. */
-export interface Gain {
-  line: number;
-  saving: number;
-  /** What it reads more, and the line of the request that wrote it. */
-  tokens: number;
-  writerLine: number | undefined;
+  details: Details;
 }
 
 export interface Step extends Fix {
-  /** After the steps before it. */
+  /** After the application's steps before it. */
   saving: number;
-  gains: Gain[];
+  /** By line: what it saves on each request, which is negative where that pays for what others save. */
+  gains: ReadonlyMap<number, number>;
   /** The keys of the findings that it cures. */
   findings: string[];
-  /** A request that shows it: the changes of earlier steps there, and its lines' order after a move. */
-  example: { line: number; earlier: Changes; earlierMarks: SharedMark[]; order: Order | undefined };
+  /** The line of a request that shows it. */
+  exampleLine: number;
 }
 
-/**
- * What a log could have cost. It names requests by their lines, so that it can still be shown while the log grows and
- * the next one is being worked out.
- */
-export interface Plan {
-  /** What `saving` is in. With no price, it is tokens of plain input. */
-  unit: Unit;
-  /** The bill in that unit. */
-  cost: number;
-  /** `no-prompts` and `disagrees` have no steps, and say nothing of what could be saved. */
-  basis: 'replayed' | 'no-prompts' | 'disagrees';
+/** Tokens that a request paid for again, and what the plan makes of them. */
+export interface PaidAgain {
+  line: number;
+  /** Undefined for a break of which the log gives no size. */
+  tokens: number | undefined;
+  /** The request that had sent them. Undefined if this one was not replayed. */
+  sourceLine: number | undefined;
+  /** The start of that text. */
+  quote: string | undefined;
+  /**
+   * A step wins them back. Otherwise, for a request that is no break:
+   * - `unread`: the host's rules promised the read.
+   * - `pause`, `own-keys`, `curable`: a longer lifetime, one cache key or other changes would, and are no step.
+   */
+  fate: Step | 'unread' | 'pause' | 'own-keys' | 'curable' | 'unknown';
+}
+
+export interface ApplicationPlan {
+  name: ApplicationName;
+  /** Those of its requests, and of the ones that were replayed. */
+  lines: number[];
+  replayedLines: number[];
+  /** What its prompts cost. */
+  promptCost: number;
+  /** The usage bears out too few of the replay's reads, so no saving can be promised. */
+  disagrees: boolean;
+  /** Its calls come too seldom for one to read what another cached. */
+  isSparse: boolean;
   steps: Step[];
   /** Steps that save nothing here only because an earlier run had filled the cache. */
   latentSteps: Step[];
-  /** The keys of the findings whose usual fix was tried, and raised the bill or might. */
+  paidAgain: PaidAgain[];
+  /** The keys of the findings whose usual fix would raise the bill. */
   notWorthFixing: string[];
-  /** What requests that are no break should have read as they are, and did not. */
-  unread: Gain[];
-  /** What one-hour entries throughout would save, where a five-minute entry expired. It may be negative. */
-  savingByTheHour: number | undefined;
+  /** By line: what the longer lifetime alone would save. Only where that is a setting, or an entry expired. */
+  gainsIfLonger: ReadonlyMap<number, number> | undefined;
+  reproduction: { reproduced: number; of: number };
 }
 
-export const savingOf = ({ steps }: Pick<Plan, 'steps'>): number => steps.reduce((sum, step) => sum + step.saving, 0);
+/** What a log could have cost. */
+export interface Plan {
+  /** What its amounts are in. With no price, it is tokens of plain input. */
+  unit: Unit;
+  applications: ApplicationPlan[];
+}
+
+/** Of the replayed requests that have usage: how many there are, and for how many the unchanged replay gave the logged read. */
+export function reproductionOf(plan: Plan | undefined): ApplicationPlan['reproduction'] {
+  const all = plan?.applications.map(({ reproduction }) => reproduction) ?? [];
+  return all.reduce((sum, one) => ({ reproduced: sum.reproduced + one.reproduced, of: sum.of + one.of }), {
+    reproduced: 0,
+    of: 0,
+  });
+}

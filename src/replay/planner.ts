@@ -1,181 +1,177 @@
 import { WORTHWHILE_SHARE } from '../analysis/minor';
 import type { Analysis, PromptSource, Request } from '../analysis/model';
 import { promptTokensOf } from '../apis/outcome';
-import { lossOn } from '../providers/cost';
-import { groupBy } from '../util/maps';
-import { ApplicationPlan, type Trial } from './application-plan';
-import { applicationsIn } from './applications';
+import { sumKnown } from '../providers/cost';
 import { Bill, type Unit } from './bill';
-import { CHANGES, namesIn, signatureOf } from './changes';
-import { learnPieces } from './pieces/sample';
-import { type Gain, type Plan, savingOf, type Step } from './plan';
-import { type Sent, sentIn } from './sent';
-import { isShown, threadsOf } from './threads';
+import { CHANGE_NAMES, Changer, CHANGES, type Changes, namesIn } from './changes';
+import type { Traffic } from './changes/change';
+import { type Draft, FIXED, isSparse, openingOf } from './draft';
+import { type Application, applicationsIn } from './drafting/applications';
+import { hostOf } from './host';
+import { paidAgainIn } from './paid-again';
+import type { ApplicationName, ApplicationPlan, PaidAgain, Plan, Step } from './plan';
+import { type Repeat, repeatsIn } from './repeats';
+import { type Options, plainestOf, type Working } from './search';
+import { type Chosen, StepChooser, type Trial } from './steps';
+import { firstWordsOf } from './text-names';
 
-/** A step that cures no break has to save this share of the bill. */
-const MIN_SHARE = 0.02;
-/** What a step has to save, in tokens of plain input: if it cures a break, if several threads gain, and otherwise. */
-const MIN_TOKENS = { curing: 300, repeated: 2000, once: 6000 };
-/** Fewer threads than this may only be waiting for the requests that would read what they wrote. */
-const MIN_THREADS_TO_STOP_WRITING = 3;
+/** No plan is searched for unless this share of the prompts' cost was paid again, or paid for writes that nothing read. */
+const MIN_SHARE_TO_GAIN = 0.01;
+/** What a write usually costs on top of plain input. */
+const WRITE_PREMIUM = 0.25;
+const NOTHING_CHOSEN: Chosen = { steps: [], notWorthFixing: [] };
 
-/** Works out the plan of a log. It yields often, so that the work can be spread out. */
-export function* planFor(analysis: Analysis, promptOf: PromptSource): Generator<void, Plan> {
+interface Planning {
+  readonly analysis: Analysis;
+  readonly unit: Unit;
+  readonly isReadyMade: boolean;
+}
+
+/**
+ * Works out the plan of a log. It yields often, so that the work can be spread out. The user of a ready-made agent cannot
+ * change its requests, so no steps are searched for.
+ */
+export function* planFor(analysis: Analysis, promptOf: PromptSource, isReadyMade: boolean): Working<Plan> {
   const requests = analysis.requests.filter(({ failed }) => !failed);
   const unit = unitFor(requests);
-  const threads = threadsOf(requests);
-  const learnt = yield* learnPieces(threads, promptOf);
   const applications: ApplicationPlan[] = [];
-  for (const members of applicationsIn(threads, learnt)) {
-    const application = new ApplicationPlan(
-      members,
-      learnt,
-      analysis.findings,
-      new Bill(sentIn(members, learnt), unit),
-    );
-    applications.push(application);
+  for (const application of applicationsIn(requests, promptOf)) {
+    if (application) applications.push(yield* planOfApplication(application, { analysis, unit, isReadyMade }));
     yield;
-    yield* application.search(requests.length);
   }
-  const promptCostOf = (some: readonly ApplicationPlan[]): number => some.reduce((sum, { bill }) => sum + bill.cost, 0);
-  const cost = unit === 'dollars' ? (analysis.totals.cost ?? 0) : promptCostOf(applications);
-  const disagrees = promptCostOf(applications.filter((one) => one.disagrees)) > promptCostOf(applications) / 2;
-  const basis = !requests.some(isShown) ? 'no-prompts' : disagrees ? 'disagrees' : 'replayed';
-  const planned = basis === 'replayed' ? applications : [];
-
-  const chosen = yield* worthwhileSteps(planned, cost);
-
-  const cold = planned.flatMap((application) => application.cold() ?? []);
-  for (const application of cold) yield* application.search(requests.length);
-  const inEmptyCache = yield* worthwhileSteps(cold, cost + promptCostOf(cold));
-  const taken = new Set(chosen.steps.flatMap(({ changes }) => namesIn(changes)));
-  const isLatent = ({ changes, findings }: Step): boolean =>
-    findings.length === 0 && namesIn(changes).every((name) => CHANGES[name].failsCheck && !taken.has(name));
-  return {
-    unit,
-    cost,
-    basis,
-    ...chosen,
-    latentSteps: inEmptyCache.steps.filter(isLatent),
-    unread: applications.flatMap(({ bill }) => unreadIn(bill)),
-    savingByTheHour: unit === 'dollars' ? savingByTheHour(applications) : undefined,
-  };
+  return { unit, applications };
 }
 
 /** Dollars, unless a part of the prompts that could matter has no price. */
 function unitFor(requests: readonly Request[]): Unit {
-  const tokensOf = (some: readonly Request[]): number =>
-    some.reduce(
-      (sum, { usage, outline, tokensPerByte }) =>
-        sum + (usage ? promptTokensOf(usage) : (outline?.size ?? 0) * tokensPerByte),
-      0,
-    );
-  return tokensOf(requests.filter(({ rates }) => !rates)) > tokensOf(requests) * WORTHWHILE_SHARE
-    ? 'tokens'
-    : 'dollars';
+  const unpriced = requests.filter(({ rates }) => !rates);
+  return promptTokensIn(unpriced) > promptTokensIn(requests) * WORTHWHILE_SHARE ? 'tokens' : 'dollars';
 }
 
-type Chosen = Pick<Plan, 'steps' | 'notWorthFixing'>;
+const promptTokensIn = (requests: readonly Request[]): number =>
+  requests.reduce(
+    (sum, { usage, outline, tokensPerByte }) =>
+      sum + (usage ? promptTokensOf(usage) : (outline?.size ?? 0) * tokensPerByte),
+    0,
+  );
 
-/** Steps that cure no break are advised only if the plan as a whole saves a worthwhile share of the bill. */
-function* worthwhileSteps(applications: readonly ApplicationPlan[], cost: number): Generator<void, Chosen> {
-  const chosen = yield* stepsOf(applications, cost * MIN_SHARE);
-  const isSmall = savingOf(chosen) < cost * WORTHWHILE_SHARE;
-  return isSmall && chosen.steps.some(({ findings }) => findings.length === 0)
-    ? yield* stepsOf(applications, Infinity)
-    : chosen;
-}
+function* planOfApplication(
+  application: Application,
+  { analysis, unit, isReadyMade }: Planning,
+): Working<ApplicationPlan> {
+  const { requests, drafts, standIns } = application;
+  const traffic = { requests, drafts, host: hostOf(drafts, analysis.survivedPauses) };
+  const [bill, changer] = [new Bill(application, traffic.host, unit), new Changer(traffic)];
+  const repeats = repeatsIn(drafts, bill);
+  yield;
 
-/** Takes the best of the applications' next steps, again and again. The same step in several applications is one. */
-function* stepsOf(applications: readonly ApplicationPlan[], least: number): Generator<void, Chosen> {
-  const steps: Step[] = [];
-  const raising = new Set<string>();
-  for (const application of applications) application.start();
-  for (;;) {
-    const trials: Trial[] = [];
-    for (const application of applications) {
-      for (let trial; (trial = application.next()); application.decide(false)) {
-        if (trial.step.saving > trial.doubt) {
-          trials.push(trial);
-          break;
-        }
-        const isUsualFix = !trial.step.changes.markShared && !trial.step.changes.markHistory;
-        if (isUsualFix && trial.doubt - trial.step.saving >= application.bill.valueOf(MIN_TOKENS.curing))
-          for (const { key } of application.findingsFor(trial.step.changes)) raising.add(key);
-      }
-      yield;
-    }
-    const sameSteps = groupBy(trials, ({ step }) => instructionsOf(step));
-    const [best] = [...sameSteps.values()]
-      .map((same) => ({ same, step: merged(same) }))
-      .sort((a, b) => b.step.saving - a.step.saving);
-    if (!best) break;
-    const isTaken = isWorthwhile(best.step, best.same, least);
-    if (isTaken) steps.push(best.step);
-    for (const { application } of best.same) application.decide(isTaken);
-  }
-  const cured = new Set(steps.flatMap(({ findings }) => findings));
-  return { steps, notWorthFixing: [...raising].filter((key) => !cured.has(key)) };
-}
+  const findings = analysis.findings.filter((finding) => finding.requests.some((request) => standIns.has(request)));
+  const ofApplication = (unit === 'dollars' && sumKnown(requests, ({ cost }) => cost)) || bill.cost;
+  const costs = { ofApplication, ofLog: unit === 'dollars' ? (analysis.totals.cost ?? 0) : 0 };
+  const chooser = new StepChooser(bill, changer, findings, costs);
+  const stepOf = (trial: Trial): Step => {
+    const { example, details } = chooser.described(trial);
+    const { changes, saving, cured, gains } = trial;
+    const keys = cured.map(({ key }) => key);
+    return {
+      changes,
+      details,
+      saving,
+      gains: byLine(gains, application),
+      findings: keys,
+      exampleLine: example.request.line,
+    };
+  };
 
-/** Equal for steps that one piece of advice describes. */
-function instructionsOf({ changes, moved, marks }: Step): string {
-  return JSON.stringify([
-    signatureOf(changes),
-    moved.map(({ label, line, segment, goesTo }) => [label ?? line, segment, goesTo]),
-    changes.markShared && marks.map(({ segment, blocks }) => [segment, blocks]),
-  ]);
-}
+  const hasGain = !isReadyMade && mayGain(bill, drafts, repeats);
+  const options = hasGain ? optionsFor(traffic) : new Map();
+  const chosen = hasGain && !bill.disagrees ? yield* chooser.choose(advisable(options, traffic)) : NOTHING_CHOSEN;
+  const steps = chosen.steps.map((trial) => ({ trial, step: stepOf(trial) }));
 
-function merged(trials: readonly [Trial, ...Trial[]]): Step {
-  const steps = trials.map(({ step }) => step).sort((a, b) => b.saving - a.saving);
+  // A run can read what an earlier run cached, which hides its faults. An empty cache shows them.
+  const isWarm = !isReadyMade && bill.followsEarlierRun && new Set(drafts.map((one) => one.conversation)).size > 1;
+  const cold = isWarm ? new Bill(application, traffic.host, unit, true) : undefined;
+  const inEmptyCache =
+    cold && mayGain(cold, drafts, repeatsIn(drafts, cold))
+      ? yield* new StepChooser(cold, changer, findings, { ...costs, ofApplication: ofApplication + cold.cost }).choose(
+          advisable(optionsFor(traffic), traffic),
+        )
+      : NOTHING_CHOSEN;
+  const isLatent = ({ changes, cured }: Trial): boolean =>
+    cured.length === 0 && namesIn(changes).every((name) => CHANGES[name].failsCheck && !chosen.steps.at(-1)?.all[name]);
+
+  const triesLonger = isReadyMade || findings.some(({ cause }) => cause === 'expired');
+  const hasChoice = drafts.some(({ request }) => request.rules.longerLifetime && !request.rules.storesUnasked);
   return {
-    ...(steps[0] as Step),
-    saving: steps.reduce((sum, { saving }) => sum + saving, 0),
-    conversations: steps.reduce((sum, { conversations }) => sum + conversations, 0),
-    gains: steps.flatMap(({ gains }) => gains),
-    causes: [...new Set(steps.flatMap(({ causes }) => causes))],
-    findings: [...new Set(steps.flatMap(({ findings }) => findings))],
+    name: nameOf(drafts),
+    lines: requests.map(({ line }) => line),
+    replayedLines: drafts.map(({ request }) => request.line),
+    promptCost: bill.cost,
+    disagrees: bill.disagrees,
+    isSparse: isSparse(drafts),
+    steps: steps.map(({ step }) => step),
+    latentSteps: inEmptyCache.steps.filter(isLatent).map(stepOf),
+    paidAgain: spread(paidAgainIn({ bill, changer, repeats, steps, everyCure: everyCureAmong(options) }), application),
+    notWorthFixing: chosen.notWorthFixing.map(({ key }) => key),
+    gainsIfLonger:
+      triesLonger && hasChoice
+        ? byLine(chooser.tried({ lifetime: 'longer' }, undefined).gains, application)
+        : undefined,
+    reproduction: bill.reproduction,
   };
 }
 
-/** A log is a sample of what a program does, and a step must not rest on what one request happened to do. */
-function isWorthwhile(
-  { saving, findings, gains, changes }: Step,
-  trials: readonly [Trial, ...Trial[]],
-  least: number,
-): boolean {
-  const savesTokens = (tokens: number): boolean => saving >= trials[0].application.bill.valueOf(tokens);
-  if (findings.length > 0) return savesTokens(MIN_TOKENS.curing);
-  if (saving < least) return false;
-  if (trials.some(({ isCertain }) => isCertain)) return true;
-  const threads = trials.reduce((sum, trial) => sum + trial.threads, 0);
-  const readers = gains.filter(({ tokens }) => tokens > 0).length;
-  if (readers === 0 && changes.lifetime !== 'five-minutes')
-    return threads >= MIN_THREADS_TO_STOP_WRITING && savesTokens(MIN_TOKENS.repeated);
-  return readers === 1 ? !changes.lifetime && savesTokens(MIN_TOKENS.once) : savesTokens(MIN_TOKENS.repeated);
+function mayGain(bill: Bill, drafts: readonly Draft[], repeats: readonly (Repeat | undefined)[]): boolean {
+  if (drafts.some(({ request }) => request.break)) return true;
+  const writers = new Set(bill.unchanged.map(({ writer }) => writer));
+  const tokens = bill.unchanged.map(({ read, cached, cachedLonger }, index) => {
+    const draft = drafts[index] as Draft;
+    const unreadWrite = draft.request.rules.reportsWrites && !writers.has(draft) ? cached - read : 0;
+    return (repeats[index]?.tokens ?? 0) + unreadWrite * WRITE_PREMIUM + Math.max(0, cachedLonger - read);
+  });
+  return bill.valueOf(bill.total(tokens)) > bill.cost * MIN_SHARE_TO_GAIN;
 }
 
-function unreadIn(bill: Bill): Gain[] {
-  return bill.requests.flatMap(({ request, previous }, index) => {
-    const tokens = request.measured && !request.break ? bill.unreadAt(index) : 0;
-    const writer = previous ?? bill.unchanged[index]?.writer;
-    return tokens > 0
-      ? {
-          line: request.line,
-          saving: lossOn(tokens, request.usage, request.rates) ?? 0,
-          tokens,
-          writerLine: writer?.request.line,
-        }
-      : [];
+function optionsFor(traffic: Traffic): Options {
+  const all = CHANGE_NAMES.map((name) => [name, CHANGES[name].valuesFor(traffic)] as const);
+  return new Map(all.filter(([, values]) => values.length > 0));
+}
+
+const advisable = (options: Options, traffic: Traffic): Options =>
+  new Map([...options].filter(([name]) => !CHANGES[name].isInadvisable?.(traffic)));
+
+/** The changes under which the most is read. */
+function everyCureAmong(options: Options): Changes {
+  const widest = (['tools', 'settings', 'markShared'] as const).map((name) => [
+    name,
+    options.get(name)?.findLast((value) => value !== 'none'),
+  ]);
+  const lifetime = options.get('lifetime')?.includes('longer') ? 'longer' : undefined;
+  return { ...plainestOf(options), ...(Object.fromEntries(widest) as Changes), lifetime };
+}
+
+/** Figures of the drafts, for all requests that they stand in for. */
+function byLine(figures: readonly number[], { standIns }: Application): Map<number, number> {
+  const all = new Map<number, number>();
+  for (const [{ line }, { index, factor }] of standIns) if (figures[index]) all.set(line, figures[index] * factor);
+  return all;
+}
+
+function spread(ofDrafts: readonly (PaidAgain | undefined)[], { standIns, drafts }: Application): PaidAgain[] {
+  return [...standIns].flatMap(([request, { index, factor }]) => {
+    const own = ofDrafts[index];
+    if (!own || drafts[index]?.request === request) return own ?? [];
+    const tokens = request.break ? request.break.lostTokens : Math.round((own.tokens ?? 0) * factor);
+    return { line: request.line, tokens, sourceLine: request.previous?.line, quote: undefined, fate: own.fate };
   });
 }
 
-function savingByTheHour(applications: readonly ApplicationPlan[]): number | undefined {
-  const hasExpired = ({ request }: Sent): boolean =>
-    request.break?.cause === 'expired' && request.rules.longerLifetime?.ttl === '1h';
-  if (!applications.some(({ bill }) => bill.requests.some(hasExpired))) return undefined;
-  return applications
-    .flatMap(({ bill }) => bill.effectsOf({ lifetime: 'hour' }))
-    .reduce((sum, { saving }) => sum + saving, 0);
+function nameOf(drafts: readonly Draft[]): ApplicationName {
+  const first = drafts[0] as Draft;
+  const { model, service } = first.request.exchange;
+  const lines = [...first.system, ...first.messages.slice(0, openingOf(first)[1])].flatMap(
+    (block) => block.lines ?? [],
+  );
+  const fixed = lines.find(({ level, text }) => level === FIXED && /\p{L}{2}/u.test(text));
+  return { model, service, words: fixed && firstWordsOf(fixed.text) };
 }

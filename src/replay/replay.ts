@@ -1,99 +1,85 @@
-import { countsUnder, type Entry, isAlive, lifetimeOf, longestInReach, PromptCache } from '../analysis/cache';
-import type { Breakpoint } from '../prompt/outline';
-import { ChangedPrompt } from './changed-prompt';
-import type { Changes } from './changes';
-import type { Sent } from './sent';
+import { countsUnder, type Entry, PromptCache, type SurvivedPauses } from '../analysis/cache';
+import type { Request } from '../analysis/model';
+import { sizeBetween } from '../analysis/prefix';
+import { USUAL_TTL } from '../apis/terms';
+import type { Draft } from './draft';
+import { prefixesOfDraft } from './prefixes';
+
+/** A part of a prompt can have this many times fewer tokens a byte than the whole, as where scripts are mixed. */
+export const MAX_OVERESTIMATE = 1.5;
+
+/** What the log shows of how an application's host behaves, beyond its rules. */
+export interface Host {
+  readonly survivedPauses: SurvivedPauses;
+  /** Other settings lose the whole prompt, and not only its messages. */
+  readonly settingsComeFirst: boolean;
+  /** Another conversation can read an entry only once its writer's answer has started, after so many milliseconds. */
+  readonly answerDelay: number;
+}
 
 /** What one request does with the cache, in tokens from the start of its prompt. */
 export interface Use {
   readonly read: number;
   readonly cached: number;
-  /** The end of its last one-hour breakpoint. */
-  readonly cachedForAnHour: number;
+  /** The end of its last breakpoint that asks for the longer lifetime. */
+  readonly cachedLonger: number;
   readonly whole: number;
-  /** The request that first wrote the entry that it read. */
-  readonly writer: Sent | undefined;
+  /** The draft that first wrote the entry that it read. */
+  readonly writer: Draft | undefined;
 }
 
-/**
- * Sends the requests again, with the changes, to a cache that starts empty. It reads no text and no disk.
- * Another thread can read an entry only once its writer's answer has started, which takes `answerDelay` milliseconds.
- */
-export function replay(requests: readonly Sent[], changes: Changes, answerDelay: number): Use[] {
-  const cache = new PromptCache<Sent>();
-  // Each is kept only until the last request that goes on from it.
-  const prompts = new Map<Sent | undefined, ChangedPrompt>();
-  const sentAhead = new Set(changes.stagger ? firstOfEachBurst(requests, answerDelay) : []);
-  return requests.map((sent) => {
-    const { rules, tokensPerByte, exchange } = sent.request;
-    const { time } = exchange;
-    const before = prompts.get(sent.previous);
-    const prompt = new ChangedPrompt(sent, changes, before);
-    if (sent.lastFollower) prompts.set(sent, prompt);
-    if (sent.previous?.lastFollower === sent) prompts.delete(sent.previous);
-    const tokensAt = (end: number): number => Math.round(prompt.sizeAt(end) * tokensPerByte);
-    const aliveAt = (end: number): Entry<Sent> | undefined => {
-      const entry = cache.get(prompt.keyAt(end));
-      return entry && isAlive(entry, time) ? entry : undefined;
-    };
-
-    let found: Entry<Sent> | undefined;
-    const readEnd = longestInReach(prompt, rules.readsAnyPrefix ? Infinity : rules.lookback, (end) => {
-      const entry = aliveAt(end);
-      const isReadable =
-        entry &&
-        (entry.note.thread === sent.thread ||
-          sentAhead.has(entry.note) ||
-          (time ?? Infinity) - (entry.note.request.exchange.time ?? 0) >= answerDelay);
-      return (found = isReadable ? entry : undefined) !== undefined;
-    });
-    if (found) cache.renew(found, time);
-    let read = tokensAt(readEnd);
-    // Such a cache reads all that the predecessor shares, also where no stop of the predecessor's lies.
-    if (rules.readsAnyPrefix && before?.front.key === prompt.front.key && before.length > 0) {
-      const entry = cache.get(before.keyAt(before.length));
-      const shared = Math.round((prompt.front.size + prompt.history.sharedSize) * tokensPerByte);
-      if (entry && isAlive(entry, time) && shared >= rules.minimumTokens) read = Math.max(read, shared);
-    }
-
-    let [cached, cachedForAnHour] = [0, 0];
-    for (const breakpoint of rules.readsAnyPrefix && rules.storesUnasked ? everyStopOf(prompt) : prompt.entryEnds) {
-      const tokens = tokensAt(breakpoint.end);
-      if (tokens < sent.minimumTokens) continue;
-      const alive = aliveAt(breakpoint.end);
-      cache.store(prompt.keyAt(breakpoint.end), lifetimeOf(breakpoint, rules), time, alive, alive?.note ?? sent);
-      cached = Math.max(cached, tokens);
-      if (breakpoint.ttl === '1h') cachedForAnHour = cached;
-    }
-    const whole = Math.round(prompt.size * tokensPerByte);
-    const writer = found?.note;
-    return { read: countsUnder(rules, read, cached, whole).cacheRead, cached, cachedForAnHour, whole, writer };
-  });
+/** Sends the drafts to a cache that starts empty, and gives what each of them does with it. */
+export function replay(drafts: readonly Draft[], host: Host): Use[] {
+  const cache = new PromptCache<Draft>(host.survivedPauses);
+  const uses: Use[] = [];
+  const byTime = [...drafts.keys()].sort((a, b) => (drafts[a]?.time ?? NaN) - (drafts[b]?.time ?? NaN) || a - b);
+  for (const index of byTime) uses[index] = send(drafts[index] as Draft, cache, host);
+  return uses;
 }
 
-/** Only the first request of a burst is sent ahead. The others still start together, and cannot read each other. */
-function firstOfEachBurst(requests: readonly Sent[], answerDelay: number): Sent[] {
-  let start = -Infinity;
-  return requests.filter(
-    ({
-      previous,
-      request: {
-        exchange: { time = 0 },
-      },
-    }) => {
-      const isFirst = !previous && time - start >= answerDelay;
-      if (isFirst) start = time;
-      return isFirst;
-    },
-  );
-}
+function send(draft: Draft, cache: PromptCache<Draft>, { settingsComeFirst, answerDelay }: Host): Use {
+  const { request, time, conversation } = draft;
+  const { rules } = request;
+  const prompt = prefixesOfDraft(draft, settingsComeFirst);
+  // A promise counts only on entries that are sure to be there.
+  const isAlive = (entry: Entry<Draft> | undefined): boolean => cache.chanceOf(entry, request, time) === 'sure';
+  const isReadable = (entry: Entry<Draft>): boolean =>
+    isAlive(entry) &&
+    (entry.note.conversation === conversation || (time ?? Infinity) - (entry.note.time ?? 0) >= answerDelay);
 
-/** The stops that another request could share: those before the history, and the new ones in it. */
-function everyStopOf({ front, history, length }: ChangedPrompt): Breakpoint[] {
-  const ends: Breakpoint[] = [];
-  for (let end = 1; end <= length; end++) {
-    if (end <= front.stops.length || end > front.stops.length + history.firstNew || end === length)
-      ends.push({ end, ttl: '5m' });
+  const { end: readEnd, entry: found } = cache.longestIn(prompt, rules, isReadable);
+  if (found) cache.renew(found, time);
+
+  const minimum = minimumFor(request);
+  const storesEveryPrefix = rules.readsAnyPrefix && rules.storesUnasked;
+  const ends = storesEveryPrefix
+    ? Array.from({ length: prompt.length }, (_, at) => ({ end: at + 1, ttl: USUAL_TTL }))
+    : prompt.entryEnds;
+  let [cached, cachedLonger] = [0, 0];
+  for (const breakpoint of ends) {
+    const [tokens, key] = [prompt.tokensAt(breakpoint.end), prompt.keyAt(breakpoint.end)];
+    if (tokens < minimum) continue;
+    const known = cache.get(key);
+    const alive = isAlive(known) ? known : undefined;
+    cache.store(key, breakpoint, rules, time, alive, alive?.note ?? draft);
+    cached = tokens;
+    if (breakpoint.ttl === rules.longerLifetime?.ttl) cachedLonger = tokens;
   }
-  return ends;
+
+  const { cacheRead: read, cacheWrite } = countsUnder(rules, prompt.tokensAt(readEnd), cached, prompt.tokens);
+  return {
+    read,
+    cached: rules.reportsWrites ? read + cacheWrite : cached,
+    cachedLonger,
+    whole: prompt.tokens,
+    writer: found?.note,
+  };
+}
+
+/** The least that is cached. Near the minimum, the usage tells better than an estimate whether a breakpoint fell short. */
+export function minimumFor({ rules, measured, outline, tokensPerByte }: Request): number {
+  const { minimumTokens } = rules;
+  if (!outline || rules.storesUnasked || measured?.cacheRead !== 0 || measured.cacheWrite > 0) return minimumTokens;
+  const marked = Math.round(sizeBetween(outline, 0, outline.breakpoints.at(-1)?.end ?? 0) * tokensPerByte);
+  return marked < minimumTokens * MAX_OVERESTIMATE ? Math.max(minimumTokens, marked + 1) : minimumTokens;
 }

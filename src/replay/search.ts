@@ -1,6 +1,5 @@
 import type { Bill } from './bill';
-import { type Change, type Changes, CHANGES, namesIn, only, signatureOf } from './changes';
-import type { Options } from './options';
+import { type ChangeName, type Changer, type Changes, namesIn, only, signatureOf } from './changes';
 
 /** A change has to save this share of the bill to be worth making, and one that is not the plainest of its kind, more. */
 const MARGIN = 0.005;
@@ -10,13 +9,26 @@ const MAX_SHARE_ALONE = 0.25;
 const MAX_CHANGES_TRIED_TOGETHER = 3;
 
 /** A breakpoint's place depends on where the text stands, and its lifetime on its place. Neither should be set twice. */
-const WAITS_FOR: Partial<Record<Change, Change[]>> = {
-  markShared: ['move'],
-  lifetime: ['move', 'markShared', 'markHistory'],
+const WAITS_FOR: Partial<Record<ChangeName, ChangeName[]>> = {
+  markShared: ['move', 'lengthen'],
+  lengthen: ['move'],
+  lifetime: ['move', 'markShared', 'markHistory', 'stepBlocks'],
 };
 
-/** Yields after each replay, so that a long search can be paused. */
-type Working<Result> = Generator<void, Result>;
+/** These decide whether a request's last block is sent again, so each is tried with every place for its breakpoint. */
+const DECIDE_LAST_BLOCK: readonly ChangeName[] = ['edits', 'stepBlocks'];
+
+/** The values that are worth trying for each change. The plainest comes first. */
+export type Options = ReadonlyMap<ChangeName, readonly string[]>;
+
+/** Yields after each replay, so that long work can be paused. */
+export type Working<Result> = Generator<void, Result>;
+
+/** Every fault fixed in the plainest way. The lifetime is no fault, and stays. */
+export function plainestOf(options: Options): Changes {
+  const changes = Object.fromEntries([...options].map(([name, [plainest]]) => [name, plainest])) as Changes;
+  return { ...changes, lifetime: undefined, markHistory: changes.stepBlocks ? undefined : changes.markHistory };
+}
 
 /** Finds the changes that together cost least, and the order in which to make them. */
 export class Search {
@@ -25,6 +37,7 @@ export class Search {
 
   constructor(
     private readonly bill: Bill,
+    private readonly changer: Changer,
     private readonly options: Options,
   ) {
     this.margin = bill.cost * MARGIN;
@@ -44,16 +57,19 @@ export class Search {
    * at a time, until that gains nothing.
    */
   private *cheapest(): Working<Changes> {
-    const names = Object.keys(this.options) as Change[];
-    let best: Changes = Object.fromEntries(
-      names.map((name) => [name, name === 'lifetime' ? undefined : this.options[name][0]]),
-    );
+    let best = plainestOf(this.options);
     for (let isImproved = true; isImproved;) {
       isImproved = false;
-      for (const name of names.toReversed()) {
-        for (const value of [undefined, ...this.options[name]]) {
-          const tried = { ...best, [name]: value };
-          if ((yield* this.score(tried)) > (yield* this.score(best))) [best, isImproved] = [tried, true];
+      for (const [name, values] of [...this.options].reverse()) {
+        const marks =
+          DECIDE_LAST_BLOCK.includes(name) && this.options.has('markHistory')
+            ? [undefined, ...(this.options.get('markHistory') ?? [])]
+            : [best.markHistory];
+        for (const value of [undefined, ...values]) {
+          for (const markHistory of marks) {
+            const tried = { ...best, markHistory, [name]: value } as Changes;
+            if ((yield* this.score(tried)) > (yield* this.score(best))) [best, isImproved] = [tried, true];
+          }
         }
       }
     }
@@ -62,23 +78,18 @@ export class Search {
 
   private *score(changes: Changes): Working<number> {
     const names = namesIn(changes);
-    const lessPlain = names.filter(
-      (name) => CHANGES[name].action !== 'lifetime' && changes[name] !== this.options[name][0],
-    );
-    return (
-      (yield* this.savingOf(changes)) -
-      this.margin * names.length -
-      this.bill.cost * MARGIN_FOR_LESS_PLAIN * lessPlain.length
-    );
+    const lessPlain = names.filter((name) => name !== 'lifetime' && changes[name] !== this.options.get(name)?.[0]);
+    const effort = this.margin * names.length + this.bill.cost * MARGIN_FOR_LESS_PLAIN * lessPlain.length;
+    return (yield* this.savingOf(changes)) - effort;
   }
 
   private *nextStep(done: Changes, target: Changes): Working<Changes | undefined> {
     const remaining = namesIn(target).filter((name) => done[name] === undefined);
     const base = yield* this.savingOf(done);
-    const tried: { names: Change[]; gain: number }[] = [];
+    const tried: { names: ChangeName[]; gain: number }[] = [];
     let best: (typeof tried)[number] | undefined;
     for (const names of groupsOf(remaining)) {
-      const isLeftForLater = (name: Change): boolean => remaining.includes(name) && !names.includes(name);
+      const isLeftForLater = (name: ChangeName): boolean => remaining.includes(name) && !names.includes(name);
       if (names.some((name) => WAITS_FOR[name]?.some(isLeftForLater))) continue;
       const gain = (yield* this.savingOf({ ...done, ...only(target, names) })) - base;
       const paysAlone = (part: (typeof tried)[number]): boolean =>
@@ -92,10 +103,8 @@ export class Search {
   private *savingOf(changes: Changes): Working<number> {
     const signature = signatureOf(changes);
     if (!this.savings.has(signature)) {
-      this.savings.set(
-        signature,
-        this.bill.effectsOf(changes).reduce((sum, { saving }) => sum + saving, 0),
-      );
+      const effects = this.bill.effectsOf(this.changer.draftsWith(changes));
+      this.savings.set(signature, this.bill.total(effects.map(({ saving }) => saving)));
       yield;
     }
     return this.savings.get(signature) as number;
@@ -103,8 +112,11 @@ export class Search {
 }
 
 /** The small groups of these changes, smallest first, and all of them together. */
-function groupsOf(names: readonly Change[]): Change[][] {
-  const all = names.reduce<Change[][]>((groups, name) => [...groups, ...groups.map((group) => [...group, name])], [[]]);
+function groupsOf(names: readonly ChangeName[]): ChangeName[][] {
+  const all = names.reduce<ChangeName[][]>(
+    (groups, name) => [...groups, ...groups.map((group) => [...group, name])],
+    [[]],
+  );
   return all
     .filter(({ length }) => length > 0 && (length <= MAX_CHANGES_TRIED_TOGETHER || length === names.length))
     .sort((a, b) => a.length - b.length);

@@ -3,7 +3,9 @@ import type { FindingItem } from '../present/view/summary';
 import { Words } from './parts';
 
 interface Props {
-  finding: Pick<FindingItem, 'loss' | 'times' | 'summary' | 'remarks' | 'advice'>;
+  finding: Pick<FindingItem, 'amount' | 'times' | 'label' | 'application' | 'summary' | 'remarks' | 'advice'>;
+  /** It is the first item after the fixes. */
+  standsApart?: boolean;
   /** Whether the tree is narrowed to this finding. Left out in the overview, which has no tree. */
   isChosen?: boolean;
   /** It shows one line, with no advice. */
@@ -17,13 +19,28 @@ interface Props {
 }
 
 /** An item of an `<ol class="finding-list">`. */
-export function FindingRow({ finding, isChosen, isFolded, title, onClick, itemRef, children }: Props): JSX.Element {
-  const { loss, times, summary, remarks, advice } = finding;
+export function FindingRow({
+  finding,
+  standsApart,
+  isChosen,
+  isFolded,
+  title,
+  onClick,
+  itemRef,
+  children,
+}: Props): JSX.Element {
+  const { amount, times, label, application, summary, remarks, advice } = finding;
   return (
-    <li ref={itemRef} class={isFolded ? 'folded' : undefined}>
+    <li ref={itemRef} class={[isFolded && 'folded', standsApart && 'apart'].filter(Boolean).join(' ')}>
       <button class="finding" aria-pressed={isChosen} title={title} onClick={onClick}>
-        <b class="loss">{loss}</b> <span class="times">{times}</span>{' '}
+        <b class="loss">{amount}</b> <span class="times">{times}</span>{' '}
         <span class="story">
+          {label && <span class="tag">{label}</span>}{' '}
+          {application && (
+            <span class="tag application" title={application}>
+              {application}
+            </span>
+          )}{' '}
           <Words text={summary} />{' '}
           <span class="advice">
             <Words text={advice} />{' '}

@@ -19,6 +19,7 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
   const showsMinor = chosenFold ?? (major.length === 0 && summary.health.kind === 'losing');
   const [unfoldedItem, unfoldedSize] = useSize();
   const open = store.view.showFindings;
+  const title = summary.findings[0]?.section ?? '';
   const choose = ({ id, row }: FindingItem): void => {
     store.filter({ finding: store.view.finding === id ? '' : id });
     void store.goTo(row);
@@ -33,6 +34,7 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
     <FindingRow
       key={finding.id}
       finding={finding}
+      standsApart={finding === major.find(({ section }) => section !== title)}
       isChosen={store.view.finding === finding.id}
       isFolded={finding !== unfolded}
       title={t('Show only these requests')}
@@ -46,16 +48,17 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
       {finding.hasSourceWords && (
         <Tool icon="go-to-search" label={t('Find in Source')} onClick={() => store.host.findInSource(finding.id)} />
       )}
-      <Tool icon="copy" label={t('Copy Fix Instructions')} onClick={() => store.host.copyFix(finding.id)} />
+      {finding.isFix && (
+        <Tool icon="copy" label={t('Copy Fix Instructions')} onClick={() => store.host.copyFix(finding.id)} />
+      )}
     </FindingRow>
   );
   const foldedLines = Math.max(0, Math.min(major.length, LINES_IN_SIGHT) - 1);
   const room = open ? { '--unfolded': `${unfoldedSize.height}px`, '--folded-lines': foldedLines } : {};
   return (
-    <section class="findings" aria-label={t('What to fix')} style={room}>
+    <section class="findings" aria-label={title} style={room}>
       <SectionHeading open={open} onToggle={() => store.update({ showFindings: !open })}>
-        {t('What to fix')}
-        {major.length > 0 && <span class="badge">{major.length + unlistedFindings}</span>}
+        {title} {major.length > 0 && <span class="badge">{major.length + unlistedFindings}</span>}
       </SectionHeading>
       {open && (
         <ol class="finding-list">

@@ -21,7 +21,7 @@ export function Headlines({ headlines, remark }: HeadlinesProps): JSX.Element {
       {headlines.map(({ topic, figure, label }) => (
         <>
           <span key={label} class={`headline ${topic}`}>
-            <b class={topic === 'lost' ? 'loss' : 'plain'}>{figure}</b> {label}
+            <b class={topic === 'breaks' ? 'loss' : 'plain'}>{figure}</b> {label}
           </span>{' '}
         </>
       ))}

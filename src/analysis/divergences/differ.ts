@@ -49,7 +49,14 @@ export class Differ {
       // Settings are part of the key of the messages, so they do not matter if no message was cached. But on some
       // models they are part of every key, so they are still reported if nothing else differs.
       const isIrrelevant = settings && settings.blocksBefore >= end && (tools ?? system);
-      return { tools, system, messages, settings: isIrrelevant ? undefined : settings };
+      return {
+        tools,
+        system,
+        messages,
+        settings: isIrrelevant
+          ? undefined
+          : settings && { ...settings, isCacheKey: settings.path === later.rules.cacheKeyField },
+      };
     });
     const inSegments = segmentsUnder(earlier.rules).flatMap((segment) =>
       segment === 'messages'

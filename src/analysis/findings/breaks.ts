@@ -1,5 +1,5 @@
+import { sumKnown } from '../../providers/cost';
 import { groupBy } from '../../util/maps';
-import { lossOn, sumKnown } from '../../providers/cost';
 import { isMinorBreak, MINOR_TOKENS } from '../minor';
 import {
   type BreakFinding,
@@ -7,20 +7,16 @@ import {
   type Divergence,
   type Finding,
   type HiddenFinding,
-  type HiddenLoss,
   type Request,
   withFurther,
 } from '../model';
-import { cachedLength, readableLength, sizeBetween } from '../prefix';
 import { costliest } from '../ranking';
 import { keyOfBreak, keyOfDivergence } from './key';
 
-/** A change that was not the cause of a break only because another came first, and what it would lose by itself. */
+/** A change that was not the cause of a break only because another came first. */
 interface HiddenChange {
   request: Broken;
   divergence: Divergence;
-  lostTokens: number | undefined;
-  wasted: number | undefined;
 }
 
 /** Groups the breaks by what changed. A hidden change joins the finding with its key, or becomes one of its own. */
@@ -62,9 +58,9 @@ function breakFinding(
   const request = costliest(broken, (one) => one.break);
   const { cause, blame, circumstance, divergences } = request.break;
   const lostTokens = sumKnown(broken, (one) => one.break.lostTokens);
-  const hidden = changes && sumOf(changes);
+
   // Many small losses from one fault in the prompts add up to something worth fixing.
-  const addsUp = blame === 'prompts' && (lostTokens ?? 0) + (hidden?.lostTokens ?? 0) >= MINOR_TOKENS;
+  const addsUp = blame === 'prompts' && ((lostTokens ?? 0) >= MINOR_TOKENS || changes !== undefined);
   return {
     kind: 'breaks',
     key,
@@ -75,59 +71,40 @@ function breakFinding(
     example: { earlier: request.previous, request, divergence: circumstance ? undefined : divergences[0] },
     lostTokens,
     wasted: sumKnown(broken, (one) => one.break.wasted),
-    saving: sumKnown(broken, (one) => one.break.saving),
+
     estimated: broken.some((one) => one.break.estimated),
     isMinor: !addsUp && broken.every((one) => isMinorBreak(one.break)),
-    hidden,
+    hiddenIn: requestsOf(changes ?? []),
   };
 }
 
+const requestsOf = (changes: readonly HiddenChange[]): Broken[] => [...new Set(changes.map(({ request }) => request))];
+
 function hiddenFinding(key: string, changes: [HiddenChange, ...HiddenChange[]]): HiddenFinding {
-  const { request, divergence } = costliest(changes, (change) => change);
-  const hidden = sumOf(changes);
-  const ownLoss = hidden.wasted === undefined ? undefined : 0;
+  const { request, divergence } = costliest(changes, (change) => change.request.break);
+  const hiddenIn = requestsOf(changes) as [Broken];
   return {
     kind: 'hidden',
     key,
     cause: divergence.cause,
     blame: 'prompts',
-    requests: [...new Set(changes.map((change) => change.request))] as [Broken],
+    requests: hiddenIn,
     example: { earlier: request.previous, request, divergence },
     lostTokens: 0,
-    wasted: ownLoss,
-    saving: ownLoss,
-    estimated: true,
-    isMinor: (hidden.lostTokens ?? Infinity) < MINOR_TOKENS,
-    hidden,
-  };
-}
-
-function sumOf(changes: readonly HiddenChange[]): HiddenLoss {
-  return {
-    count: changes.length,
-    lostTokens: sumKnown(changes, (change) => change.lostTokens),
-    wasted: sumKnown(changes, (change) => change.wasted),
+    wasted: request.break.wasted === undefined ? undefined : 0,
+    estimated: false,
+    isMinor: false,
+    hiddenIn,
   };
 }
 
 function hiddenChangesIn(request: Broken): HiddenChange[] {
-  const { divergences, circumstance, compactionStage, lostTokens: lost } = request.break;
+  const { divergences, circumstance, compactionStage } = request.break;
   // Around a summary, the tools, the system prompt and the history change together, and that is one finding.
   if (compactionStage) return [];
-  const { outline, rules, tokensPerByte } = request.previous;
-  const causeKey = keyOfBreak(request.break);
   // Without a circumstance, the first divergence is the cause itself.
-  const hidden = withFurther(divergences).slice(circumstance ? 0 : 1);
-  return hidden.flatMap((divergence) => {
-    if (keyOfDivergence(divergence) === causeKey) return [];
-    const bySize =
-      outline && !outline.cut
-        ? Math.round(
-            sizeBetween(outline, readableLength(outline, rules, divergence.blocksBefore), cachedLength(outline)) *
-              tokensPerByte,
-          )
-        : undefined;
-    const lostTokens = bySize === undefined || lost === undefined ? undefined : Math.min(lost, bySize);
-    return [{ request, divergence, lostTokens, wasted: lossOn(lostTokens, request.usage, request.rates) }];
-  });
+  return withFurther(divergences)
+    .slice(circumstance ? 0 : 1)
+    .filter((divergence) => keyOfDivergence(divergence) !== keyOfBreak(request.break))
+    .map((divergence) => ({ request, divergence }));
 }

@@ -1,10 +1,10 @@
 import { firstPassOf } from '../../apis/outcome';
 import { groupBy } from '../../util/maps';
+import { lacksBreakpoints } from '../breakpoints';
 import type { Differ } from '../divergences/differ';
 import { MINOR_TOKENS } from '../minor';
 import type { Divergence, Finding, LatentFinding, Request } from '../model';
 import { cachedLength, headLength, sharedLength, sizeBetween } from '../prefix';
-import { lacksBreakpoints } from './habit';
 import { keyOfDivergence } from './key';
 
 /** A change that would break the cache, and happened to lose nothing. */
@@ -35,7 +35,7 @@ export function latentFindings(
         example,
         lostTokens: 0,
         wasted: 0,
-        saving: 0,
+
         estimated: false,
         isMinor: false,
         because: whyNothingWasLost(group),

@@ -1,6 +1,6 @@
 import { firstPassOf } from '../../apis/outcome';
 import { blockAt } from '../../prompt/block-list';
-import { isLocal } from '../../providers';
+import { isLocal, isOnThisMachine } from '../../providers';
 import { cacheKeyFieldIn } from '../../providers/cache-rules';
 import type { Remedy } from '../../providers/remedy';
 import { MINUTE } from '../../util/durations';
@@ -133,5 +133,3 @@ function sharesKey({ outline, exchange }: Request, other: Request): boolean {
     (exchange.time ?? Infinity) - (other.exchange.time ?? 0) <= AT_ONCE
   );
 }
-
-const isOnThisMachine = (host = ''): boolean => /^(localhost|127\.|\[::1\]|192\.168\.|10\.)/.test(host);

@@ -1,10 +1,10 @@
 import type { Counts, Usage } from '../../apis/outcome';
 import type { Outline } from '../../providers/outlined-request';
-import { countsUnder, type Entry, isAlive, lifetimeOf, longestInReach, type Prefixes, PromptCache } from '../cache';
+import { countsUnder, type Entry, longestInReach, type Prefixes, PromptCache } from '../cache';
 import type { CachedPrefix, LinkedRequest, Request } from '../model';
 import { blocksWithin, cachedLength, prefixesOf, sharedLength, sizeBetween, wholeLength } from '../prefix';
 import type { UndoLog } from '../undo-log';
-import { pauseKey, type WholeLogFacts } from '../whole-log-facts';
+import type { WholeLogFacts } from '../whole-log-facts';
 
 /** What the log tells of an entry. */
 interface Logged {
@@ -27,10 +27,9 @@ export class CacheAccess {
     private readonly outline: Outline,
     private readonly previous: Request | undefined,
     private readonly tokensPerByte: number,
-    private readonly facts: WholeLogFacts,
   ) {
     this.prefixes = prefixesOf(outline, request.exchange.model);
-    const found = longestInReach(this.prefixes, request.rules.lookback, (end) => this.isLive(this.entryAt(end)));
+    const { end: found } = cache.longestIn(this.prefixes, request.rules, (entry) => this.isLive(entry));
     this.predictedRead = Math.max(found, this.sharedStartRead());
   }
 
@@ -128,7 +127,7 @@ export class CacheAccess {
       };
       last = {
         key,
-        lifetime: this.cache.store(key, lifetimeOf(breakpoint, request.rules), lastUsed, alive, note).lifetime,
+        lifetime: this.cache.store(key, breakpoint, request.rules, lastUsed, alive, note).lifetime,
       };
     }
     return last;
@@ -167,11 +166,9 @@ export class CacheAccess {
     return end > 0 ? this.cache.get(this.prefixes.keyAt(end)) : undefined;
   }
 
+  /** A miss is predicted only where the entry has no chance. */
   private isLive(entry: Entry<Logged> | undefined): boolean {
-    if (!entry) return false;
-    const { exchange, rules } = this.request;
-    if (isAlive(entry, exchange.time, rules.longestLifetime)) return true;
-    return isAlive(entry, exchange.time, this.facts.survivedPauses.get(pauseKey(this.request, entry.lifetime)));
+    return this.cache.chanceOf(entry, this.request, this.request.exchange.time) !== 'none';
   }
 }
 
@@ -179,19 +176,14 @@ export class CacheAccess {
 export class LoggedCache {
   private readonly cache: PromptCache<Logged>;
 
-  constructor(
-    undoLog: UndoLog,
-    private readonly facts: WholeLogFacts,
-  ) {
-    this.cache = new PromptCache(undoLog);
+  constructor(undoLog: UndoLog, facts: WholeLogFacts) {
+    this.cache = new PromptCache(facts.survivedPauses, undoLog);
   }
 
   /** Undefined if the log lacks some of the prompt, so that its entries cannot be looked up. */
   access(request: LinkedRequest, previous: Request | undefined, tokensPerByte: number): CacheAccess | undefined {
     const { outline } = request;
-    return outline && !outline.cut
-      ? new CacheAccess(this.cache, request, outline, previous, tokensPerByte, this.facts)
-      : undefined;
+    return outline && !outline.cut ? new CacheAccess(this.cache, request, outline, previous, tokensPerByte) : undefined;
   }
 
   /** When the entry that a request left was last written or read. */

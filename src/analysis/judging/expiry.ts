@@ -1,6 +1,7 @@
 import type { OutlinedRequest } from '../../providers/outlined-request';
-import { pauseKey, readsNearlyAll } from '../whole-log-facts';
+import { pauseKey } from '../cache';
 import { headLength, sizeBetween } from '../prefix';
+import { readsNearlyAll } from '../whole-log-facts';
 import type { Explanation, Miss } from './miss';
 
 /** The pause was longer than the entry's lifetime, and nothing shows that the entry was still there. */

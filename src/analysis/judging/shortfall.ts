@@ -1,6 +1,7 @@
 import { firstPassOf, promptTokensOf, type Usage } from '../../apis/outcome';
 import type { LinkedRequest, Metering, Request } from '../model';
 import { cachedLength, sharedLength, sizeBetween, wholeLength } from '../prefix';
+import { SCALING_ERROR } from '../token-scale';
 import type { CacheAccess } from './cache-model';
 
 /** A request and its predecessor, before it is known whether anything was lost. */
@@ -24,9 +25,6 @@ export interface Shortfall {
    */
   basis: 'counted' | 'read-less' | 'predicted';
 }
-
-/** A number of tokens that is estimated from bytes can be wrong by this factor. */
-const SCALING_ERROR = 1.25;
 
 /** Undefined if the request lost nothing, or no more than healthy requests to its provider do. */
 export function shortfallOf(pair: RequestPair): Shortfall | undefined {

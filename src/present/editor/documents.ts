@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
-import { type Divergence, type Finding, isBroken, type Request, withFurther } from '../../analysis/model';
+import { isPromised } from '../../account/item';
+import { type Divergence, isBroken, type Request, withFurther } from '../../analysis/model';
 import { stampOf } from '../../analysis/prefix';
 import { withMediaDigests } from '../../apis/media';
 import { FileFault } from '../../log/faults';
@@ -17,7 +18,8 @@ import { explanationOf } from '../words/breaks';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { divergenceClause, placeOf } from '../words/divergences';
-import { findingWords } from '../words/findings';
+import { itemWords } from '../words/items';
+import { leadOf, type ListLine } from '../words/list';
 import { titleOf, verdictSentence } from '../words/requests';
 import type { DocumentSpec, RequestRef, ShownDocument } from './document-spec';
 import { previewDocument } from './preview';
@@ -34,8 +36,8 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
   if (spec.fix) return previewDocument(spec.fix, request, catalogue);
   if (spec.form === 'explanation') {
     const { reading } = catalogue;
-    const finding = spec.finding === undefined ? undefined : catalogue.findingAt(request.line, spec.finding);
-    const text = finding ? findingText(finding, request, reading) : explanationText(request, reading);
+    const line = spec.finding === undefined ? undefined : catalogue.lineAt(request.line, spec.finding);
+    const text = line ? itemText(line, request) : explanationText(request, reading);
     return { text: withoutBackticks(text), headings: [] };
   }
   if (spec.form === 'json') {
@@ -107,18 +109,18 @@ function withHints(
 function noteOn(divergence: Divergence, request: Request, reading: Reading): ShownDocument['note'] {
   const here = [placeOf(divergence), withoutBackticks(divergenceClause(divergence))];
   if (!isBroken(request) || !withFurther(request.break.divergences).includes(divergence)) {
-    const finding = reading.findings.find(
-      ({ example }) => example.request === request && isSamePlace(divergence, example.divergence),
+    const item = reading.items.find(
+      ({ example, story }) => example.line === request.line && isSamePlace(divergence, story.divergence),
     );
-    if (!finding) return { heading: t('First difference'), story: here.slice(0, 1) };
-    const { summary, remarks, advice } = findingWords(finding, reading);
+    if (!item) return { heading: t('First difference'), story: here.slice(0, 1) };
+    const { summary, remarks, advice, label } = itemWords(item);
     const story = [placeOf(divergence), ...[summary, ...remarks, advice].map(withoutBackticks)];
-    return { heading: t('What to fix'), story };
+    return { heading: label || t('What to fix'), story };
   }
-  const { heading, sentences } = explanationOf(request, reading);
+  const { heading, sentences } = explanationOf(request);
   const isTheCause = divergence === request.break.divergences[0] && !request.break.circumstance;
   return isTheCause
-    ? { heading, story: [placeOf(divergence), ...sentences.map(withoutBackticks)], advice: adviceFor(request, reading) }
+    ? { heading, story: [placeOf(divergence), ...[...sentences, adviceFor(request, reading)].map(withoutBackticks)] }
     : {
         heading: t('{0}, after an earlier change: {1}', CAUSES[divergence.cause].label(), heading),
         story: here,
@@ -128,13 +130,13 @@ function noteOn(divergence: Divergence, request: Request, reading: Reading): Sho
 
 function explanationText(request: Request, reading: Reading): string {
   if (!isBroken(request)) return `${titleOf(request)}\n\n${verdictSentence(request)}\n`;
-  const { heading, sentences } = explanationOf(request, reading);
+  const { heading, sentences } = explanationOf(request);
   const title = t('Request {0} after {1}', request.number, request.previous.number);
   return `${[`${title}\n${heading}`, ...sentences, adviceFor(request, reading)].join('\n\n')}\n`;
 }
 
-function findingText(finding: Finding, request: Request, reading: Reading): string {
-  const { loss, summary, remarks, advice } = findingWords(finding, reading);
-  const extent = `${counted.requests(finding.requests.length)} · ${t('{0} lost', loss)}`;
-  return `${[`${titleOf(request)}\n${extent}`, summary, ...remarks, advice].join('\n\n')}\n`;
+function itemText(line: ListLine, request: Request): string {
+  const { item, amount, remarks, advice } = line;
+  const extent = `${counted.requests(item.count)} · ${isPromised(item) ? amount : t('{0} lost', amount)}`;
+  return `${[`${titleOf(request)}\n${extent}`, leadOf(line), ...remarks, advice].join('\n\n')}\n`;
 }

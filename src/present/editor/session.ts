@@ -15,7 +15,7 @@ import { type Relatives, relativesOf } from '../../reading/relatives';
 import { masked } from '../../secrets/outgoing';
 import { fixInstructions } from '../fix-instructions';
 import { markdownReport } from '../reports/markdown';
-import { type SourceWords, sourceWordsOf, sourceWordsOfTodo } from '../source-words';
+import { type SourceWords, sourceWordsOf, sourceWordsOfItem } from '../source-words';
 import { Catalogue } from '../view/catalogue';
 import { costCardOf } from '../view/cost-card';
 import { detailsOf } from '../view/details';
@@ -199,23 +199,23 @@ export function openSession(
     },
     tabForBreak: (id) => open((tabs) => tabs.ofBreak(id)),
     tabForFinding(id) {
-      const todo = catalogue.todo(id);
-      return todo && open((tabs) => tabs.ofFinding(todo.finding));
+      const line = catalogue.line(id);
+      return line && open((tabs) => tabs.ofItem(line.item));
     },
     tabForFix(id) {
-      const todo = catalogue.todo(id);
-      return todo && open((tabs) => tabs.ofFix(todo));
+      const line = catalogue.line(id);
+      return line && open((tabs) => tabs.ofFix(line));
     },
     fixPicks: (needsPreview) => picks.fixPicks(catalogue, needsPreview),
     fixInstructions(id) {
-      const todo = catalogue.todo(id);
-      return todo && fixInstructions(todo, catalogue.reading, path);
+      const line = catalogue.line(id);
+      return line && unlessStale(() => fixInstructions(line, catalogue.reading, path));
     },
     caseAt(line, key) {
-      const finding = catalogue.findingAt(line, key);
-      const isBreak = key === undefined ? catalogue.requestAt(line)?.break : finding?.kind === 'breaks';
+      const item = catalogue.lineAt(line, key)?.item;
+      const isBreak = catalogue.requestAt(line)?.break && (key === undefined || item?.story.break);
       if (isBreak) return { row: rowId(line), tab: open((tabs) => tabs.ofBreak(rowId(line))) };
-      return finding && { row: rowId(finding.example.request.line), tab: open((tabs) => tabs.ofFinding(finding)) };
+      return item && { row: rowId(item.example.line), tab: open((tabs) => tabs.ofItem(item)) };
     },
     tabForRequest: (id, form, block) => open((tabs) => tabs.ofRequest(id, form, block)),
     tabForPair: (id, otherId) => open((tabs) => tabs.ofPair(id, otherId)),
@@ -234,8 +234,8 @@ export function openSession(
       return meant.map((one) => sourceWordsOf(one, catalogue.reading.broken)).find((words) => words.length > 0) ?? [];
     },
     findingSourceWords(id) {
-      const todo = catalogue.todo(id);
-      return todo ? sourceWordsOfTodo(todo) : [];
+      const line = catalogue.line(id);
+      return line ? sourceWordsOfItem(line.item, catalogue.reading) : [];
     },
     run: () => ({ run: runOf(catalogue.reading), started: catalogue.reading.requests[0]?.exchange.time }),
     relatedPath(which) {

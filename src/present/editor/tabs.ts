@@ -1,14 +1,15 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
-import { type Divergence, type Finding, isBroken, type Request, withFurther } from '../../analysis/model';
+import type { Item } from '../../account/item';
+import { type Divergence, isBroken, type Request, withFurther } from '../../analysis/model';
 import { stampOf } from '../../analysis/prefix';
-import type { Todo } from '../../assessment/outlook';
 import type { Log } from '../../reading/log';
-import { namesIn, signatureOf } from '../../replay/changes';
-import { hasPreview } from '../../replay/preview';
+import { signatureOf } from '../../replay/changes';
+import { hasPreview } from '../fix-preview';
 import type { Catalogue } from '../view/catalogue';
 import { parseRowId, rowId } from '../view/row-id';
 import { itemOf } from '../words/divergences';
+import type { ListLine } from '../words/list';
 import type { DocumentSpec, NamedSpec, RequestRef, TabContent } from './document-spec';
 
 const refOf = (request: Request): RequestRef => ({ line: request.line, stamp: stampOf(request) });
@@ -52,32 +53,32 @@ export class Tabs {
   }
 
   /** The diff of its example if that has one, and else an explanation. */
-  ofFinding({ key, kind, example: { earlier, request, divergence } }: Finding): TabContent | undefined {
-    if (kind === 'breaks') return this.ofBreak(rowId(request.line));
-    const index = divergence?.positions
-      ? divergencesBetween(this.log, earlier, request).findIndex((other) => isSamePlace(other, divergence))
+  ofItem({ key, story, example }: Item): TabContent | undefined {
+    const [earlier, request] = [example.earlierLine, example.line].map((line) => this.catalogue.requestAt(line));
+    if (!earlier || !request) return undefined;
+    if (story.break) return this.ofBreak(rowId(request.line));
+    const index = story.divergence?.positions
+      ? divergencesBetween(this.log, earlier, request).findIndex((other) => isSamePlace(other, story.divergence))
       : -1;
     return index < 0 ? this.single(request, { form: 'explanation', finding: key }) : this.diff(earlier, request, index);
   }
 
   /** A request before and after a step of the plan. */
-  ofFix({ step, number }: Todo): TabContent | undefined {
-    const request = step && hasPreview(step) ? this.catalogue.requestAt(step.example.line) : undefined;
+  ofFix({ item, number }: ListLine): TabContent | undefined {
+    const { step } = item;
+    const request = step && hasPreview(item) ? this.catalogue.requestAt(step.exampleLine) : undefined;
     if (!step || !request?.outline) return undefined;
     const side = (isApplied: boolean, name: string): NamedSpec => ({
       ...this.named(request, { form: 'prompt', fix: { changes: signatureOf(step.changes), isApplied } }),
       name,
     });
-    const after = t('Request #{0} with the fix', request.number);
     const before =
-      namesIn(step.example.earlier).length > 0
-        ? t('Request #{0} with the earlier fixes', request.number)
-        : t('Request #{0}', request.number);
+      step.place > 0 ? t('Request #{0} with the earlier fixes', request.number) : t('Request #{0}', request.number);
     return {
       kind: 'diff',
-      title: this.titled(t('Fix {0} on #{1}', number, request.number)),
+      title: this.titled(number ? t('Fix {0} on #{1}', number, request.number) : t('Fix on #{0}', request.number)),
       left: side(false, before),
-      right: side(true, after),
+      right: side(true, t('Request #{0} with the fix', request.number)),
     };
   }
 

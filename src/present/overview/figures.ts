@@ -1,12 +1,13 @@
 import { t } from '@vscode/l10n';
+import type { Loss } from '../../account/loss';
+import { type Tally, wholeLossOf } from '../../assessment/tally';
 import { loss, money, UNKNOWN, withPlus } from '../figures';
-import { type Loss, type Tally, wholeLossOf } from '../../assessment/tally';
 
-export function spentFigure(tally: Tally, isPartial = false): string {
+export function spentFigure(tally: Tally, isPartial = false, digits?: number): string {
   const { requests, cost, estimated, unknown, unpriced, withoutOutput } = tally;
   if (requests === 0 && !isPartial) return money(0);
   if (cost === undefined) return unpriced > 0 ? t('unpriced') : UNKNOWN;
-  return withPlus(money(cost, estimated > 0), isPartial || unknown + unpriced + withoutOutput > 0);
+  return withPlus(money(cost, estimated > 0, digits), isPartial || unknown + unpriced + withoutOutput > 0);
 }
 
 export function lossFigure({ wasted, lostTokens, estimated, unpriced }: Loss): string {

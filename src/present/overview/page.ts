@@ -9,8 +9,8 @@ import { nameFromLog, printable } from '../visible-text';
 import { whySkipped } from '../words/faults';
 import type { Headline } from '../words/headlines';
 import type { HealthLine } from '../words/health';
+import { type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { spentFigure, wholeLossFigure } from './figures';
-import { type MergedFindingWords, mergedFindingWords } from './finding-words';
 import * as words from './words';
 
 /** The chart ends with the latest day, and goes back no further than this. */
@@ -41,9 +41,13 @@ export interface DayBar extends SubtotalRow {
   heights: { spent: number; lost: number } | undefined;
 }
 
-export interface MergedFindingItem extends MergedFindingWords {
+export interface MergedFindingItem extends Omit<ListLine, 'item' | 'number'> {
   key: string;
   costliest: RequestLocation;
+  /** The heading of its part of the list. */
+  section: string;
+  /** Watch Sessions would have warned of it. */
+  offersWatching: boolean;
 }
 
 /** The start of a list, and how many more it has. */
@@ -71,10 +75,10 @@ export interface OverviewPage {
 }
 
 export function overviewPage(overview: Overview, maxRows: number): OverviewPage {
-  const { findings, sessions, projects, models, days, skipped, progress } = overview;
-  const listed = <Item, Row>(items: readonly Item[], rowOf: (item: Item) => Row): Listed<Row> => ({
-    rows: items.slice(0, maxRows).map(rowOf),
-    unlisted: Math.max(0, items.length - maxRows),
+  const { items, sessions, projects, models, days, skipped, progress } = overview;
+  const listed = <One, Row>(all: readonly One[], rowOf: (one: One) => Row): Listed<Row> => ({
+    rows: all.slice(0, maxRows).map(rowOf),
+    unlisted: Math.max(0, all.length - maxRows),
   });
   return {
     headlines: words.overviewHeadlines(overview),
@@ -83,14 +87,17 @@ export function overviewPage(overview: Overview, maxRows: number): OverviewPage 
     note: words.overviewNote(overview),
     chart: chartOf(days),
     findings: listed(
-      findings.filter((finding) => !finding.isMinor),
-      (finding) => ({
-        ...mergedFindingWords(finding),
-        key: finding.key,
-        costliest: { path: finding.example.path, line: finding.example.line },
+      sectionsOf(words.linesOfOverview(overview)).flatMap(({ title, lines }) =>
+        lines.map((line) => ({ ...line, section: title })),
+      ),
+      ({ item, ...line }) => ({
+        ...line,
+        key: item.key,
+        costliest: item.place,
+        offersWatching: item.setup.agent !== undefined && item.story.cause === 'expired',
       }),
     ),
-    minorFindings: words.minorSentence(overview),
+    minorFindings: minorSentence(items),
     sessions: listed(sessions, sessionRow),
     projects: listed(projects, (group) => subtotalRow(group, t('No project'), projectName)),
     models: listed(models, (group) => subtotalRow(group, t('No model'))),

@@ -1,16 +1,14 @@
 import { t } from '@vscode/l10n';
 import { healthOfOverview, type OverviewHealth } from '../../assessment/health';
-import type { Overview } from '../../assessment/overview';
-import { avoidableLossOf, lossesOf } from '../../assessment/sums';
-import { sumOfLosses } from '../../assessment/tally';
+import type { MergedItem, Overview } from '../../assessment/overview';
 import { date } from '../../util/date';
-import { count, money } from '../figures';
+import { count } from '../figures';
 import * as counted from '../words/counts';
-import type { Headline } from '../words/headlines';
-import { type HealthLine, losingSentence } from '../words/health';
+import { breaksHeadline, type Headline } from '../words/headlines';
+import type { HealthLine } from '../words/health';
+import { linesOfList, type ListLine, losingSentence, type Spending } from '../words/list';
 import { estimatedUsageNotice, unknownUsageNotice, unpricedNotice } from '../words/notices';
-import { percentLess } from '../words/plan';
-import { lossFigure, spentFigure } from './figures';
+import { spentFigure } from './figures';
 
 export const sessionCount = (amount: number): string =>
   amount === 1 ? t('1 session') : t('{0} sessions', count(amount));
@@ -19,20 +17,11 @@ export const skippedTitle = (amount: number): string =>
   amount === 1 ? t('1 file could not be read') : t('{0} files could not be read', count(amount));
 
 export function overviewHeadlines({ totals, subAgents, sessions }: Overview): Headline[] {
-  const { requests, broken, unread, prompt, read, estimated } = totals;
+  const { requests, broken, prompt, read, estimated } = totals;
   if (requests === 0) return [];
   const headlines: (Headline | false)[] = [
     { figure: spentFigure(totals), label: t('spent in {0}', sessionCount(sessions.length)), topic: 'spent' },
-    broken.count > 0 && {
-      figure: lossFigure(broken),
-      label: t('lost to {0}', counted.breaks(broken.count)),
-      topic: 'lost',
-    },
-    unread.count > 0 && {
-      figure: lossFigure(unread),
-      label: t('lost to text that was sent again uncached'),
-      topic: 'lost',
-    },
+    broken.count > 0 && breaksHeadline(broken.count),
     subAgents.requests > 0 && {
       figure: spentFigure(subAgents),
       label: t('spent by their sub-agents'),
@@ -53,10 +42,10 @@ export function overviewHealth(overview: Overview): HealthLine {
 }
 
 function overviewHealthSentence(health: OverviewHealth, overview: Overview): string {
-  const { findings, sessions, skipped, since } = overview;
+  const { items, sessions, skipped, since } = overview;
   if (health.kind !== 'cannot-judge') {
     return health.kind === 'losing'
-      ? [outlookOfAll(overview), losingSentence(lossesOf(findings), 'many-logs')].filter(Boolean).join(' ')
+      ? losingSentence(items, spendingOfAll(overview))
       : t('Healthy: no session lost anything worth acting on.');
   }
   switch (health.because) {
@@ -75,17 +64,13 @@ function overviewHealthSentence(health: OverviewHealth, overview: Overview): str
   }
 }
 
-/** The plans of all logs, added up. A log without prompts has none, so they can leave out most of what could be fixed. */
-export function outlookOfAll({ totals, findings }: Overview): string | undefined {
-  const { cost, saving } = totals;
-  if (!cost || !saving || saving < (avoidableLossOf(findings).wasted ?? 0) / 2) return undefined;
-  return t(
-    '{0} spent. About {1} with the fixes ({2}).',
-    spentFigure(totals),
-    money(cost - saving),
-    percentLess(cost, cost - saving),
-  );
+export function spendingOfAll({ totals }: Overview): Spending {
+  return { cost: totals.cost, unit: 'dollars', figure: (digits) => spentFigure(totals, false, digits) };
 }
+
+/** The items that are large enough to list. */
+export const linesOfOverview = (overview: Overview, quotes = true): ListLine<MergedItem>[] =>
+  linesOfList(overview.items, spendingOfAll(overview), quotes).filter(({ item }) => !item.isMinor);
 
 /** What the figures lack. */
 export function overviewNotices({ totals, models, badLines, undated }: Overview): string[] {
@@ -107,12 +92,4 @@ export function overviewNote({ totals, repeated }: Overview): string | undefined
   if (totals.requests === 0) return undefined;
   const prices = t('Amounts are API list prices. On a subscription, you are not billed these.');
   return repeated > 0 ? `${prices} ${t('A request that is in several logs counts once.')}` : prices;
-}
-
-/** One sentence in place of the findings that are too small to list. */
-export function minorSentence({ findings }: Overview): string | undefined {
-  const lost = sumOfLosses(findings.filter((finding) => finding.isMinor).map((finding) => finding.loss));
-  return lost.count > 0
-    ? t('Too small to act on: {0} in {1}.', lossFigure(lost), counted.requests(lost.count))
-    : undefined;
 }

@@ -1,15 +1,16 @@
 import type { Cause, Habit } from '../../analysis/causes/cause-table';
 import { gate, type GateOptions, type GateResult } from '../../assessment/gate';
 import { logsOfSession, type SessionLog } from '../../assessment/health';
-import { todosOf } from '../../assessment/outlook';
 import type { Reading } from '../../reading/reading';
-import { sourceWordsOfTodo } from '../source-words';
+import { sourceWordsOfItem } from '../source-words';
 import * as counted from '../words/counts';
 import { whyNoRequests } from '../words/faults';
 import { sessionDoubtClause } from '../words/health';
-import { outlookSentence, todoWords } from '../words/plan';
+import { leadOf, linesOfReading, outlookSentence, spendingOf } from '../words/list';
+import { savingField } from './item-json';
+import { wastedField } from './tally-json';
 
-/** A step of the plan that fails the check, or a finding that fails it and that no step cures. */
+/** A fix of the list that fails the check. */
 export interface Fault {
   /** Its number in the plan. */
   step: number | null;
@@ -60,7 +61,7 @@ export function checkedLog(path: string, reading: Reading, options: CheckOptions
   const percent = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
   const sentences = [
     faults.some(({ step, subAgent }) => step !== null && subAgent === null)
-      ? outlookSentence(reading)
+      ? outlookSentence(reading.items, spendingOf(reading))
       : faults.length > 0 && `${faults.length === 1 ? '1 fault' : `${faults.length} faults`} to fix.`,
     lowShare !== undefined &&
       `${percent(lowShare)} of the prompt tokens was read from cache, and --min-read asks for ${percent(options.minRead ?? 0)}.`,
@@ -70,30 +71,22 @@ export function checkedLog(path: string, reading: Reading, options: CheckOptions
 }
 
 function faultsIn({ reading, subAgent }: SessionLog, failing: GateResult['faults'], excerpts: boolean): Fault[] {
-  const fails = new Set(failing.map(({ finding }) => finding));
-  return todosOf(reading).flatMap((todo): Fault[] => {
-    const { step, number, finding } = todo;
-    const findings = todo.findings.filter((one) => fails.has(one));
-    if (findings.length === 0) return [];
-    const { loss, summary, summaryWithoutExcerpts, remarks, advice } = todoWords(todo, reading);
-    const lines = new Set(findings.flatMap(({ requests }) => requests.map(({ line }) => line)));
+  return linesOfReading(reading, excerpts).flatMap((line): Fault[] => {
+    const { item, number, amount, advice, remarks } = line;
+    const causes = failing.find((fault) => fault.item === item)?.causes;
+    if (!causes) return [];
     return [
       {
-        step: step ? number : null,
-        causes: [...new Set(findings.map(({ cause }) => cause))],
+        step: number ?? null,
+        causes,
         subAgent: subAgent?.path ?? null,
-        lines: [...lines].sort((a, b) => a - b),
-        amount:
-          !step && (finding.kind === 'latent' || finding.kind === 'hidden')
-            ? null
-            : step
-              ? `saves ${loss.replace('−', '')}`
-              : `${loss} lost`,
-        saving: step && reading.plan?.unit === 'dollars' ? step.saving : null,
-        wasted: step ? null : (finding.wasted ?? null),
-        summary: excerpts ? summary : summaryWithoutExcerpts,
+        lines: item.lines,
+        amount: number ? `saves ${amount.replace('−', '')}` : item.loss.count > 0 ? `${amount} lost` : null,
+        saving: number ? savingField([item]) : null,
+        wasted: number ? null : wastedField(item.loss),
+        summary: leadOf(line),
         advice: [advice, ...remarks].join(' '),
-        search: excerpts ? sourceWordsOfTodo(todo).map(({ text }) => text) : null,
+        search: excerpts ? sourceWordsOfItem(item, reading).map(({ text }) => text) : null,
       },
     ];
   });
@@ -103,13 +96,17 @@ function passSummary(reading: Reading): string {
   const logs = logsOfSession(reading);
   const requests = counted.requests(logs.reduce((sum, log) => sum + log.reading.requests.length, 0));
   const passed = `${requests}, and nothing to fix in their prompts.`;
-  const passedOver = [...new Set(logs.flatMap((log) => log.reading.findings.map(({ cause }) => cause)))];
+  const passedOver = [
+    ...new Set(logs.flatMap((log) => log.reading.items.flatMap(({ evidence }) => evidence.map(({ cause }) => cause)))),
+  ];
   if (passedOver.length > 0) return `${passed} Not counted: ${passedOver.join(', ')}.`;
   const { doubt, subAgent } = logs.find((log) => log.doubt) ?? {};
   return doubt ? `${passed} Note: ${sessionDoubtClause(doubt, reading, subAgent)}.` : passed;
 }
 
 function doubtClause(doubt: NonNullable<GateResult['doubt']>, reading: Reading): string {
+  if (doubt === 'unexplained')
+    return 'much was paid for again, and nothing explains it. `prefixbreak report` shows the text';
   if (doubt === 'not-visible') return 'the cache broke, and the log does not show why';
   return doubt === 'share-unknown'
     ? '--min-read needs usage for every request'

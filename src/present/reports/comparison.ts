@@ -7,7 +7,7 @@ import { costOfAll, count, duration, money, percentRead, UNKNOWN, withPlus } fro
 import { lossFigure } from '../overview/figures';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
-import { storyWords } from '../words/findings';
+import { itemWords } from '../words/items';
 import { safeJson, totalsFields } from './json';
 import { aligned, beside, page } from './layout';
 import { escapeMarkdown, markdownPage } from './markdown';
@@ -117,19 +117,20 @@ function figureRows({ before, after }: Comparison): string[][] {
 
 function amountOf(finding: ComparedFinding): string {
   const sides = [beforeOf(finding), afterOf(finding)].filter((side) => side !== undefined);
-  return sides.map((side) => `${storyWords(side).loss}, ${counted.requests(side.count)}`).join(' → ');
+  return sides
+    .map((side) => `${side.loss.count > 0 ? lossFigure(side.loss) : '–'}, ${counted.requests(side.count)}`)
+    .join(' → ');
 }
 
 function sentencesOn(finding: ComparedFinding, excerpts: boolean): string[] {
-  const { summary, summaryWithoutExcerpts, advice } = storyWords(latestOf(finding));
-  const what = excerpts ? summary : summaryWithoutExcerpts;
+  const { summary: what, advice } = itemWords(latestOf(finding), excerpts);
   return finding.status === 'fixed' ? [what] : [what, finding.status === 'untested' ? whyUntested(finding) : advice];
 }
 
 export function terminalComparison(comparison: Comparison, screen: Screen): string {
   const findings = comparison.findings.map((finding) => {
     const status = screen.style(finding.status === 'fixed' ? 'green' : 'yellow', STATUSES[finding.status]());
-    const title = `${CAUSES[latestOf(finding).cause].label()} (${amountOf(finding)})`;
+    const title = `${CAUSES[latestOf(finding).story.cause].label()} (${amountOf(finding)})`;
     return [...beside(`${status}  `, [title]), ...beside('  ', sentencesOn(finding, true))];
   });
   const table = aligned(figureRows(comparison), (column) => column > 0);
@@ -146,7 +147,7 @@ export function markdownComparison(comparison: Comparison, excerpts = false): st
   const table = [titles, ['---', '--:', '--:'], ...rows].map((row) => `| ${row.join(' | ')} |`);
   const findings = firstOf(comparison.findings, MAX_LISTED);
   const list = findings.rows.map((finding) => {
-    const title = `${STATUSES[finding.status]()}: ${CAUSES[latestOf(finding).cause].label()}`;
+    const title = `${STATUSES[finding.status]()}: ${CAUSES[latestOf(finding).story.cause].label()}`;
     return `- **${title}** (${escapeMarkdown(amountOf(finding))}). ${escapeMarkdown(sentencesOn(finding, excerpts).join(' '))}`;
   });
   return markdownPage([
@@ -172,8 +173,11 @@ export function jsonComparison(comparison: Comparison): string {
     after: totalsFields(after),
     notices: noticesOf(comparison),
     findings: findings.map((finding) => {
-      const { key, cause } = latestOf(finding);
-      const { summary, advice } = storyWords(latestOf(finding));
+      const {
+        key,
+        story: { cause },
+      } = latestOf(finding);
+      const { summary, advice } = itemWords(latestOf(finding));
       return {
         key,
         cause,

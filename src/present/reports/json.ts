@@ -1,22 +1,26 @@
-import { type Broken, type Divergence, type HiddenLoss, isBroken, type Request } from '../../analysis/model';
+import { isPromised } from '../../account/item';
+import { hasOutlook } from '../../account/list';
+import { type Broken, isBroken, type Request } from '../../analysis/model';
 import { shareRead } from '../../analysis/totals';
+import { freedTokensOf } from '../../analysis/trim';
 import { healthOf } from '../../assessment/health';
-import { outlookOf, todosOf } from '../../assessment/outlook';
-import { oneHourComparisonOf } from '../../assessment/story';
 import { type Sums, sumsOf } from '../../assessment/sums';
+import { dollars } from '../../providers/cost';
 import type { Reading } from '../../reading/reading';
 import type { Unit } from '../../replay/bill';
 import { actionsOf } from '../../replay/changes';
+import { TRIMS } from '../../replay/changes/history';
+import { reproductionOf } from '../../replay/plan';
 import { masked } from '../../secrets/outgoing';
 import { conversationIdOf, turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
-import { sourceWordsOfFinding } from '../source-words';
 import { breakClause, sentence } from '../words/breaks';
 import { problemSentence } from '../words/faults';
-import { findingWords } from '../words/findings';
 import { healthSentence } from '../words/health';
+import { linesOfReading, type ListLine, spendingOf } from '../words/list';
 import { noticesOf } from '../words/notices';
-import { todoWords } from '../words/plan';
+import { divergenceFields, findingsFields } from './findings-json';
+import { accountFields, itemFields, savingField } from './item-json';
 import { tallyFields, wastedField } from './tally-json';
 
 const REQUESTS_PER_PART = 100;
@@ -25,10 +29,13 @@ const [LIST_START, LIST_END] = ['\n  "requests": [', '\n  ]'];
 /** The report in parts to be written one after another, since the whole can be too large to hold. */
 export function* jsonReport(reading: Reading): Generator<string> {
   const { requests } = reading;
+  const savings = savingsOnBreaks(reading);
   const [head, tail = ''] = safeJson(reportWithoutRequests(reading)).split(`${LIST_START}]`);
   yield head + LIST_START;
   for (let start = 0; start < requests.length; start += REQUESTS_PER_PART) {
-    const some = requests.slice(start, start + REQUESTS_PER_PART).map((request) => requestFields(request, reading));
+    const some = requests
+      .slice(start, start + REQUESTS_PER_PART)
+      .map((request) => requestFields(request, reading, savings));
     // Under the same key, they are indented as in the whole report.
     const json = safeJson({ requests: some });
     yield (start > 0 ? ',' : '') + json.slice(1 + LIST_START.length, json.lastIndexOf(LIST_END));
@@ -38,65 +45,71 @@ export function* jsonReport(reading: Reading): Generator<string> {
 
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. What is unknown is null. */
 function reportWithoutRequests(reading: Reading): object {
-  const { findings, problems } = reading;
-  const oneHour = oneHourComparisonOf(reading);
+  const { problems, account } = reading;
+  const lines = linesOfReading(reading);
   return {
     version: 1,
     health: healthOf(reading).kind,
     summary: healthSentence(reading),
-    plan: planFields(reading),
+    account: accountFields(account),
+    items: lines.map((line) => ({ ...itemFields(line), lines: line.item.lines })),
+    plan: planFields(reading, lines),
     requests: [],
-    findings: findings.map((finding) => {
-      const { summary, remarks, advice } = findingWords(finding, reading);
-      return {
-        key: finding.key,
-        kind: finding.kind,
-        cause: finding.cause,
-        blame: finding.blame,
-        minor: finding.isMinor,
-        lines: finding.requests.map((request) => request.line),
-        lostTokens: finding.lostTokens ?? null,
-        wasted: finding.wasted ?? null,
-        saving: finding.saving ?? null,
-        estimated: finding.estimated,
-        summary: [summary, ...remarks].join(' '),
-        advice,
-        search: sourceWordsOfFinding(finding).map(({ text }) => text),
-        divergence: finding.example.divergence && divergenceFields(finding.example.divergence),
-        hidden: 'hidden' in finding && finding.hidden ? hiddenFields(finding.hidden) : undefined,
-      };
-    }),
+    findings: findingsFields(reading, lines),
     problems: problems.map((problem) => ({ line: problem.line, message: problemSentence(problem) })),
     notices: noticesOf(reading),
-    oneHourEntries: oneHour ? { cost: oneHour.then, costNow: oneHour.now } : null,
+    oneHourEntries: longerLifetimeFields(reading),
     totals: totalsFields(sumsOf(reading)),
   };
 }
 
-function planFields(reading: Reading): object | null {
-  const { plan } = reading;
-  if (!plan || plan.basis === 'no-prompts') return null;
-  const { cost, costAfter, steps, unit } = outlookOf(reading);
-  const figure = (wanted: Unit, amount: number): number | null =>
-    unit === wanted && plan.basis === 'replayed' ? amount : null;
-  const words = todosOf(reading)
-    .slice(0, steps.length)
-    .map((todo) => todoWords(todo, reading));
-  return {
-    cost: figure('dollars', cost),
-    costAfter: figure('dollars', costAfter),
-    tokens: figure('tokens', Math.round(cost)),
-    tokensAfter: figure('tokens', Math.round(costAfter)),
-    steps: steps.map(({ step, findings, costAfter: after }, index) => ({
-      actions: actionsOf(step.changes),
-      changes: step.changes,
-      findings: findings.map(({ key }) => key),
+function planFields(reading: Reading, lines: readonly ListLine[]): object | null {
+  const isPlanned = hasOutlook(reading);
+  if (!isPlanned && !reading.requests.some(({ outline, failed }) => outline?.cut === false && !failed)) return null;
+  const { cost = 0, unit } = spendingOf(reading);
+  const figure = (wanted: Unit, amount: number): number | null => (unit === wanted && isPlanned ? amount : null);
+  let after = cost;
+  const steps = lines.flatMap(({ item, summary, advice, remarks }) => {
+    if (!isPromised(item)) return [];
+    const changes = item.step?.changes ?? { lifetime: 'longer' };
+    after -= item.saving;
+    return {
+      id: item.id,
+      actions: actionsOf(changes),
+      changes,
+      findings: item.evidence.map(({ key }) => key),
       costAfter: figure('dollars', after),
       tokensAfter: figure('tokens', Math.round(after)),
-      summary: words[index]?.summary,
-      advice: [words[index]?.advice, ...(words[index]?.remarks ?? [])].join(' '),
-    })),
+      summary,
+      advice: [advice, ...remarks].join(' '),
+    };
+  });
+  return {
+    cost: figure('dollars', cost),
+    costAfter: figure('dollars', after),
+    tokens: figure('tokens', Math.round(cost)),
+    tokensAfter: figure('tokens', Math.round(after)),
+    ...reproductionOf(reading.plan),
+    steps,
   };
+}
+
+/** Only where an entry expired. */
+function longerLifetimeFields({ plan, broken, totals: { cost } }: Reading): object | null {
+  const gains = plan?.applications.flatMap(({ gainsIfLonger }) => [...(gainsIfLonger?.values() ?? [])]) ?? [];
+  const hasExpired = broken.some((request) => request.break.cause === 'expired');
+  if (!hasExpired || gains.length === 0 || plan?.unit !== 'dollars' || cost === undefined) return null;
+  return { cost: gains.reduce((bill, gain) => bill - gain, cost), costNow: cost };
+}
+
+/** By line: what the fixes save on each break. Null where its item is a fix that promises nothing. */
+function savingsOnBreaks({ items }: Reading): Map<number, number | null> {
+  const savings = new Map<number, number | null>();
+  for (const item of items.filter(({ status }) => status === 'fix')) {
+    for (const { line, saving = 0 } of item.shares)
+      savings.set(line, savingField([item]) === null ? (savings.get(line) ?? null) : (savings.get(line) ?? 0) + saving);
+  }
+  return savings;
 }
 
 export function totalsFields({ totals, lost, badLines, subAgents }: Sums): object {
@@ -123,10 +136,6 @@ export function totalsFields({ totals, lost, badLines, subAgents }: Sums): objec
   };
 }
 
-function hiddenFields({ count, lostTokens, wasted }: HiddenLoss): object {
-  return { count, lostTokens: lostTokens ?? null, wasted: wasted ?? null };
-}
-
 export function safeJson(report: object, ownPaths: readonly string[] = []): string {
   // JSON.stringify leaves these as they are, and a terminal would act on them.
   return JSON.stringify(masked(report, new Set(ownPaths)), null, 2).replace(
@@ -135,7 +144,7 @@ export function safeJson(report: object, ownPaths: readonly string[] = []): stri
   );
 }
 
-function requestFields(request: Request, reading: Reading): object {
+function requestFields(request: Request, reading: Reading, savings: ReadonlyMap<number, number | null>): object {
   const { exchange, usage, outline } = request;
   return {
     line: request.line,
@@ -162,30 +171,35 @@ function requestFields(request: Request, reading: Reading): object {
     cost: request.cost ?? null,
     verdict: request.verdict,
     serverMissReason: exchange.missReason && { type: exchange.missReason.type, tokens: exchange.missReason.tokens },
-    break: isBroken(request) ? breakFields(request, reading) : undefined,
+    break: isBroken(request)
+      ? breakFields(request, reading, savings.has(request.line) ? (savings.get(request.line) ?? null) : 0)
+      : undefined,
   };
 }
 
-function breakFields({ break: broke, number }: Broken, { followers }: Reading): object {
-  const { payback } = broke;
+function breakFields(request: Broken, reading: Reading, saving: number | null): object {
+  const broke = request.break;
   return {
     cause: broke.cause,
     evidence: broke.evidence,
     summary: sentence(breakClause(broke)),
     lostTokens: broke.lostTokens ?? null,
     wasted: broke.wasted ?? null,
-    saving: broke.saving ?? null,
+    saving,
     estimated: broke.estimated,
     readEndedAt: broke.readEndedAt ?? null,
-    payback: payback && {
-      ...payback,
-      requestsNeeded: payback.requestsNeeded ?? null,
-      requestsFollowed: followers[number],
-    },
+    payback: paybackFields(request, reading),
     divergences: broke.divergences.map(divergenceFields),
   };
 }
 
-function divergenceFields({ segment, cause, path, offset, lead, before, after }: Divergence): object {
-  return { segment, cause, path, offset: offset ?? null, before: lead + before, after: lead + after };
+/** For a compaction. The compacted request already has the smaller prompt, so it counts as the first of those needed. */
+function paybackFields(request: Broken, { followers }: Reading): object | undefined {
+  const { cause, wasted, divergences } = request.break;
+  const freedTokens = TRIMS.includes(cause) && divergences.length > 0 ? freedTokensOf(request) : undefined;
+  if (freedTokens === undefined) return undefined;
+  const savedEachTime = request.rates && dollars(freedTokens, request.rates.cacheRead);
+  const requestsNeeded =
+    savedEachTime && wasted !== undefined ? Math.max(0, Math.ceil(wasted / savedEachTime) - 1) : null;
+  return { freedTokens, requestsNeeded, requestsFollowed: followers[request.number] };
 }

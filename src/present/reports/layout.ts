@@ -36,7 +36,7 @@ export function figureList(items: readonly { figures: string[]; texts: Text[] }[
 
 export function headlineLines(headlines: readonly Headline[], { style }: Screen): Line[] {
   const items = headlines.map(({ topic, figure, label }) => ({
-    figures: [style(topic === 'lost' ? 'yellow' : 'bold', figure)],
+    figures: [style(topic === 'breaks' ? 'yellow' : 'bold', figure)],
     texts: [label],
   }));
   return figureList(items, ' ').flat();

@@ -1,6 +1,5 @@
 import { t } from '@vscode/l10n';
 import type { Broken, Divergence } from '../../analysis/model';
-import type { Todo } from '../../assessment/outlook';
 import type { Reading } from '../../reading/reading';
 import { masked } from '../../secrets/outgoing';
 import type { Listed } from '../overview/page';
@@ -12,11 +11,10 @@ import * as counted from '../words/counts';
 import { placeOf, publicPlaceOf } from '../words/divergences';
 import { shownChange, sidesOf } from '../words/excerpts';
 import { problemSentence } from '../words/faults';
-import { minorFindingsSentence } from '../words/findings';
 import { type Headline, headlinesOf } from '../words/headlines';
 import { healthSentence } from '../words/health';
+import { leadOf, type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { noticesOf, originSentence } from '../words/notices';
-import { todoWords } from '../words/plan';
 import { requestTables } from './cells';
 import { allRequestsHint, andMore, selectionOf } from './selection';
 
@@ -52,17 +50,17 @@ export function titledList<Row>(
 
 /** Without `excerpts` the report holds places and figures, and no text of any prompt. */
 export function markdownReport(reading: Reading, excerpts: boolean, all = false): string {
-  const { isShort, todos, breaks, problems } = selectionOf(reading, all);
+  const { isShort, list, breaks, problems } = selectionOf(reading, all, excerpts);
   return markdownPage([
     `# ${t('Prompt cache report')}`,
     `**${escapeMarkdown(healthSentence(reading))}**`,
     headlineList(headlinesOf(reading)),
     escapeMarkdown(originSentence(reading)),
     ...noticesOf(reading).map((notice) => `> ${escapeMarkdown(notice)}`),
-    ...titledList(t('What to fix'), todos, (todo) => `${todo.number}. ${todoText(todo, reading, excerpts)}`),
-    escapeMarkdown(minorFindingsSentence(reading) ?? ''),
+    ...markdownList(list),
+    escapeMarkdown(minorSentence(reading.items) ?? ''),
     ...titledList(isShort ? t('Costliest breaks') : t('Divergences'), breaks, (request) =>
-      breakText(request, reading, excerpts, isShort),
+      breakText(request, excerpts, isShort),
     ),
     ...(isShort ? [allRequestsHint()] : requestSection(reading)),
     ...titledList(
@@ -77,21 +75,25 @@ function placeText(divergence: Divergence, excerpts: boolean): string {
   return excerpts ? quoted(placeOf(divergence)) : publicPlaceOf(divergence);
 }
 
-function todoText(todo: Todo, reading: Reading, excerpts: boolean): string {
-  const { finding } = todo;
-  const { loss, summary, summaryWithoutExcerpts, remarks, advice } = todoWords(todo, reading);
-  const what = excerpts ? summary : summaryWithoutExcerpts;
-  const title = `${CAUSES[finding.cause].label()}: ${loss}, ${counted.requests(finding.requests.length)}`;
-  return titledText(title, [what, advice, ...remarks]);
+export function markdownList(list: Listed<ListLine>): string[] {
+  const itemOf = (line: ListLine): string => {
+    const { item, amount, number, advice, remarks } = line;
+    const title = `${CAUSES[item.story.cause].label()}: ${amount}, ${counted.requests(item.count)}`;
+    return `${number ? `${number}.` : '-'} ${titledText(title, [leadOf(line), advice, ...remarks])}`;
+  };
+  return [
+    ...sectionsOf(list.rows).flatMap(({ title, lines }) => [`## ${title}`, lines.map(itemOf).join('\n')]),
+    ...andMore(list, ''),
+  ];
 }
 
-function breakText(request: Broken, reading: Reading, excerpts: boolean, isShort: boolean): string {
+function breakText(request: Broken, excerpts: boolean, isShort: boolean): string {
   const { circumstance, divergences, compactionStage } = request.break;
   // The short report has no table in which to look up the line.
   const title = isShort
     ? t('Request {0}, line {1}', request.number, request.line)
     : t('Request {0} after {1}', request.number, request.previous.number);
-  const { heading, sentences } = explanationOf(request, reading);
+  const { heading, sentences } = explanationOf(request);
   const isPrivate = namesHosts(circumstance) || (!circumstance && !compactionStage && divergences.length > 0);
   const story = [sentence(heading), ...sentences.slice(isPrivate && !excerpts ? 1 : 0)];
   const places = divergences.map((divergence) => {

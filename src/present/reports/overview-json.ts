@@ -1,8 +1,9 @@
 import { isWhole } from '../../assessment/health';
-import type { MergedFinding, Overview, SessionTally, Subtotal } from '../../assessment/overview';
-import { mergedFindingWords } from '../overview/finding-words';
-import { overviewHealth, overviewNotices } from '../overview/words';
+import type { MergedItem, Overview, SessionTally, Subtotal } from '../../assessment/overview';
+import { overviewHealth, overviewNotices, spendingOfAll } from '../overview/words';
 import { whySkipped } from '../words/faults';
+import { linesOfList, type ListLine } from '../words/list';
+import { accountFields, itemFields, storyFields } from './item-json';
 import { safeJson } from './json';
 import { tallyFields } from './tally-json';
 
@@ -12,13 +13,16 @@ const timeField = (time: number | undefined): string | null =>
 /** Fields may be added here, but none removed or changed: see docs/overview.md. What is unknown is null. */
 export function overviewJson(overview: Overview): string {
   const health = overviewHealth(overview);
-  const { cost, saving } = overview.totals;
+  const { cost, saving, account } = overview.totals;
+  const lines = linesOfList(overview.items, spendingOfAll(overview));
   const groups = (field: string, list: readonly Subtotal[]): object[] =>
     list.map(({ name, tally }) => ({ [field]: name ?? null, ...tallyFields(tally) }));
   const report = {
     version: 1,
     health: health.kind,
     summary: health.text,
+    account: accountFields(account),
+    items: lines.map((line) => ({ ...itemFields(line), logs: line.item.sessions, costliest: line.item.place })),
     plan: { cost: cost ?? null, costAfter: cost === undefined || saving === undefined ? null : cost - saving },
     since: timeField(overview.since),
     complete: isWhole(overview),
@@ -34,7 +38,7 @@ export function overviewJson(overview: Overview): string {
     projects: groups('project', overview.projects),
     models: groups('model', overview.models),
     logs: overview.sessions.map(sessionFields),
-    findings: overview.findings.map(findingFields),
+    findings: lines.map(findingFields),
     notices: overviewNotices(overview),
     skipped: overview.skipped.map(({ path, why }) => ({ path, message: whySkipped(why) })),
   };
@@ -68,22 +72,14 @@ function sessionFields({
   };
 }
 
-function findingFields(finding: MergedFinding): object {
-  const { key, kind, cause, blame, isMinor, loss, sessions, example } = finding;
-  const { summary, remarks, advice } = mergedFindingWords(finding);
+function findingFields({ item, summary, remarks, advice }: ListLine<MergedItem>): object {
+  const { key, story, count, sessions, place } = item;
   return {
-    key,
-    kind,
-    cause,
-    blame,
-    minor: isMinor,
-    count: loss.count,
+    ...storyFields(item, { key: item.evidence[0]?.key ?? key, cause: story.cause }),
+    count,
     logs: sessions,
-    lostTokens: loss.lostTokens === undefined ? null : Math.round(loss.lostTokens),
-    wasted: loss.wasted ?? null,
-    estimated: loss.estimated,
     summary: [summary, ...remarks].join(' '),
     advice,
-    costliest: { path: example.path, line: example.line },
+    costliest: place,
   };
 }

@@ -1,11 +1,13 @@
 import { t } from '@vscode/l10n';
-import type { Overview } from '../../assessment/overview';
+import type { MergedItem, Overview } from '../../assessment/overview';
 import { type Listed, type LostAndSpent, overviewPage, type OverviewPage, type SubtotalRow } from '../overview/page';
+import { linesOfOverview } from '../overview/words';
 import { printable } from '../visible-text';
-import { figureList, headlineLines, type Line, page, spaced, type Text } from './layout';
-import { overviewAnswer } from './overview-answer';
+import { type ListLine, minorSentence } from '../words/list';
+import { figureList, headlineLines, type Line, page, type Text } from './layout';
 import type { Screen } from './screen';
-import { andMore } from './selection';
+import { andMore, firstOf } from './selection';
+import { listLines } from './terminal';
 
 const BAR_WIDTH = 30;
 const MAX_ROWS = 10;
@@ -14,17 +16,15 @@ export function overviewTerminal(whole: Overview, screen: Screen): string {
   const overview = overviewPage(whole, MAX_ROWS);
   const { headlines, notices, note, sessions, skipped } = overview;
   const { style } = screen;
-  const [first, ...more] = overviewAnswer(whole);
-  const answer = style('bold', first);
+  const answer = style('bold', overview.health.text);
   const groups = (title: string, list: Listed<SubtotalRow>): Line[] => table(title, list, screen, ({ hint }) => [hint]);
   const sections = [
     [
       answer,
       ...headlineLines(headlines, screen),
-      ...more,
       ...[...notices, note].flatMap((line) => (line ? style('dim', line) : [])),
     ],
-    findingLines(overview, screen),
+    itemLines(whole, screen),
     table(t('Sessions'), sessions, screen, ({ title, facts, path, costliest }) => [
       { title },
       style('dim', facts.join(' · ')),
@@ -44,21 +44,12 @@ export function overviewTerminal(whole: Overview, screen: Screen): string {
   return page(sections, screen, answer);
 }
 
-function findingLines({ findings, minorFindings }: OverviewPage, { style }: Screen): Line[] {
-  const items = findings.rows.map(({ loss, times, summary, remarks, advice, costliest }) => ({
-    figures: [style('yellow', loss), times],
-    texts: [
-      [summary, ...remarks].join(' '),
-      advice,
-      { whole: style('dim', printable(`${costliest.path}:${costliest.line}`)) },
-    ],
-  }));
-  return [
-    ...(items.length > 0 ? [style('bold', t('What to fix'))] : []),
-    ...spaced(figureList(items)),
-    ...andMore(findings),
-    ...(minorFindings ? [style('dim', minorFindings)] : []),
+function itemLines(overview: Overview, screen: Screen): Line[] {
+  const [minor, dim] = [minorSentence(overview.items), (text: string): string => screen.style('dim', text)];
+  const placeOf = ({ item: { place } }: ListLine<MergedItem>): Text[] => [
+    { whole: dim(printable(`${place.path}:${place.line}`)) },
   ];
+  return [...listLines(firstOf(linesOfOverview(overview), MAX_ROWS), screen, placeOf), ...(minor ? [dim(minor)] : [])];
 }
 
 function table<Row extends LostAndSpent>(

@@ -1,10 +1,11 @@
 import { t } from '@vscode/l10n';
+import type { LoggedItem } from '../../account/item';
 import type { Broken } from '../../analysis/model';
-import { isMinorTodo, type Todo, todosOf } from '../../assessment/outlook';
 import type { Problem } from '../../log/faults';
 import type { Reading } from '../../reading/reading';
 import { count } from '../figures';
 import type { Listed } from '../overview/page';
+import { linesOfReading, type ListLine } from '../words/list';
 
 /** A log with more requests, bad lines and sub-agents than this gets the short report. */
 const MAX_ROWS_OF_SMALL_LOG = 50;
@@ -15,20 +16,20 @@ export interface Selection {
   /** It has the costliest breaks in place of the requests, and only the start of the other lists. */
   isShort: boolean;
   /** It always has the whole plan. */
-  todos: Listed<Todo>;
+  list: Listed<ListLine<LoggedItem>>;
   breaks: Listed<Broken>;
   problems: Listed<Problem>;
   subAgentPaths: Listed<string>;
 }
 
-export function selectionOf(reading: Reading, all: boolean): Selection {
+export function selectionOf(reading: Reading, all: boolean, quotes = true): Selection {
   const { requests, broken, problems, problemCount, subAgentPaths } = reading;
   const isShort = !all && requests.length + problemCount + subAgentPaths.length > MAX_ROWS_OF_SMALL_LOG;
   const limit = isShort ? MAX_LISTED : Infinity;
-  const todos = todosOf(reading).filter((todo) => !isMinorTodo(todo));
+  const lines = linesOfReading(reading, quotes).filter(({ item }) => !item.isMinor);
   return {
     isShort,
-    todos: firstOf(todos, todos.filter(({ step }) => step).length + limit),
+    list: firstOf(lines, lines.filter(({ number }) => number).length + limit),
     breaks: firstOf(isShort ? broken.toSorted(costliestFirst) : broken, limit),
     problems: firstOf(problems, limit, problemCount),
     subAgentPaths: firstOf(subAgentPaths, limit),

@@ -1,4 +1,5 @@
-import type { Loss, Tally } from '../../assessment/tally';
+import type { Loss } from '../../account/loss';
+import type { Tally } from '../../assessment/tally';
 
 /** 0 if nothing was lost, and null if something was but the amount is unknown. */
 const known = ({ count }: Loss, value: number | undefined): number | null => (count === 0 ? 0 : (value ?? null));

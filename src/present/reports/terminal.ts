@@ -1,26 +1,25 @@
 import { t } from '@vscode/l10n';
+import type { Item } from '../../account/item';
 import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
-import type { Todo } from '../../assessment/outlook';
 import type { Reading } from '../../reading/reading';
 import { pushAll } from '../../util/maps';
 import { costOfAll } from '../figures';
 import { type Group, groupRequests } from '../grouping';
 import type { Listed } from '../overview/page';
-import { searchAdvice, sourceWordsOfTodo } from '../source-words';
+import { searchAdvice, sourceWordsOfItem } from '../source-words';
 import { printable } from '../visible-text';
 import { explanationOf, sentence } from '../words/breaks';
 import * as counted from '../words/counts';
 import { placeOf } from '../words/divergences';
 import { shownChange, sidesOf } from '../words/excerpts';
 import { problemSentence } from '../words/faults';
-import { minorFindingsSentence } from '../words/findings';
 import { headlinesOf } from '../words/headlines';
 import { healthSentence } from '../words/health';
+import { leadOf, type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { noticesOf } from '../words/notices';
-import { todoCount, todoWords } from '../words/plan';
 import { type Column, requestTables } from './cells';
-import { aligned, beside, figureList, fits, headlineLines, type Line, page, spaced } from './layout';
+import { aligned, beside, figureList, fits, headlineLines, type Line, page, spaced, type Text } from './layout';
 import type { Screen } from './screen';
 import { allRequestsHint, andMore, type Selection, selectionOf } from './selection';
 
@@ -31,14 +30,17 @@ export function terminalReport(reading: Reading, screen: Screen, all = false): s
   const selection = selectionOf(reading, all);
   const answer = style('bold', healthSentence(reading));
   const summary = [answer, ...summaryLines(reading, screen)];
-  const minor = minorFindingsSentence(reading);
-  const todos = spaced([todoLines(selection.todos, reading, screen), minor ? [style('dim', minor)] : []]);
+  const minor = minorSentence(reading.items);
+  const list = spaced([
+    listLines(selection.list, screen, ({ item }) => searchHints(item, reading)),
+    minor ? [style('dim', minor)] : [],
+  ]);
   const aboutFiles = [problemLines(selection, reading, screen), subAgentLines(selection)];
-  if (!selection.isShort) return page([summary, todos, tableLines(reading, screen), ...aboutFiles], screen, answer);
+  if (!selection.isShort) return page([summary, list, tableLines(reading, screen), ...aboutFiles], screen, answer);
 
-  const details = [costliestLines(selection, reading, screen), ...aboutFiles];
+  const details = [costliestLines(selection, screen), ...aboutFiles];
   // A file is read from its start, but on a terminal it is the end that stays in sight.
-  const sections = screen.height === Infinity ? [todos, ...details] : [...details, todos];
+  const sections = screen.height === Infinity ? [list, ...details] : [...details, list];
   return page([summary, ...sections, [style('dim', allRequestsHint())]], screen, answer);
 }
 
@@ -47,27 +49,32 @@ export function summaryLines(reading: Reading, screen: Screen): Line[] {
   return [...headlineLines(headlinesOf(reading), screen), ...notices];
 }
 
-export function todoLines(todos: Listed<Todo>, reading: Reading, { style }: Screen): Line[] {
-  const steps = todos.rows.filter(({ step }) => step);
-  const titled = (title: string, some: Todo[]): Line[] => {
-    const items = some.map((todo) => {
-      const { loss, summary, remarks, advice } = todoWords(todo, reading);
-      const search = searchAdvice(sourceWordsOfTodo(todo));
-      const hints = [...remarks, ...(search ? [search] : [])].map((hint) => style('dim', hint));
-      const figures = [style('yellow', loss), todoCount(todo)];
-      // A step's number goes first, but a count there would read as a factor.
-      return { figures: todo.step ? figures.toReversed() : figures, texts: [summary, advice, ...hints] };
-    });
-    return some.length > 0 ? [style('bold', title), ...spaced(figureList(items))] : [];
-  };
-  return spaced([
-    titled(t('What to fix'), steps),
-    titled(steps.length > 0 ? t('Also found') : t('What to fix'), todos.rows.slice(steps.length)),
-    andMore(todos),
-  ]);
+export function searchHints(item: Item, reading: Reading): string[] {
+  const search = item.status === 'fix' ? searchAdvice(sourceWordsOfItem(item, reading)) : undefined;
+  return search ? [search] : [];
 }
 
-function costliestLines({ breaks }: Selection, reading: Reading, screen: Screen): Line[] {
+/** `hintsOf` gives what else to print below an item, dimmed. */
+export function listLines<One extends ListLine>(
+  list: Listed<One>,
+  { style }: Screen,
+  hintsOf: (line: One) => Text[],
+): Line[] {
+  const sections = sectionsOf(list.rows).map(({ title, lines }) => {
+    const items = lines.map((line) => {
+      const figures = [style('yellow', line.amount), line.times];
+      const hints = [line.remarks.join(' '), ...hintsOf(line)]
+        .filter(Boolean)
+        .map((hint) => (typeof hint === 'string' ? style('dim', hint) : hint));
+      // A step's number goes first, but a count there would read as a factor.
+      return { figures: line.number ? figures.toReversed() : figures, texts: [leadOf(line), line.advice, ...hints] };
+    });
+    return [style('bold', title), ...spaced(figureList(items))];
+  });
+  return spaced([...sections, andMore(list)]);
+}
+
+function costliestLines({ breaks }: Selection, screen: Screen): Line[] {
   if (breaks.rows.length === 0) return [];
   const kinds = breaks.rows.map(({ break: { cause, divergences } }) => `${cause} ${divergences[0]?.path}`);
   const places = aligned(
@@ -75,10 +82,10 @@ function costliestLines({ breaks }: Selection, reading: Reading, screen: Screen)
     () => false,
   );
   const lines = breaks.rows.flatMap((request, index) => {
-    const title = { lead: `${places[index]}  `, text: sentence(explanationOf(request, reading).heading) };
+    const title = { lead: `${places[index]}  `, text: sentence(explanationOf(request).heading) };
     // Only the first of its kind is explained.
     const isNew = kinds.indexOf(kinds[index] ?? '') === index;
-    return isNew ? [title, ...breakLines(request, reading, screen, false)] : [title];
+    return isNew ? [title, ...breakLines(request, screen, false)] : [title];
   });
   return [screen.style('bold', t('Costliest breaks')), ...lines, ...andMore(breaks)];
 }
@@ -113,10 +120,7 @@ function tableLines(reading: Reading, screen: Screen): Line[] {
       pushAll(lines, heading(turn));
       for (const request of turn.requests) {
         const row = rowOf.get(request) ?? '';
-        pushAll(
-          lines,
-          isBroken(request) ? [style('yellow', row), ...breakLines(request, reading, screen, true)] : [row],
-        );
+        pushAll(lines, isBroken(request) ? [style('yellow', row), ...breakLines(request, screen, true)] : [row]);
       }
     }
   }
@@ -128,8 +132,8 @@ function tableLines(reading: Reading, screen: Screen): Line[] {
   return lines;
 }
 
-function breakLines(request: Broken, reading: Reading, screen: Screen, withHeading: boolean): Line[] {
-  const { heading, sentences } = explanationOf(request, reading);
+function breakLines(request: Broken, screen: Screen, withHeading: boolean): Line[] {
+  const { heading, sentences } = explanationOf(request);
   return [
     `${INDENT}${withHeading ? `${sentence(heading)} ` : ''}${sentences[0]}`,
     ...request.break.divergences.flatMap((divergence) => divergenceLines(divergence, screen)),

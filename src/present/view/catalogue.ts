@@ -1,31 +1,24 @@
-import type { Finding, Repeat, Request } from '../../analysis/model';
-import { type Todo, todosOf } from '../../assessment/outlook';
+import type { Item, LoggedItem } from '../../account/item';
+import type { RequestLoss } from '../../account/loss';
+import type { Request } from '../../analysis/model';
 import type { Reading } from '../../reading/reading';
-import { signatureOf } from '../../replay/changes';
+import { namesIn } from '../../replay/changes';
 import { date } from '../../util/date';
 import { clock, dateAndClock } from '../figures';
 import { type Conversation, conversationIdOf, type Group, groupRequests, turnIdOf } from '../grouping';
+import { linesOfReading, type ListLine } from '../words/list';
 import { parseRowId } from './row-id';
 
-/**
- * The id of a line of "What to fix", which is stored with the view. A request can start only one finding of breaks, so
- * its line is enough there. It can start several of the other kinds, so those use their keys.
- */
-export function todoIdOf({ step, finding }: Todo): string {
-  return step ? `${signatureOf(step.changes)}@${finding.key}` : findingIdOf(finding);
-}
-
-function findingIdOf({ kind, key, cause, requests: [first] }: Finding): string {
-  return kind === 'breaks' || (kind === 'habit' && cause !== 'never-read')
-    ? `${cause}@${first.line}`
-    : `${cause}@${key}`;
+/** What a request that opens a conversation could have read from another one. */
+export interface Repeat extends RequestLoss {
+  earlier: Request;
 }
 
 /** Looks up the requests, groups and findings of a reading by the ids that the view uses. */
 export class Catalogue {
   readonly conversations: Conversation[];
   readonly sideCalls: Group | undefined;
-  readonly todos: Todo[];
+  readonly lines: ListLine<LoggedItem>[];
   private readonly spansDays: boolean;
   private readonly byLine: Request[] = [];
   private readonly repeats = new Map<Request, Repeat>();
@@ -34,12 +27,11 @@ export class Catalogue {
   constructor(readonly reading: Reading) {
     ({ conversations: this.conversations, sideCalls: this.sideCalls } = groupRequests(reading.requests));
     for (const request of reading.requests) this.byLine[request.line] = request;
-    this.todos = todosOf(reading);
-    for (const finding of reading.findings.toReversed()) {
-      for (const repeat of finding.kind === 'habit' ? finding.repeats : []) {
-        const { request, earlier, tokens } = repeat;
-        if (!request.previous && request.outline && earlier?.outline && tokens > 0) this.repeats.set(request, repeat);
-      }
+    this.lines = linesOfReading(reading);
+    for (const { line, loss } of reading.items.flatMap(({ shares, story }) => (story.divergence ? shares : []))) {
+      const [request, earlier] = [this.byLine[line], this.byLine[loss?.sourceLine ?? 0]];
+      if (loss && request?.outline && !request.previous && earlier?.outline)
+        this.repeats.set(request, { ...loss, earlier });
     }
     for (const conversation of this.conversations) {
       this.groups.set(conversation.id, conversation);
@@ -75,20 +67,32 @@ export class Catalogue {
     return this.groups.get(id);
   }
 
-  /** The costliest finding that a request is part of, or the one with this key. */
-  findingAt(line: number, key?: string): Finding | undefined {
-    return this.reading.findings.find(
-      (finding) =>
-        (key === undefined || finding.key === key) &&
-        (finding.example.request.line === line || finding.requests.some((request) => request.line === line)),
-    );
+  /** The first item that a request is part of, or the one with this key. */
+  lineAt(line: number, key?: string): ListLine<LoggedItem> | undefined {
+    const hasKey = (item: Item): boolean =>
+      key === undefined || item.key === key || item.evidence.some((one) => one.key === key);
+    return this.lines.find(({ item }) => hasKey(item) && (item.example.line === line || item.lines.includes(line)));
   }
 
-  /** The line with this id, or else the one that has the finding with this id. */
-  todo(id: string): Todo | undefined {
-    if (!id) return undefined;
-    const hasFinding = ({ findings }: Todo): boolean => findings.some((finding) => findingIdOf(finding) === id);
-    return this.todos.find((todo) => todoIdOf(todo) === id) ?? this.todos.find(hasFinding);
+  /**
+   * The item with this id. As a log grows, a step can gain or lose a change, and a finding can become part of a step.
+   * The id then names the item that has taken its place.
+   */
+  line(id: string): ListLine<LoggedItem> | undefined {
+    const [name = '', where = ''] = id.split('@');
+    const parts = [where, ...name.split(/[+,=]/)];
+    const takesItsPlace = ({ item }: ListLine<LoggedItem>): boolean =>
+      item.evidence.some(
+        ({ key, cause }) => parts.includes(key) || (cause === name && item.lines.includes(Number(where))),
+      ) ||
+      (item.id.endsWith(`@${where}`) && namesIn(item.step?.changes ?? {}).some((change) => parts.includes(change)));
+    return id ? (this.lines.find(({ item }) => item.id === id) ?? this.lines.find(takesItsPlace)) : undefined;
+  }
+
+  /** The step that makes these changes, or some of them, in the application of the request at this line. */
+  stepFor(line: number, signature: string): ListLine<LoggedItem> | undefined {
+    const [firstLine] = this.reading.plan?.applications.find(({ lines }) => lines.includes(line))?.lines ?? [];
+    return this.line(`${signature}@${firstLine}`);
   }
 
   /** For a request that opens a conversation: what it could have read from another one. */

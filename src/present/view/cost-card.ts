@@ -2,8 +2,9 @@ import { t } from '@vscode/l10n';
 import { isBroken, type Request } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
 import { promptTokensOf } from '../../apis/outcome';
-import { groupBy } from '../../util/maps';
+import type { Ttl } from '../../apis/terms';
 import { type Charge, CHARGES, dollars, listCost, type PricedPass, sumKnown, tokensFor } from '../../providers/cost';
+import { groupBy } from '../../util/maps';
 import { costOfAll, count, money, rate, UNKNOWN, withPlus } from '../figures';
 import * as counted from '../words/counts';
 import { missingOutputNotice, unknownUsageNotice } from '../words/notices';
@@ -15,10 +16,10 @@ import { type Filter, NO_FILTER } from './state';
 /** Decimal places. With fewer, the lines would not seem to add up to the total. */
 const DIGITS = 4;
 
-const LABELS: Record<Charge, () => string> = {
+const LABELS: Record<Charge, (longerTtl: Ttl | undefined) => string> = {
   input: () => t('Uncached input'),
-  cacheWrite5m: () => t('Cache write, 5m'),
-  cacheWrite1h: () => t('Cache write, 1h'),
+  cacheWrite5m: () => t('Cache write'),
+  cacheWrite1h: (ttl) => t('Cache write, {0}', ttl ?? ''),
   cacheRead: () => t('Cache read'),
   output: () => t('Output'),
 };
@@ -102,8 +103,8 @@ function extraPassLine({ pass, rates }: PricedPass): CostCard['lines'][number] {
 
 /** One line for each rate, since a turn can span models and price tiers. */
 function linesFor(charge: Charge, requests: readonly Request[], lacksRequests: boolean): CostCard['lines'] {
-  const hasTwoLifetimes = requests.some(({ rules }) => rules.longerLifetime);
-  if (charge === 'cacheWrite1h' && !hasTwoLifetimes) return [];
+  const longer = requests.find(({ rules }) => rules.longerLifetime)?.rules.longerLifetime;
+  if (charge === 'cacheWrite1h' && !longer) return [];
   const byRate = groupBy(requests, ({ rates }) => rates?.[charge] ?? null);
   const lines = [...byRate].map(([price, members]) => {
     const tokens = sumKnown(members, ({ usage }) => usage && tokensFor(charge, usage));
@@ -111,7 +112,7 @@ function linesFor(charge: Charge, requests: readonly Request[], lacksRequests: b
     const cost = tokens === undefined || price === null ? undefined : dollars(tokens, price);
     const isPartial = lacksRequests || members.some(({ usage }) => usage && tokensFor(charge, usage) === undefined);
     return {
-      label: charge === 'cacheWrite5m' && !hasTwoLifetimes ? t('Cache write') : LABELS[charge](),
+      label: LABELS[charge](longer?.ttl),
       tokens: withPlus(count(tokens, estimated), isPartial),
       rate: price === null ? UNKNOWN : rate(price),
       dollars: withPlus(money(cost, estimated, DIGITS), isPartial),

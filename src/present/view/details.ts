@@ -21,7 +21,7 @@ export interface Details {
 
 export function detailsOf(request: Request, reading: Reading, promptOf: PromptSource): Details {
   const { line, number, outline, exchange } = request;
-  const explanation = isBroken(request) ? explanationOf(request, reading) : undefined;
+  const explanation = isBroken(request) ? explanationOf(request) : undefined;
   const isWhole = outline !== undefined && !outline.cut;
   return {
     line,

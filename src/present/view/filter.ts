@@ -17,8 +17,8 @@ type Matcher = (request: Request) => boolean;
 const searchedTexts = new WeakMap<Catalogue, string[]>();
 
 export function matcherFor(filter: Filter, catalogue: Catalogue): Matcher {
-  const todo = catalogue.todo(filter.finding);
-  const found = todo && new Set(todo.findings.flatMap(({ requests }) => requests));
+  const chosen = catalogue.line(filter.finding);
+  const found = chosen && new Set(chosen.item.lines);
   const hasText = textMatcherFor(filter.text, catalogue);
   // The view knows a model by its masked name.
   const models = new Set(catalogue.reading.models.filter((model) => [model, masked(model)].includes(filter.model)));
@@ -27,7 +27,7 @@ export function matcherFor(filter: Filter, catalogue: Catalogue): Matcher {
     (!filter.model || models.has(request.exchange.model ?? '')) &&
     (!filter.conversation || conversationIdOf(request) === filter.conversation) &&
     (!filter.cause || request.break?.cause === filter.cause) &&
-    (!found || found.has(request)) &&
+    (!found || found.has(request.line)) &&
     hasText(request);
 }
 

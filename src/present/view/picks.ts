@@ -1,18 +1,17 @@
 import { t } from '@vscode/l10n';
 import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
 import { SEGMENTS } from '../../apis/terms';
-import { isMinorTodo } from '../../assessment/outlook';
-import { hasPreview } from '../../replay/preview';
 import { costOfRequest } from '../figures';
+import { hasPreview } from '../fix-preview';
 import { turnIdOf } from '../grouping';
 import { hashOf } from '../hashes';
 import { withoutBackticks } from '../visible-text';
 import { breakClause, labelOf, lossOf } from '../words/breaks';
 import { CAUSES } from '../words/causes';
 import { divergenceClause, placeOf } from '../words/divergences';
-import { todoCount, todoWords } from '../words/plan';
+import { leadOf } from '../words/list';
 import { caveatOf, titleOf } from '../words/requests';
-import { type Catalogue, todoIdOf } from './catalogue';
+import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
 import { partsOf, rowId } from './row-id';
 import { NO_FILTER } from './state';
@@ -110,18 +109,15 @@ export function neighbourBreak(catalogue: Catalogue, from: string, direction: 1 
   return found && rowId(found.line);
 }
 
-/** The lines of "What to fix". */
-export function fixPicks({ todos, reading }: Catalogue, needsPreview: boolean): PickItem[] {
-  return todos
-    .filter((todo) => (needsPreview ? todo.step && hasPreview(todo.step) : !isMinorTodo(todo)))
+/** The lines of the list. */
+export function fixPicks({ lines }: Catalogue, needsPreview: boolean): PickItem[] {
+  return lines
+    .filter(({ item }) => (needsPreview ? hasPreview(item) : !item.isMinor))
     .slice(0, MAX_PICKS)
-    .map((todo) => {
-      const { loss, summary, advice } = todoWords(todo, reading);
-      return {
-        value: todoIdOf(todo),
-        label: `${todoCount(todo)}  ${withoutBackticks(summary)}`,
-        description: loss,
-        detail: withoutBackticks(advice),
-      };
-    });
+    .map((line) => ({
+      value: line.item.id,
+      label: `${line.times}  ${withoutBackticks(leadOf(line))}`,
+      description: line.amount,
+      detail: withoutBackticks(line.advice),
+    }));
 }

@@ -1,17 +1,16 @@
 import { t } from '@vscode/l10n';
-import { isBroken, type Repeat, type Request, type Verdict } from '../../analysis/model';
+import { isBroken, type Request, type Verdict } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
 import { SEGMENTS } from '../../apis/terms';
-import { costOfAll, costOfRequest, count, roughCount, UNKNOWN, withPlus } from '../figures';
+import { costOfAll, costOfRequest, count, loss, roughCount, UNKNOWN, withPlus } from '../figures';
 import type { Group } from '../grouping';
 import { hasChanged, hashOf } from '../hashes';
-import { lossFigure } from '../overview/figures';
 import { breakClause, labelOf, lossOf } from '../words/breaks';
 import * as counted from '../words/counts';
 import { divergenceClause, itemOf, placeOf } from '../words/divergences';
 import { type ShownChange, shownChange } from '../words/excerpts';
 import { caveatOf } from '../words/requests';
-import type { Catalogue } from './catalogue';
+import type { Catalogue, Repeat } from './catalogue';
 import { partsOf } from './row-id';
 
 /** Larger sums are rounded, as in 1.2M, to fit their column when the view has half of the window. */
@@ -109,23 +108,18 @@ export function partsUnder(request: Request, catalogue: Catalogue): (number | 'w
   return isBroken(request) ? partsOf(request) : catalogue.repeatOf(request) ? [0] : [];
 }
 
-function repeatRow({ earlier, tokens, wasted }: Repeat): BreakRow {
-  const text = t('Could have read {0} tokens that #{1} had sent', roughCount(tokens, true), earlier?.number ?? UNKNOWN);
-  return {
-    kind: 'break',
-    text,
-    change: undefined,
-    loss: lossFigure({ count: 1, wasted, lostTokens: tokens, estimated: true, unpriced: wasted === undefined ? 1 : 0 }),
-  };
+function repeatRow({ earlier, lostTokens = 0, wasted }: Repeat): BreakRow {
+  const text = t('Could have read {0} tokens that #{1} had sent', roughCount(lostTokens, true), earlier.number);
+  return { kind: 'break', text, change: undefined, loss: loss(wasted, lostTokens, true) };
 }
 
 export function breakRow(request: Request, part: number | 'why', catalogue: Catalogue): BreakRow {
   if (!isBroken(request)) return repeatRow(catalogue.repeatOf(request) as Repeat);
-  const loss = part === partsOf(request)[0] ? lossOf(request.break) : undefined;
+  const lost = part === partsOf(request)[0] ? lossOf(request.break) : undefined;
   const divergence = part === 'why' ? undefined : request.break.divergences[part];
-  if (!divergence) return { kind: 'break', text: breakClause(request.break), change: undefined, loss };
+  if (!divergence) return { kind: 'break', text: breakClause(request.break), change: undefined, loss: lost };
   const change = shownChange(divergence);
   return change
-    ? { kind: 'break', text: placeOf(divergence), change: { ...change, item: itemOf(divergence) }, loss }
-    : { kind: 'break', text: divergenceClause(divergence), change, loss };
+    ? { kind: 'break', text: placeOf(divergence), change: { ...change, item: itemOf(divergence) }, loss: lost }
+    : { kind: 'break', text: divergenceClause(divergence), change, loss: lost };
 }

@@ -1,20 +1,19 @@
 import { basename } from 'node:path';
+import { costliestBreakIn } from '../../analysis/ranking';
 import { healthOf } from '../../assessment/health';
-import { isMinorTodo } from '../../assessment/outlook';
 import type { Relatives } from '../../reading/relatives';
-import { hasPreview } from '../../replay/preview';
 import { shorten } from '../../util/text';
-import { sourceWordsOfTodo } from '../source-words';
+import { hasPreview } from '../fix-preview';
+import { sourceWordsOfItem } from '../source-words';
 import { printable } from '../visible-text';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { problemSentence } from '../words/faults';
-import { costliestOf, type FindingWords, minorFindingsSentence } from '../words/findings';
 import { type Headline, headlinesOf } from '../words/headlines';
 import { type HealthLine, healthSentence } from '../words/health';
+import { type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { noticesOf } from '../words/notices';
-import { todoCount, todoWords } from '../words/plan';
-import { type Catalogue, todoIdOf } from './catalogue';
+import type { Catalogue } from './catalogue';
 import { type Identity, identityOf } from './identity';
 import { rowId } from './row-id';
 
@@ -26,13 +25,13 @@ export interface Choice {
   label: string;
 }
 
-export interface FindingItem extends FindingWords {
+export interface FindingItem extends Omit<ListLine, 'item' | 'number'> {
   id: string;
-  times: string;
   /** The row of its costliest request. */
   row: string;
-  /** It is a step of the plan. */
-  isStep: boolean;
+  /** The heading of its part of the list. */
+  section: string;
+  isFix: boolean;
   hasDiff: boolean;
   hasPreview: boolean;
   hasSourceWords: boolean;
@@ -59,7 +58,7 @@ export interface Summary {
 export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summary {
   const { reading } = catalogue;
   const { broken, models } = reading;
-  const costliest = costliestOf(broken);
+  const costliestBreak = costliestBreakIn(broken);
   const causes = new Set(broken.map((request) => request.break.cause));
   const health = healthOf(reading);
   return {
@@ -68,22 +67,21 @@ export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summ
     headlines: headlinesOf(reading),
     notices: noticesOf(reading),
     health: { kind: health.kind, text: healthSentence(reading, health) },
-    findings: catalogue.todos.slice(0, MAX_FINDINGS).map((todo) => {
-      const { request: costliestRequest, divergence } = todo.finding.example;
-      return {
-        ...todoWords(todo, reading),
-        isMinor: isMinorTodo(todo),
-        isStep: todo.step !== undefined,
-        id: todoIdOf(todo),
-        times: todoCount(todo),
-        row: rowId(costliestRequest.line),
-        hasSourceWords: sourceWordsOfTodo(todo).length > 0,
-        hasDiff: divergence?.positions !== undefined,
-        hasPreview: todo.step !== undefined && hasPreview(todo.step),
-      };
-    }),
-    minorFindings: minorFindingsSentence(reading),
-    unlistedFindings: catalogue.todos.slice(MAX_FINDINGS).filter((todo) => !isMinorTodo(todo)).length,
+    findings: sectionsOf(catalogue.lines.slice(0, MAX_FINDINGS)).flatMap(({ title, lines }) =>
+      lines.map(({ item, ...words }) => ({
+        ...words,
+        id: item.id,
+        section: title,
+        isFix: item.status === 'fix',
+        isMinor: item.isMinor,
+        row: rowId(item.example.line),
+        hasSourceWords: sourceWordsOfItem(item, reading).length > 0,
+        hasDiff: item.story.divergence?.positions !== undefined,
+        hasPreview: hasPreview(item),
+      })),
+    ),
+    minorFindings: minorSentence(reading.items),
+    unlistedFindings: reading.items.slice(MAX_FINDINGS).filter(({ isMinor }) => !isMinor).length,
     problems: {
       title: counted.badLines(reading.problemCount),
       listed: reading.problems.map((problem) => ({ line: problem.line, message: problemSentence(problem) })),
@@ -99,6 +97,6 @@ export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summ
         .map(({ id, title, text }) => ({ value: id, label: shorten(`${title}  ${text}`.trim(), 60) })),
       cause: [...causes].map((cause) => ({ value: cause, label: CAUSES[cause].label() })),
     },
-    costliestBreak: costliest && rowId(costliest.line),
+    costliestBreak: costliestBreak && rowId(costliestBreak.line),
   };
 }

@@ -1,8 +1,8 @@
 import type { Request } from '../../analysis/model';
+import { costliestBreakIn } from '../../analysis/ranking';
 import type { Counts } from '../../apis/outcome';
 import { MINUTE } from '../../util/durations';
 import { duration } from '../figures';
-import { costliestOf } from '../words/findings';
 import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
 import { rowId } from './row-id';
@@ -65,7 +65,7 @@ export function timelineOf(catalogue: Catalogue, filter: Filter, maxBars: number
 
 function representativeOf(requests: Request[]): Request {
   return (
-    costliestOf(requests.filter((request) => request.break)) ??
+    costliestBreakIn(requests) ??
     requests.reduce((best, request) => ((request.cost ?? 0) > (best.cost ?? 0) ? request : best))
   );
 }

@@ -1,48 +1,69 @@
 import { t } from '@vscode/l10n';
-import { keyOfBreak } from '../../analysis/findings/key';
+import { SETTING_KEY } from '../../account/agent-setting';
+import type { BreakStory, Item, Setup, Story } from '../../account/item';
 import type { Broken, Divergence } from '../../analysis/model';
-import { type BreakStory, type Setup, setupOf, type Story, storyOf } from '../../assessment/story';
 import type { Reading } from '../../reading/reading';
-import { HOUR } from '../../util/durations';
-import { money } from '../figures';
-import { agentAdvice } from './agent-advice';
+import { duration } from '../figures';
+import { agentAdvice, pauseHabits, settingAdvice } from './agent-advice';
 import { CAUSES } from './causes';
 import { fixAdvice } from './fixes';
+import { amountIn, tellingOf } from './items';
 import { patternWords } from './patterns';
 
-function oneHourAdvice({ now, then, estimated }: NonNullable<Setup['oneHour']>): string {
-  const costs = [money(then, true), money(now, estimated)];
-  return then < now
-    ? t('Cache for an hour (`"ttl": "1h"`). Writing then costs more, but you would have paid {0}, not {1}.', ...costs)
-    : t('Stay on five minutes. A one-hour cache costs more to write, so you would have paid {0}, not {1}.', ...costs);
+/** The advice of the item that a break belongs to. */
+export function adviceFor({ line, break: broke }: Broken, { items }: Reading): string {
+  const item = items.find(({ shares }) => shares.some((share) => share.line === line && share.loss));
+  return item ? itemAdvice({ ...item, story: { ...item.story, break: broke } }, true) : CAUSES[broke.cause].advice();
 }
 
-/** The advice of the finding that a break belongs to. */
-export function adviceFor(request: Broken, reading: Reading): string {
-  const key = keyOfBreak(request.break);
-  const finding = reading.findings.find((one) => one.key === key && one.requests.includes(request));
-  const setup = setupOf(request, reading);
-  return finding
-    ? storyAdvice({ ...storyOf(finding, reading), break: request.break, setup })
-    : setup.agent
-      ? agentAdvice(setup.agent, request.break, setup)
-      : breakAdvice(request.break, setup);
+/** What to do about an item, which follows from its reason. Without `quotes` it holds no text from the log. */
+export function itemAdvice(item: Item, quotes: boolean): string {
+  const { step, story, setup } = item;
+  if (step) return fixAdvice(tellingOf(item, step, quotes));
+  switch (item.reason) {
+    case 'setting':
+      return settingAdvice(item);
+    case 'pause':
+      return item.key === SETTING_KEY ? settingAdvice(item) : pauseAdvice(item);
+    case 'costs-more':
+      return t('Leave it as it is: curing it would save next to nothing here, or raise the bill.');
+    case 'rare-trims':
+      return t('This is the price of a shorter history, and the trims are rare and large enough.');
+    case 'own-keys':
+      return t(
+        'The provider advises a key for each customer, so that none can probe another’s prompts. This is its price. Share a key only among requests that may see each other’s text.',
+      );
+    case 'too-small':
+      return t('It lost too little to act on.');
+    case 'unexplained':
+      return t(
+        'No known change would win this back. The diff shows where the two requests part: only text before that place can be read from the cache.',
+      );
+    default:
+      if (story.pattern) return patternWords(story.pattern).advice;
+      return setup.agent ? agentAdvice(setup.agent, story) : causeAdvice(story, setup);
+  }
 }
 
-/** What the plan has tried comes first, since the usual advice for a cause may not pay in this log. */
-export function storyAdvice(story: Story): string {
-  const { fixes, setup, pattern, divergence } = story;
-  if (setup.agent) return agentAdvice(setup.agent, story, setup);
-  const isExplained =
-    story.break?.compactionStage === 'summary-request' && fixes.some(({ changes }) => changes.tools ?? changes.system);
-  if (fixes.length > 0 && !isExplained) return fixes.map((fix) => fixAdvice(fix, setup)).join(' ');
-  if (pattern) return patternWords(pattern).advice;
-  if (story.isNotWorthFixing && story.cause !== 'expired')
+function pauseAdvice({ savingIfLonger = 0, unit, setup }: Item): string {
+  if (setup.agent) return pauseHabits();
+  return savingIfLonger < 0 && setup.longerLifetime
+    ? t(
+        'Leave it as it is: a lifetime of {0} would add {1} to the bill.',
+        duration(setup.longerLifetime.lifetime),
+        amountIn(unit, -savingIfLonger),
+      )
+    : t('This is the price of pauses. No longer lifetime that this host offers would pay here.');
+}
+
+function causeAdvice({ cause, kind, divergence, break: broke }: Story, setup: Setup): string {
+  if (broke) return breakAdvice(broke, setup);
+  if (cause === 'never-cached' && !setup.hasPrompts) {
     return t(
-      'Leave it as it is: keeping this part of the prompt unchanged would save next to nothing here, or raise the bill.',
+      'Either this host does not cache or report its reads, or the start of the prompt changes each time. `prefixbreak record` shows which.',
     );
-  if (story.break) return breakAdvice(story.break, setup);
-  return story.kind !== 'habit' && divergence ? divergenceAdvice(divergence) : habitAdvice(story);
+  }
+  return kind !== 'habit' && divergence ? divergenceAdvice(divergence) : CAUSES[cause].advice();
 }
 
 /** The advice for a cause, unless the particulars of this break would make it wrong. */
@@ -58,8 +79,6 @@ function breakAdvice({ cause, circumstance, divergences, compactionStage }: Brea
       'A compaction rewrites the history anyway. Keep the tools and the system prompt as they were, and those at least are read from the cache.',
     );
   }
-  if (circumstance?.kind === 'expired' && circumstance.lifetime < HOUR && setup.oneHour)
-    return oneHourAdvice(setup.oneHour);
   switch (circumstance?.kind) {
     case 'server-cleared':
       return t(
@@ -100,17 +119,4 @@ function divergenceAdvice({ cause, segment, positions, movedToEnd }: Divergence)
   return segment === 'messages'
     ? t('Work the value out once, when its message is first sent, and replay that message unchanged.')
     : CAUSES[cause].advice();
-}
-
-function habitAdvice({ cause, setup }: Story): string {
-  if (cause === 'never-cached' && setup.read && setup.hasPrompts)
-    return t(
-      'A gateway likely strips the last breakpoint, as some do on messages of other roles than `user`. Put it on a `user` message, or call the provider directly.',
-    );
-  if (cause === 'never-cached' && !setup.hasPrompts) {
-    return t(
-      'Either this host does not cache or report its reads, or the start of the prompt changes each time. `prefixbreak record` shows which.',
-    );
-  }
-  return CAUSES[cause].advice();
 }

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
-import type { Analysis, Break, Broken, Payback, Request } from '../../analysis/model';
-import type { BreakStory } from '../../assessment/story';
-import { count, loss, roughCount } from '../figures';
+import type { BreakStory } from '../../account/item';
+import type { Break, Broken, Request } from '../../analysis/model';
+import { count, loss } from '../figures';
 import { quoted } from '../visible-text';
 import { CAUSES } from './causes';
 import { circumstanceClause } from './circumstances';
@@ -18,21 +18,6 @@ export function breakClause({ circumstance, divergences: [first], hadTimeLeft, c
   return hadTimeLeft
     ? t('The cache missed, although the prompt began as before and the cache had time left')
     : t('The cache missed, although the prompt began as before. The log cannot tell whether the cache had expired');
-}
-
-export function paybackSentence(
-  { freedTokens, requestsNeeded }: Payback,
-  requestsFollowed: number,
-  rewritten: number | undefined,
-): string {
-  const trade = t(
-    'The history got {0} tokens shorter, but {1} tokens had to be cached again.',
-    roughCount(freedTokens, true),
-    rewritten === undefined ? count(undefined) : roughCount(rewritten),
-  );
-  if (freedTokens === 0) return `${trade} ${t('It never pays for itself.')}`;
-  if (requestsNeeded === undefined) return trade;
-  return `${trade} ${t('It pays for itself after {0} more requests, and {1} followed.', count(requestsNeeded, true), count(requestsFollowed))}`;
 }
 
 export function serverVerdictOf({ exchange: { missReason } }: Request): string | undefined {
@@ -66,20 +51,15 @@ export function labelOf({ cause, evidence }: Break): string {
 }
 
 /** What else there is to say about a break, after its cause. */
-export function remarksOn(request: Broken, { followers }: Analysis): string[] {
-  const { payback, lostTokens } = request.break;
-  return [
-    fallbackSentence(request),
-    payback && paybackSentence(payback, followers[request.number] ?? 0, lostTokens),
-    serverVerdictOf(request),
-  ].filter((remark) => remark !== undefined);
+export function remarksOn(request: Broken): string[] {
+  return [fallbackSentence(request), serverVerdictOf(request)].filter((remark) => remark !== undefined);
 }
 
 /** A heading with the cause and the loss, and sentences that explain the break. The advice is separate. */
-export function explanationOf(request: Broken, analysis: Analysis): { heading: string; sentences: string[] } {
+export function explanationOf(request: Broken): { heading: string; sentences: string[] } {
   return {
     heading: t('{0}, {1} lost', labelOf(request.break), lossOf(request.break)),
-    sentences: [sentence(breakClause(request.break)), ...remarksOn(request, analysis)],
+    sentences: [sentence(breakClause(request.break)), ...remarksOn(request)],
   };
 }
 

@@ -1,211 +1,249 @@
 import { t } from '@vscode/l10n';
-import type { Setup } from '../../assessment/story';
-import { actionsOf, type Change, type Changes, namesIn } from '../../replay/changes';
-import { MAX_NAMED, type MovedText } from '../../replay/pieces/moved-text';
-import type { Fix, SharedMark } from '../../replay/plan';
-import { count, roughCount } from '../figures';
+import type { Setup } from '../../account/item';
+import type { Cause, Habit } from '../../analysis/causes/cause-table';
+import { actionsOf, type ChangeName, CHANGES, namesIn } from '../../replay/changes';
+import type { Fix } from '../../replay/plan';
+import { count, duration } from '../figures';
 import { quoted } from '../visible-text';
 import { CAUSES } from './causes';
+import {
+  historyMarkAdvice,
+  lifetimeAdvice,
+  onlyAtMarksAdvice,
+  sharedMarkAdvice,
+  spelledMarker,
+  textFieldAdvice,
+} from './marks';
+import { moveAdvice, movedSentence } from './moves';
+import { endOf } from './text-names';
 
-/** Says what is wrong, for a fix whose finding is no break. Undefined if the finding's own words say it better. */
-export function fixSummary(fix: Fix, setup: Setup, quotes: boolean): string | undefined {
-  const { changes, moved, conversations, tooShort } = fix;
-  const [first, ...others] = moved;
-  if (fix.sortsLines)
-    return t('The system prompts have the same lines in different orders, so none reads what another cached.');
-  if (first) return movedSentence([first, ...others], conversations, quotes);
-  if (fix.causes.length > 0) {
-    if (actionsOf(changes).join() !== 'mark' || fix.causes.includes('out-of-reach')) return undefined;
-    return changes.markShared
-      ? t(
-          'The unchanging text before the history has no breakpoint, so it is paid for again whenever the history changes.',
-        )
-      : t('The last breakpoint is on text that changes before the next request, so that request cannot read it.');
-  }
-  if (tooShort)
-    return t(
-      'The breakpoint covers only {0} tokens, and this model caches nothing under {1}.',
-      count(tooShort.tokens, true),
-      count(tooShort.minimum),
-    );
-  if (changes.stagger) return t('Requests are sent at once, so each pays to cache the same prefix.');
-  if (changes.cacheKey)
-    return t(
-      'Conversations with the same prefix each have their own {0}, so each pays for that prefix again.',
-      quoted(setup.cacheKeyField ?? ''),
-    );
-  if (changes.host)
-    return t(
-      'Conversations with the same prefix go to different hosts or accounts, so each pays for that prefix again.',
-    );
-  if (changes.settings)
-    return t(
-      'Requests with the same prefix differ in a setting, such as the output schema, so none reads what another cached.',
-    );
-  if (changes.tools)
-    return t('Conversations have different tools, or another order of them, so none can read what another cached.');
-  if (changes.lifetime === 'five-minutes')
-    return t('Requests pay double to be cached for an hour, but seldom pause for more than five minutes.');
-  if (changes.lifetime)
-    return t('Conversations begin more than five minutes apart, so each pays again for their shared prefix.');
-  return undefined;
+/** A step, with all that its words depend on. Without `quotes` they hold no text from the log. */
+export interface Telling extends Fix {
+  setup: Setup;
+  causes: readonly (Cause | Habit)[];
+  quotes: boolean;
 }
 
-/** The advice gives the lines. */
-function movedSentence(
-  [first, ...others]: [MovedText, ...MovedText[]],
-  conversations: number,
-  quotes: boolean,
-): string {
-  const what = nameOf(first, quotes);
-  if (others.length > 0) return t('{0} and other text vary, so all that follows is paid for again.', what);
-  if (first.differsBy === 'request') return t('{0} keeps changing, so all that follows is paid for again.', what);
-  const behind = roughCount(first.sizeBehind, true);
-  return first.differsBy === 'conversation'
-    ? t('{0} differs between {1} conversations, so they cannot share {2} tokens.', what, count(conversations), behind)
-    : t('{0} differs by group, so conversations cannot share {1} tokens.', what, behind);
+interface ChangeWords {
+  /** What is wrong, where no break says it. */
+  fault(telling: Telling): string | undefined;
+  /** Its own sentence says more than that of a break. */
+  isClearest?: true;
+  advice(telling: Telling): (string | false | undefined)[];
 }
 
-function nameOf({ label, segment, line }: MovedText, quotes: boolean): string {
-  if (label && quotes)
-    return label.stands === 'at-start' ? quoted(`${label.words} …`) : t('The text after {0}', quoted(label.words));
-  return segment === 'system' ? t('Line {0} of the system prompt', line) : t('Line {0} of the first message', line);
+const WORDS: Record<ChangeName, ChangeWords> = {
+  tools: {
+    fault: () =>
+      t('The requests have different tools, or another order of them, so none can read what another cached.'),
+    advice({ causes }) {
+      const isOnly = (...some: Cause[]): boolean =>
+        causes.some((cause) => some.includes(cause as Cause)) && !causes.includes('tools-changed');
+      if (isOnly('tools-reordered', 'key-order'))
+        return (['tools-reordered', 'key-order'] as const).map(
+          (cause) => causes.includes(cause) && CAUSES[cause].advice(),
+        );
+      return [
+        t(
+          'Always send all tools, unchanged and in the same order. Say in the newest message which apply, and give any changing value there.',
+        ),
+      ];
+    },
+  },
+  system: {
+    fault: () => undefined,
+    advice: ({ causes }) => [
+      causes.includes('whitespace')
+        ? CAUSES.whitespace.advice()
+        : t('Keep the system prompt for a summary or another side job too, and ask for the job in a new last message.'),
+    ],
+  },
+  settings: {
+    fault: () =>
+      t(
+        'Requests with the same prefix differ in a setting, such as the output schema, so none reads what another cached.',
+      ),
+    advice: ({ changes }) => [
+      changes.settings === 'one'
+        ? t(
+            'Use the same settings for all these requests, with one schema that fits them all. Put what varies in the newest message.',
+          )
+        : CAUSES['params-changed'].advice(),
+    ],
+  },
+  edits: { fault: () => undefined, advice: () => [CAUSES['history-edited'].advice()] },
+  trims: { fault: () => undefined, advice: trimAdvice },
+  steps: {
+    isClearest: true,
+    fault: () =>
+      t('The history is sent as one message, which drops its oldest step each time, so the rest is paid for again.'),
+    advice: () => [
+      t('Only add to that message, and leave its earlier steps as they were.'),
+      t('When it has grown to twice its present size, cut it back in one go.'),
+    ],
+  },
+  textField: {
+    isClearest: true,
+    fault: () => t('This model never caches `instructions`, so their text is paid for in full each time.'),
+    advice: () => [textFieldAdvice()],
+  },
+  order: {
+    isClearest: true,
+    fault: () => t('The system prompts have the same lines in different orders, so none reads what another cached.'),
+    advice: () => [t('Sort the lines that all system prompts have, so that they always come in one order.')],
+  },
+  move: { isClearest: true, fault: movedSentence, advice: moveAdvice },
+  lengthen: {
+    isClearest: true,
+    fault: ({ details: { lengthened } }) =>
+      lengthened &&
+      t(
+        'The fixed start has only {0} tokens, and this model caches nothing under {1}.',
+        count(lengthened.tokens, true),
+        count(lengthened.minimum),
+      ),
+    advice({ details: { lengthened }, quotes }) {
+      const added = count(Math.ceil((lengthened?.added ?? 0) / 10) * 10);
+      return [
+        lengthened?.after && quotes
+          ? t('Write about {0} more tokens of fixed text, such as examples, after {1}.', added, endOf(lengthened.after))
+          : t('Write about {0} more tokens of fixed text, such as examples, at the end of that start.', added),
+      ];
+    },
+  },
+  markHistory: {
+    fault: ({ changes, details, causes }) =>
+      changes.markHistory === 'none'
+        ? t('Each request pays extra to cache its last message, which is seldom read.')
+        : changes.markHistory !== 'newest' &&
+            (details.historyMark?.replacesOne || details.storesOnlyAtMarks) &&
+            !causes.includes('no-breakpoints')
+          ? t('The cached part ends with text that changes before the next request, so that request cannot read it.')
+          : undefined,
+    advice: historyMarkAdvice,
+  },
+  stepBlocks: {
+    isClearest: true,
+    fault: () =>
+      t('The history is sent as one block that grows, so no request can read what the one before it cached.'),
+    advice: (telling) => [
+      t('Send each step of that message as a text block of its own, and what follows the steps as another.'),
+      t('Put {0} on the block of the latest step, and on no block after it.', spelledMarker(telling.setup)),
+      onlyAtMarksAdvice(telling),
+    ],
+  },
+  markShared: {
+    fault: ({ causes, changes, setup }) =>
+      changes.markShared === 'none'
+        ? t(
+            'Calls come more than {0} apart, so each pays extra to cache text that none reads.',
+            duration(setup.lifetime),
+          )
+        : causes.includes('no-breakpoints')
+          ? undefined
+          : t(
+              'No breakpoint ends the text that these requests share, so it is paid for again whenever what follows it differs.',
+            ),
+    advice: sharedMarkAdvice,
+  },
+  lifetime: {
+    fault: ({ changes, setup }) =>
+      changes.lifetime === 'usual'
+        ? t('Requests pay extra for a longer lifetime, but seldom pause for more than {0}.', duration(setup.lifetime))
+        : t(
+            'Conversations begin more than {0} apart, so each pays again for their shared prefix.',
+            duration(setup.lifetime),
+          ),
+    advice: lifetimeAdvice,
+  },
+  stagger: {
+    fault: () => t('Requests are sent at once, so each pays to cache the same prefix.'),
+    advice: ({ details }) => [
+      details.hasGroups
+        ? t(
+            'In each group of requests that share their start, send one first, and the others once its answer has started.',
+          )
+        : t('Send one request first, and the others once its answer has started.'),
+    ],
+  },
+  cacheKey: {
+    fault: ({ setup }) =>
+      t(
+        'Conversations with the same prefix each have their own {0}, so each pays for that prefix again.',
+        quoted(setup.cacheKeyField ?? ''),
+      ),
+    advice: ({ setup }) => [
+      t('Give requests that share a prefix the same {0}.', quoted(setup.cacheKeyField ?? '')),
+      !setup.marker && t('Above about 15 requests a minute, spread them over a few keys.'),
+    ],
+  },
+  host: {
+    fault: () =>
+      t('Conversations with the same prefix go to different hosts or accounts, so each pays for that prefix again.'),
+    advice: () => [CAUSES['route-changed'].advice()],
+  },
+};
+
+/** What is wrong. `ofFinding` says it as the step's costliest finding shows it, and `isBreak` whether that is a break. */
+export function fixSummary(telling: Telling, ofFinding: string, isBreak: boolean): string {
+  const names = namesIn(telling.changes);
+  const faultsOf = (some: ChangeName[]): string[] => some.flatMap((name) => WORDS[name].fault(telling) ?? []);
+  const [clearest] = faultsOf(names.filter((name) => WORDS[name].isClearest));
+  if (clearest) return [clearest, ...faultsOf(names.filter((name) => name === 'tools'))].join(' ');
+  const others = names.toSorted(
+    (a, b) =>
+      Number(CHANGES[a].action === 'mark') - Number(CHANGES[b].action === 'mark') ||
+      Number(b === 'markShared') - Number(a === 'markShared'),
+  );
+  return (isBreak && actionsOf(telling.changes).join() !== 'mark' ? undefined : faultsOf(others)[0]) ?? ofFinding;
 }
 
-/** What to do. It holds no text from the log. */
-export function fixAdvice(fix: Fix, setup: Setup): string {
-  return namesIn(fix.changes)
-    .flatMap((name) => ADVICE[name](fix, setup))
+/** What to do. A breakpoint before the history is told before the one in it, as they stand in the request. */
+export function fixAdvice(telling: Telling): string {
+  const names = namesIn(telling.changes);
+  const isSwapped = names.includes('markHistory') && names.includes('markShared');
+  const swap = (name: ChangeName): ChangeName =>
+    name === 'markHistory' ? 'markShared' : name === 'markShared' ? 'markHistory' : name;
+  return (isSwapped ? names.map(swap) : names)
+    .flatMap((name) => WORDS[name].advice(telling))
+    .filter(Boolean)
     .join(' ');
 }
 
-const ADVICE: Record<Change, (fix: Fix, setup: Setup) => string | string[]> = {
-  move: moveAdvice,
-  tools({ causes }) {
-    const isOnlyOrder =
-      causes.length > 0 && causes.every((cause) => cause !== 'tools-changed' && cause !== 'volatile-value');
-    if (causes.length > 0 && causes.every((cause) => cause === 'volatile-value'))
-      return t('Take the changing value out of the tool’s definition, and give it in the newest message.');
-    if (isOnlyOrder) return causes.map((cause) => CAUSES[cause].advice());
-    return t('Always send all tools, unchanged and in the same order. Say in the newest message which apply.');
-  },
-  system: ({ causes }) =>
-    causes.includes('whitespace')
-      ? CAUSES.whitespace.advice()
-      : t('Keep the system prompt for a summary or another side job too, and ask for the job in a new last message.'),
-  settings: ({ changes }) =>
-    changes.settings === 'one'
-      ? t(
-          'Use the same settings for all these requests, with one schema that fits them all. Put what varies in the newest message.',
-        )
-      : CAUSES['params-changed'].advice(),
-  edits: () => CAUSES['history-edited'].advice(),
-  trims: () =>
-    t(
-      'Trim the history rarely and in large steps: let it grow to twice the size that you keep now, and then cut it back at once.',
-    ),
-  markShared: ({ marks, dropsMarks }, setup) => [
-    ...(dropsMarks ? [t('Take the present {0} off the tools and the system prompt.', fieldOf(setup))] : []),
-    ...marks.map((mark, index) => markAdvice(mark, marks.slice(0, index), fieldOf(setup))),
-  ],
-  markHistory: ({ changes }, setup) => [
-    historyMarkAdvice(changes.markHistory, fieldOf(setup)),
-    ...(setup.storesUnasked
-      ? [t('Set `prompt_cache_options.mode` to `"explicit"`, so that only your breakpoints are written.')]
-      : []),
-  ],
-  lifetime({ changes }) {
-    if (changes.lifetime === 'five-minutes') return t('Take `"ttl": "1h"` off every breakpoint.');
-    return changes.lifetime === 'hour'
-      ? t('Add `"ttl": "1h"` to every breakpoint.')
-      : t('Add `"ttl": "1h"` to the breakpoints on the text that conversations share, and to no others.');
-  },
-  stagger: () => t('Send one request first, and the others once its answer has started.'),
-  cacheKey: (_, { cacheKeyField = '' }) =>
-    t(
-      'Give requests that share a prefix the same {0}, up to about 15 requests a minute for each key.',
-      quoted(cacheKeyField),
-    ),
-  host: () => CAUSES['route-changed'].advice(),
-};
-
-const fieldOf = ({ breakpointField = '' }: Setup): string => quoted(breakpointField);
-
-/** It names each text by its line, since advice quotes nothing from the log. */
-function moveAdvice({ changes, moved, sortsLines }: Fix): string[] {
-  const linesFor = (destination: MovedText['goesTo']): string =>
-    linesOf(moved.slice(0, MAX_NAMED).filter(({ segment, goesTo }) => segment === 'system' && goesTo === destination));
-  const [steady, own, changing] = [linesFor('system'), linesFor('messages'), linesFor('newest')];
-  const takeOut = changing
-    ? t('Take the text at {0} out of the system prompt.', changing)
-    : t('Take the changing text out of the system prompt.');
-  const putIn =
-    changes.move === 'kept'
-      ? t('Put it in the newest message, and leave it there.')
-      : t('Send it last in each request, after the last breakpoint, and keep it out of the history.');
+/** What the reader should know before they start, such as a half-measure that costs more. */
+export function fixWarnings({ changes, details }: Fix): string[] {
+  const actions = actionsOf(changes);
   return [
-    ...(sortsLines
-      ? [t('Sort the lines or JSON keys that all system prompts have, so that they always come in one order.')]
-      : []),
-    ...(steady ? [t('Move the varying text at {0} to the end of the system prompt.', steady)] : []),
-    ...(own ? [t('Move the varying text at {0} of the system prompt to the end of the first message.', own)] : []),
-    ...(moved.some(({ segment }) => segment === 'messages')
-      ? [t('Reorder the first message or messages, so that fixed text comes before the text that varies.')]
-      : []),
-    ...(changing || (moved.length === 0 && !sortsLines) ? [takeOut, putIn] : []),
-    ...(moved.length > MAX_NAMED
-      ? [t('More text varies further down, and all of it has to move. Preview Fix shows it.')]
-      : []),
-  ];
+    details.moved?.texts.some(({ to }) => to === 'newest') &&
+      t('Putting it last in the system prompt is not enough, since the history comes after that.'),
+    changes.move && actions.includes('mark') && t('Breakpoints without the move can raise the bill.'),
+    changes.trims &&
+      details.trims?.by === 'dropping' &&
+      t('Only making the window larger raises the bill, since it still slides on every turn.'),
+    changes.markShared === 'none' && t('With more traffic, the breakpoints pay again.'),
+    actions.includes('move') && t('Moving text can change the answers, so test them afterwards.'),
+  ].filter((warning) => typeof warning === 'string');
 }
 
-function linesOf(texts: readonly MovedText[]): string {
-  const ranges = new Set(texts.map(({ line, lastLine }) => (lastLine > line ? `${line}–${lastLine}` : `${line}`)));
-  const list = [...ranges].join(', ');
-  return list && (/^\d+$/.test(list) ? t('line {0}', list) : t('lines {0}', list));
-}
-
-function markAdvice({ segment, tokens, blocks }: SharedMark, earlier: readonly SharedMark[], field: string): string {
-  const size = roughCount(tokens, true);
-  if (segment === 'tools') return t('Add {0} to the last tool.', field);
-  if (blocks === undefined && earlier.some((mark) => mark.segment === segment && mark.blocks === undefined))
-    return t('Split it again at token {0} of the prompt, and mark that block too.', size);
-  if (segment === 'messages') {
-    return blocks === undefined
-      ? t(
-          'Split the first message into two blocks where its shared text ends (token {0} of the prompt), and add {1} to the first.',
-          size,
-          field,
-        )
-      : t('Add {1} to the last shared block of the first message, which ends at token {0} of the prompt.', size, field);
+function trimAdvice({ changes, details }: Telling): string[] {
+  if (changes.trims === 'rare') {
+    return [
+      t(
+        'Trim the history rarely and in large steps: let it grow to twice the size that you keep now, and then cut it back at once.',
+      ),
+    ];
   }
-  return blocks === undefined
-    ? t(
-        'Mark the fixed text of the system prompt with {1}. For that, make it a block of its own, which ends at token {0} of the prompt.',
-        size,
-        field,
-      )
-    : t(
-        'Mark the system prompt’s block at index {0} with {2}. It ends at token {1} of the prompt.',
-        // The advice before this one may have split a block.
-        blocks - 1 + earlier.filter((mark) => mark.blocks === undefined).length,
-        size,
-        field,
-      );
-}
-
-function historyMarkAdvice(place: Changes['markHistory'], field: string): string {
-  switch (place) {
-    case 'last-reply':
-      return t(
-        'Put {0} on the last assistant message. The user message after it changes before the next request.',
-        field,
-      );
-    case 'before-last-block':
-      return t('Put {0} on the second-to-last block. The last one changes before the next request.', field);
-    case 'none':
-      return t('Take the breakpoint off the newest message, since what it caches is seldom read.');
-    default:
-      return t('On every request, put {0} on the last block of the newest message.', field);
-  }
+  return details.trims?.by === 'shortening'
+    ? [
+        t(
+          'When the history reaches its limit, clear old tool results until half of it is left. Then clear nothing until it is full again.',
+        ),
+        t('Old results go sooner than they do now.'),
+      ]
+    : [
+        t(
+          'When the history reaches its limit, drop old turns until half of it is left. Then drop nothing until it is full again.',
+        ),
+        t('Old turns go sooner than they do now.'),
+      ];
 }

@@ -1,36 +1,36 @@
 import { t } from '@vscode/l10n';
-import { brokenLossOf, type SubAgentSums, sumsOf } from '../../assessment/sums';
+import { isPromised } from '../../account/item';
+import { losingItemsOf } from '../../assessment/health';
+import { type SubAgentSums, sumsOf } from '../../assessment/sums';
 import type { Reading } from '../../reading/reading';
+import { reproductionOf } from '../../replay/plan';
 import { costOfAll, count, percentRead } from '../figures';
 import { lossFigure, spentFigure } from '../overview/figures';
 import * as counted from './counts';
-import { outlookSentence } from './plan';
 
 /** One of the totals at the top of a report or a view, such as "$2.10 spent". */
 export interface Headline {
-  topic: 'requests' | 'spent' | 'lost' | 'share-read' | 'sub-agents';
+  topic: 'requests' | 'spent' | 'breaks' | 'share-read' | 'reproduced' | 'sub-agents';
   figure: string;
   label: string;
 }
 
 export function headlinesOf(reading: Reading): Headline[] {
-  const { totals, lost, subAgents } = sumsOf(reading);
+  const { totals, subAgents } = sumsOf(reading);
   const shareRead = percentRead(totals);
   const headlines: (Headline | false)[] = [
     { topic: 'requests', figure: count(totals.requests), label: totals.requests === 1 ? t('request') : t('requests') },
-    // The sentence about the plan starts with it.
+    // The sentence about a log that loses money has it.
     totals.cost !== undefined &&
-      !(reading.plan?.unit === 'dollars' && outlookSentence(reading)) && {
+      (reading.plan?.unit === 'tokens' ||
+        losingItemsOf(reading).every((item) => item.loss.wasted === undefined && !isPromised(item))) && {
         topic: 'spent',
         figure: costOfAll(totals),
         label: t('spent'),
       },
-    totals.breaks > 0 && {
-      topic: 'lost',
-      figure: lossFigure(brokenLossOf(lost)),
-      label: t('lost to {0}', counted.breaks(totals.breaks)),
-    },
+    totals.breaks > 0 && breaksHeadline(totals.breaks),
     shareRead !== undefined && { topic: 'share-read', figure: shareRead, label: t('of prompt tokens read from cache') },
+    reproducedHeadline(reading),
     subAgents !== undefined && subAgentsHeadline(subAgents),
   ];
   return headlines.filter((headline) => headline !== false);
@@ -46,4 +46,24 @@ function subAgentsHeadline({ logs, damagedLogs, tally }: SubAgentSums): Headline
     label:
       broken.count > 0 ? t('{0} ({1} lost to {2})', spent, lossFigure(broken), counted.breaks(broken.count)) : spent,
   };
+}
+
+export const breaksHeadline = (breaks: number): Headline => ({
+  topic: 'breaks',
+  figure: count(breaks),
+  label: breaks === 1 ? t('break') : t('breaks'),
+});
+
+/** How far to trust a promised saving. */
+function reproducedHeadline({ plan, items }: Reading): Headline | false {
+  const { reproduced, of } = reproductionOf(plan);
+  const figure = t('{0} of {1}', count(reproduced), count(of));
+  return (
+    of > 0 &&
+    items.some(({ reason }) => reason === 'step') && {
+      topic: 'reproduced',
+      figure,
+      label: t('logged reads match the replay'),
+    }
+  );
 }

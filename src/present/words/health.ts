@@ -1,14 +1,15 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
+import { hasOutlook } from '../../account/list';
 import type { Doubt } from '../../assessment/doubts';
-import { countsAgainstHealth, type Health, healthOf, logsOfSession } from '../../assessment/health';
-import { type Losses, sumsOf } from '../../assessment/sums';
+import { type Health, healthOf, logsOfSession, losingItemsOf } from '../../assessment/health';
+import { sumsOf } from '../../assessment/sums';
 import { wholeLossOf } from '../../assessment/tally';
 import type { Reading, SubAgent } from '../../reading/reading';
 import { lossFigure } from '../overview/figures';
 import { printable } from '../visible-text';
 import * as counted from './counts';
-import { outlookSentence } from './plan';
+import { losingSentence, spendingOf } from './list';
 
 function doubtClause(doubt: Doubt, reading: Reading): string {
   switch (doubt) {
@@ -24,8 +25,6 @@ function doubtClause(doubt: Doubt, reading: Reading): string {
       return t('some requests have neither usage nor a whole prompt in this log');
     case 'nothing-cached':
       return t('nothing was read from the cache');
-    case 'little-read':
-      return t('no break was found, yet less than half of what was sent again was read from the cache');
     case 'too-short':
       return t('the prompts are stable, but too short to be cached');
     case 'predicted':
@@ -40,16 +39,18 @@ export function healthSentence(session: Reading, health = healthOf(session)): st
   if (health.kind === 'cannot-judge')
     return t('Cannot be judged: {0}.', sessionDoubtClause(health.doubt, session, health.subAgent));
   if (health.kind === 'healthy') return healthySentence(session);
-  const losing = logsOfSession(session).filter(({ reading }) => reading.findings.some(countsAgainstHealth));
-  const { lost, subAgents } = sumsOf(session);
+  const losing = logsOfSession(session).filter(({ reading }) => losingItemsOf(reading).length > 0);
+  const { subAgents } = sumsOf(session);
   const inSubAgents = subAgents && wholeLossOf(subAgents.tally);
   const sentences = [
-    losing.some(({ subAgent }) => !subAgent) && (outlookSentence(session) ?? losingSentence(lost)),
+    losing.some(({ subAgent }) => !subAgent) && losingSentence(session.items, spendingOf(session)),
     losing.some(({ subAgent }) => subAgent) &&
       (inSubAgents?.count
         ? t('Its sub-agents are losing money: {0}. Open their logs to see why.', lossFigure(inSubAgents))
         : t('Its sub-agents will lose money. Open their logs to see why.')),
-    session.plan?.basis === 'disagrees' && t('Cache hits were far fewer than expected, so no saving can be promised.'),
+    !hasOutlook(session) &&
+      session.plan?.applications.some(({ disagrees }) => disagrees) &&
+      t('Cache hits were far fewer than expected, so no saving can be promised.'),
   ];
   return sentences.filter(Boolean).join(' ');
 }
@@ -63,42 +64,15 @@ export function sessionDoubtClause(doubt: Doubt, session: Reading, subAgent: Sub
 }
 
 function healthySentence(reading: Reading): string {
-  if (reading.broken.length > 0)
-    return t('Healthy, apart from {0} too small to act on.', counted.breaks(reading.broken.length));
+  if (reading.items.some(({ isMinor }) => !isMinor))
+    return t('Healthy: there is nothing to fix. What was paid for again is listed below, with its reason.');
+  if (reading.items.length > 0) return t('Healthy, apart from losses too small to act on.');
+  if (!reading.totals.cacheRead) return t('Healthy: the calls come too seldom for one to read what another cached.');
   if (reading.requests.some(({ verdict, previous }) => verdict === 'uncached' && previous?.cached?.tokens))
     return t('Healthy: the few requests that read nothing are within what this provider’s cache misses anyway.');
   return reading.requests.some((request) => request.verdict === 'hit')
     ? t('Healthy: every request read what the one before it had cached.')
     : t('Healthy: the calls read their shared prefix from the cache.');
-}
-
-export function losingSentence(lost: Losses, about: 'one-log' | 'many-logs' = 'one-log'): string {
-  const [fixable, unread, byAgent, byProvider, notVisible] = [
-    lost.fixable,
-    lost.unread,
-    lost.byAgent,
-    lost.byProvider,
-    lost.notVisible,
-  ].map(
-    (loss) =>
-      loss.count > 0 && ((loss.wasted ?? loss.lostTokens) === undefined ? t('an unknown amount') : lossFigure(loss)),
-  );
-  const parts = [
-    fixable && t('{0} to cache misses that you can fix', fixable),
-    unread && t('{0} to text that was sent again and not read from the cache', unread),
-    byAgent && t('{0} to changes that the agent makes by itself', byAgent),
-    byProvider && t('{0} to misses that the prompts did not cause', byProvider),
-    notVisible &&
-      (about === 'one-log'
-        ? t('{0} to causes that this log does not show', notVisible)
-        : t('{0} to causes that the logs do not show', notVisible)),
-  ].filter((part) => typeof part === 'string');
-  return parts.length > 0
-    ? t(
-        'Losing money: {0}.',
-        parts.reduce((list, part) => t('{0}, {1}', list, part)),
-      )
-    : t('Will lose money: the prompts change in a way that breaks the cache, although this run lost nothing by it.');
 }
 
 /** The health of one log, or of many, with the sentence that explains it. */

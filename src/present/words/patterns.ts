@@ -1,11 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { MissPattern } from '../../analysis/model';
-import type { Json } from '../../util/json';
 import { count } from '../figures';
 import { quoted } from '../visible-text';
-
-const spelled = (field: string, value: Json): string =>
-  `\`"${field}": ${JSON.stringify(value).replaceAll(':', ': ')}\``;
+import { spelled } from './marks';
 
 /** What the misses have in common, and what is likely to help. */
 export function patternWords(pattern: MissPattern): { summary: string; advice: string } {

@@ -1,7 +1,7 @@
 import { t } from '@vscode/l10n';
 import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { LostAndSpent, SubtotalRow, Listed, OverviewPage, SessionRow } from '../../present/overview/page';
+import type { Listed, LostAndSpent, OverviewPage, SessionRow, SubtotalRow } from '../../present/overview/page';
 import { FindingRow } from '../finding-row';
 import { SectionHeading, Words } from '../parts';
 import type { Host } from './host';
@@ -49,14 +49,16 @@ function Section<Row>({ title, list, rowsAtFirst, children }: SectionProps<Row>)
 export function Findings({ host, page }: { host: Host; page: OverviewPage }): JSX.Element | null {
   const { findings, minorFindings } = page;
   if (findings.rows.length === 0 && !minorFindings) return null;
+  const title = findings.rows[0]?.section ?? t('Paid for again');
   return (
-    <Section title={t('What to fix')} list={findings} rowsAtFirst={5}>
+    <Section title={title} list={findings} rowsAtFirst={5}>
       {(rows) => (
         <ol class="finding-list">
           {rows.map((finding, index) => (
             <Fragment key={index}>
               <FindingRow
-                finding={{ ...finding, summary: [finding.summary, ...finding.remarks].join(' '), remarks: [] }}
+                finding={finding}
+                standsApart={finding === rows.find(({ section }) => section !== title)}
                 title={t('Open the costliest case')}
                 onClick={() => host.openRequest(finding.costliest, finding.key)}
               />

@@ -1,0 +1,76 @@
+import { t } from '@vscode/l10n';
+import type { Setup } from '../../account/item';
+import type { Changes } from '../../replay/changes';
+import type { MovedText } from '../../replay/changes/change';
+import { count } from '../figures';
+import type { Telling } from './fixes';
+import { capitalised, endOf, listed, textCalled } from './text-names';
+
+export function movedSentence({ details: { moved }, quotes }: Telling): string | undefined {
+  const [first] = moved?.texts ?? [];
+  if (!moved || !first) return undefined;
+  const what = capitalised(quotes ? textCalled(first.name, 'short') : unquotedText(first));
+  if (moved.count > 1) return t('{0} and other text vary, so all that follows is paid for again.', what);
+  if (first.differsBy === 'request') return t('{0} keeps changing, so all that follows is paid for again.', what);
+  return moved.behind === 'tools'
+    ? t('{0} differs between conversations, so the tools, which this host reads after it, are paid for again.', what)
+    : t('{0} differs between conversations, so the shared text after it is paid for again.', what);
+}
+
+const unquotedText = ({ from }: MovedText): string =>
+  from === 'system' ? t('a part of the system prompt') : t('a part of the first message');
+
+export function moveAdvice(telling: Telling): (string | false | undefined)[] {
+  const { changes, details, setup, quotes } = telling;
+  const { texts = [], count: all = 0, behind } = details.moved ?? {};
+  const about = (
+    from: MovedText['from'],
+    to: MovedText['to'],
+    say: (what: string, last: MovedText) => string,
+  ): string | undefined => {
+    const some = texts.filter((text) => text.from === from && text.to === to);
+    const what = quotes ? some.map(({ name }) => textCalled(name)) : [t('the text that varies')];
+    return some[0] && say(listed(what), some.at(-1) as MovedText);
+  };
+
+  return [
+    about('system', 'system', (what) => t('Move {0} to the end of the system prompt.', what)),
+    about('system', 'opening', (what) =>
+      behind === 'shared-text'
+        ? t('Move {0} from the system prompt into the first user message, after the text that all calls share.', what)
+        : behind === 'examples'
+          ? t('Move {0} from the system prompt to the start of the first user message after the examples.', what)
+          : t('Move {0} from the system prompt to the start of the first user message.', what),
+    ),
+    about('opening', 'opening', (what, { goesAfter }) =>
+      goesAfter && quotes
+        ? t(
+            'In the first user message, move {0} down, to after {1}.',
+            what,
+            goesAfter.isFixed && !goesAfter.isSection ? endOf(goesAfter) : textCalled(goesAfter, 'short'),
+          )
+        : t('In the first user message, move {0} down, to after the text that calls share.', what),
+    ),
+    about(
+      'system',
+      'newest',
+      (what) => `${t('Take {0} out of the system prompt.', what)} ${newestAdvice(changes.move, setup)}`,
+    ),
+    quotes && texts.some(({ name }) => name.isSection) && t('Move each section whole, with its label.'),
+    all > texts.length &&
+      t(
+        '{0} more places vary in the same way, and all have to move. The preview shows them.',
+        count(all - texts.length),
+      ),
+    details.keepsSystemMark && !changes.markShared && t('Keep a breakpoint at the end of the system prompt.'),
+  ];
+}
+
+function newestAdvice(move: Changes['move'], { marker }: Setup): string {
+  if (move === 'kept') return t('Add it to the end of the newest user message, and leave it there in later requests.');
+  return marker
+    ? t(
+        'Send it as an extra block at the very end of each request, with no breakpoint on it, and keep it out of the history.',
+      )
+    : t('Send it at the very end of each request, and keep it out of the history.');
+}

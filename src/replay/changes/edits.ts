@@ -1,0 +1,31 @@
+import { type Draft, inOrder } from '../draft';
+import { type Change, when } from './change';
+import { replyStartsIn, rewriteOf, TRIMS, withHistory } from './history';
+
+/** Earlier messages are sent again as they were. */
+export const edits: Change<'held'> = {
+  action: 'hold',
+  failsCheck: true,
+  cures: (cause, divergence) => divergence?.segment === 'messages' && !TRIMS.includes(cause),
+
+  valuesFor: ({ drafts }) =>
+    when(
+      drafts.some((draft) => draft.previous !== undefined && rewriteOf(drafts[draft.previous] as Draft, draft)?.edits),
+      'held',
+    ),
+
+  apply: (drafts) =>
+    inOrder(drafts, (draft, previous) => {
+      const logged = drafts[draft.previous ?? -1];
+      const rewrite = logged && rewriteOf(logged, draft);
+      if (!previous || !rewrite || (previous === logged && !rewrite.edits)) return draft;
+      if (!rewrite.trims) return withHistory(draft, previous.messages, rewrite);
+      if (rewrite.trims === 'shortening') return draft;
+
+      // The turns that the trim leaves are sent as they were. What comes before them may be a summary.
+      const own = replyStartsIn(draft.messages.slice(0, rewrite.newStart));
+      const from = replyStartsIn(previous.messages).at(-own.length) ?? -1;
+      if (own.length === 0 || previous.messages[from]?.key !== draft.messages[own[0] as number]?.key) return draft;
+      return withHistory(draft, [...draft.messages.slice(0, own[0]), ...previous.messages.slice(from)], rewrite);
+    }),
+};

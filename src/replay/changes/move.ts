@@ -1,0 +1,213 @@
+import { type Block, CHANGING, type Draft, FIXED, type Line, openingOf, OWN, sizeOf } from '../draft';
+import { addedText, joined, type Piece, piecesOf, withLines } from '../text';
+import { nameOf, nameOfEnd } from '../text-names';
+import { type Change, type Details, isDifferent, type MovedText, when } from './change';
+import { replyStartsIn, rewriteOf } from './history';
+
+//     system   You are a support bot.             system   You are a support bot.
+//              You are talking to Alice.                   Refunds take five days. …
+//              It is 09:14.                 →              You are talking to Alice.
+//              Refunds take five days. …          user     Where is my parcel?
+//     user     Where is my parcel?                         It is 09:14.
+
+/** Shared text in the messages is worth putting first from this size on. */
+const MIN_SHARED_BYTES = 1000;
+const MAX_NAMED = 6;
+/** A label is told from its value by so many other requests. */
+const MAX_COMPARED = 30;
+
+/**
+ * Text that differs goes after the text that requests share. Text that changes within a conversation goes into the newest
+ * message, where it is `kept` as part of the history, or is only `passing`: sent last, and never again.
+ */
+export const move: Change<'kept' | 'passing'> = {
+  action: 'move',
+  failsCheck: true,
+  cures: (cause, divergence) => divergence?.segment === 'system' && cause !== 'whitespace',
+
+  valuesFor: ({ drafts }) => [
+    ...when(
+      isDifferent(
+        drafts,
+        drafts.map((draft) => rearranged(draft).draft),
+      ),
+      'kept',
+    ),
+    ...when(
+      drafts.some((draft) => arrangementOf(draft).newest.length > 0),
+      'passing',
+    ),
+  ],
+
+  apply(drafts, value) {
+    // For each draft: the text that went into each of its user's messages, up to the newest.
+    const notesOf: (Block | undefined)[][] = [];
+    const latestOf: (Block | undefined)[] = [];
+    return drafts.map((logged, index) => {
+      const { draft, note } = rearranged(logged);
+      if (value === 'passing')
+        return note ? { ...draft, messages: [...draft.messages, { ...note, isPassing: true }] } : draft;
+
+      const [previous = -1, { turnLine, line }] = [draft.previous, draft.request];
+      const isNews = note?.key !== latestOf[previous]?.key || turnLine === line;
+      latestOf[index] = note;
+      notesOf[index] = [...earlierNotesOf(logged, drafts[previous], notesOf[previous]), isNews ? note : undefined];
+      return notesOf[index].some(Boolean) ? withNotes(draft, notesOf[index]) : draft;
+    });
+  },
+
+  detailsOf: (before, _, drafts) => detailsOfMove(before, drafts),
+};
+
+/** Where the pieces of a draft's start go, each list in its new order. */
+interface Arrangement {
+  readonly system: readonly Piece[];
+  readonly opening: readonly Piece[];
+  readonly newest: readonly Piece[];
+  readonly logged: Readonly<Record<'system' | 'opening', readonly Piece[]>>;
+  /** The shared text after the system prompt, behind which the system prompt's other text has to go. */
+  readonly behind: NonNullable<Details['moved']>['behind'];
+}
+
+function arrangementOf(draft: Draft): Arrangement {
+  const { tools, messages, examples, request } = draft;
+  const system = draft.system.flatMap(piecesOf);
+  const opening = messages.slice(...openingOf(draft)).flatMap(piecesOf);
+  const byLevel = (pieces: readonly Piece[]): Piece[] => pieces.toSorted((a, b) => a.level - b.level);
+
+  const shared = opening.filter(({ level }) => level < OWN);
+  const isOpeningShared =
+    sizeOf(shared) >= MIN_SHARED_BYTES && opening.every(({ block }) => block.kind !== 'tool-result');
+  const areToolsBehind = request.rules.systemComesFirst && sizeOf(tools) >= MIN_SHARED_BYTES;
+  const areExamplesBehind = sizeOf(messages.slice(0, examples)) >= MIN_SHARED_BYTES;
+  const behind = areToolsBehind
+    ? 'tools'
+    : areExamplesBehind
+      ? 'examples'
+      : isOpeningShared
+        ? 'shared-text'
+        : undefined;
+  const lastStaying =
+    behind === undefined ? OWN : behind === 'shared-text' ? (byLevel(shared)[0] as Piece).level : FIXED;
+
+  const steady = system.filter(({ level }) => level < CHANGING);
+  const leaving = steady.filter(({ level, lines }) => level > lastStaying && lines && opening.length > 0);
+  // A message that is not reordered may start with a tool's result, which has to stay first.
+  const startsWithResult = opening[0]?.block.kind === 'tool-result';
+  return {
+    system: byLevel(steady.filter((piece) => !leaving.includes(piece))),
+    opening: isOpeningShared
+      ? byLevel([...leaving, ...opening])
+      : startsWithResult
+        ? [...opening, ...byLevel(leaving)]
+        : [...byLevel(leaving), ...opening],
+    newest: system.filter(({ level }) => level === CHANGING),
+    logged: { system, opening },
+    behind: leaving.length > 0 ? behind : undefined,
+  };
+}
+
+/** The draft with its start in order, and the text that was taken out for its newest message. */
+function rearranged(draft: Draft): { draft: Draft; note: Block | undefined } {
+  const { system, opening, newest, logged } = arrangementOf(draft);
+  const isSame = (a: readonly Piece[], b: readonly Piece[]): boolean =>
+    a.length === b.length && a.every((piece, at) => piece === b[at]);
+  if (isSame(system, logged.system) && isSame(opening, logged.opening)) return { draft, note: undefined };
+
+  const [start, end] = openingOf(draft);
+  const messages = isSame(opening, logged.opening)
+    ? draft.messages
+    : draft.messages.toSpliced(start, end - start, ...blocksFor(opening, draft.messages.slice(start, end)));
+  return {
+    draft: { ...draft, system: blocksFor(system, draft.system), messages },
+    note: newest.length > 0 ? addedText(joined(newest.map(({ lines = [] }) => lines))) : undefined,
+  };
+}
+
+/** A piece stays in its block as long as the blocks stay in order. Any other joins the text that it now follows. */
+function blocksFor(pieces: readonly Piece[], logged: readonly Block[]): Block[] {
+  const parts: { home: Block | undefined; runs: (readonly Line[])[] }[] = [];
+  let reached = -1;
+  for (const { block, lines } of pieces) {
+    const [place, last] = [logged.indexOf(block), parts.at(-1)];
+    if (lines && last?.runs.length && (place <= reached || !last.home)) {
+      last.runs.push(lines);
+      if (place > reached) last.home = block;
+    } else parts.push({ home: !lines || place > reached ? block : undefined, runs: lines ? [lines] : [] });
+    reached = Math.max(reached, place);
+  }
+  const blocks = parts.map(({ home, runs }) => {
+    if (!home) return addedText(joined(runs));
+    return runs.length === 0 ? home : withLines(home, joined(runs));
+  });
+  // The breakpoint at the end stays at the end.
+  const [last, mark] = [blocks.at(-1), logged.at(-1)?.mark];
+  return last && mark
+    ? blocks.map((block, at) => ({
+        ...block,
+        mark: block === last ? mark : parts[at]?.home === logged.at(-1) ? undefined : block.mark,
+      }))
+    : blocks;
+}
+
+function earlierNotesOf(
+  draft: Draft,
+  previous: Draft | undefined,
+  notes: readonly (Block | undefined)[] = [],
+): (Block | undefined)[] {
+  const rewrite = previous && rewriteOf(previous, draft);
+  const newReplies = rewrite ? replyStartsIn(draft.messages.slice(rewrite.newStart)).length : 0;
+  return newReplies === 0 ? notes.slice(0, -1) : [...notes, ...Array<undefined>(newReplies - 1)];
+}
+
+/** Puts each note at the end of its message. They are counted from the newest, since a trim drops the oldest. */
+function withNotes(draft: Draft, notes: readonly (Block | undefined)[]): Draft {
+  const messages = [...draft.messages];
+  const ends = [...replyStartsIn(messages).filter((end) => end > draft.examples), messages.length];
+  for (let back = 1; back <= Math.min(ends.length, notes.length); back++) {
+    const [end, note] = [ends.at(-back) as number, notes.at(-back)];
+    const last = messages[end - 1];
+    if (note && last) messages.splice(end - 1, 1, { ...last, mark: undefined }, { ...note, mark: last.mark });
+  }
+  return { ...draft, messages };
+}
+
+function detailsOfMove(draft: Draft, drafts: readonly Draft[]): Details {
+  const { system, opening, newest, logged, behind } = arrangementOf(draft);
+  const [before, after] = [
+    [...logged.system, ...logged.opening],
+    [...system, ...opening, ...newest],
+  ];
+  const isOvertaken = (piece: Piece, at: number): boolean =>
+    before.slice(at + 1).some((later) => after.indexOf(later) < after.indexOf(piece));
+  const moved = before.filter(
+    (piece, at) =>
+      piece.lines && (isOvertaken(piece, at) || (logged.system.includes(piece) && !system.includes(piece))),
+  );
+
+  // What the same place holds in other requests tells a label from its value.
+  const lineBefore = (pieces: readonly Piece[], at: number): Line | undefined => pieces[at - 1]?.lines?.at(-1);
+  const othersAt = (piece: Piece): Line[] =>
+    drafts.slice(0, MAX_COMPARED).flatMap((other) => {
+      const pieces = Object.values(arrangementOf(other).logged).flat();
+      const anchor = lineBefore(before, before.indexOf(piece))?.key;
+      const same = pieces.find(({ level }, at) => level === piece.level && lineBefore(pieces, at)?.key === anchor);
+      return same?.lines?.slice(0, 1) ?? [];
+    });
+
+  const texts = moved.slice(0, MAX_NAMED).map((piece): MovedText => {
+    const { lines = [], level } = piece;
+    const from = logged.system.includes(piece) ? 'system' : 'opening';
+    const shared = after.slice(0, after.indexOf(piece)).findLast((other) => other.level < level)?.lines;
+    return {
+      name: nameOf(lines, logged[from][logged[from].indexOf(piece) - 1]?.lines, othersAt(piece)),
+      differsBy: level === CHANGING ? 'request' : level === OWN ? 'conversation' : 'group',
+      from,
+      to: newest.includes(piece) ? 'newest' : system.includes(piece) ? 'system' : 'opening',
+      goesAfter: shared && nameOfEnd(shared),
+    };
+  });
+  const last = draft.system.at(-1);
+  const keepsSystemMark = !!last?.mark && system.length > 0 && system.every(({ block }) => block !== last);
+  return { moved: { texts, count: moved.length, behind }, keepsSystemMark };
+}

@@ -1,0 +1,38 @@
+import { type Block, type Draft, FIXED, type Line } from '../draft';
+import { withGap, withLines } from '../text';
+import { type Change, isDifferent, when } from './change';
+
+const fixedLinesOf = ({ lines = [] }: Block): Line[] => lines.filter(({ level }) => level === FIXED);
+
+const sortedKeysOf = (lines: readonly Line[]): string =>
+  lines
+    .map(({ key }) => key)
+    .sort()
+    .join();
+
+/** Lines that all system prompts have, each in another order, always come in that of the first. */
+export const order: Change<'one'> = {
+  action: 'move',
+  failsCheck: true,
+  cures: () => false,
+  valuesFor: (traffic) => when(isDifferent(traffic.drafts, order.apply(traffic.drafts, 'one', traffic)), 'one'),
+
+  apply(drafts) {
+    const wanted = (drafts[0] as Draft).system.map(fixedLinesOf);
+    return drafts.map((draft) => {
+      const system = draft.system.map((block, index) => inOrderOf(wanted[index] ?? [], block));
+      return system.every((block, index) => block === draft.system[index]) ? draft : { ...draft, system };
+    });
+  },
+};
+
+function inOrderOf(wanted: readonly Line[], block: Block): Block {
+  const own = fixedLinesOf(block);
+  const isInOrder = own.every(({ key }, at) => key === wanted[at]?.key);
+  if (isInOrder || !block.lines || sortedKeysOf(own) !== sortedKeysOf(wanted)) return block;
+  let next = 0;
+  return withLines(
+    block,
+    block.lines.map((line) => (line.level === FIXED ? withGap(wanted[next++] as Line, line.gap) : line)),
+  );
+}

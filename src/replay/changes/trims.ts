@@ -1,0 +1,81 @@
+import { type Block, type Draft, inOrder, lastReplyStart, sizeOf, sizeOfDraft } from '../draft';
+import { linesIn, withLines } from '../text';
+import { type Change, when } from './change';
+import { replyStartsIn, type Rewrite, rewriteOf, sizeBefore, TRIMS, withHistory } from './history';
+
+/** Between two trims, the history grows to this many times what a trim leaves. */
+const GROWTH = 2;
+/** A prompt is not let grow past the size that was trimmed, or past this, which every current model takes. */
+const SAFE_TOKENS = 100_000;
+/** A trim that frees this much for each token that it has to cache again is as deep as this change would make it. */
+export const DEEP_TRIM = 0.75;
+const CLEARED = { lines: linesIn('[cleared]'), size: 100, worthFrom: 300 };
+
+/**
+ * Trims come rarely, and are large. With `rare`, the history grows to twice what the program keeps now. Where the
+ * prompt may not grow, `deep` keeps its limit, and cuts the history to half.
+ */
+export const trims: Change<'rare' | 'deep'> = {
+  action: 'hold',
+  failsCheck: true,
+  cures: (cause, divergence) => divergence?.segment === 'messages' && TRIMS.includes(cause),
+
+  valuesFor({ drafts }) {
+    const shallow = drafts.filter((draft) => {
+      const logged = drafts[draft.previous ?? -1];
+      const rewrite = logged && rewriteOf(logged, draft);
+      return rewrite?.trims && !isDeep(logged as Draft, draft, rewrite);
+    });
+    const hasRoom = shallow.every((draft) => sizeOfDraft(draft) * draft.request.tokensPerByte < SAFE_TOKENS);
+    return when(shallow.length > 0, hasRoom ? 'rare' : 'deep');
+  },
+
+  apply: (drafts, value) =>
+    inOrder(drafts, (draft, previous) => {
+      const logged = drafts[draft.previous ?? -1];
+      const rewrite = logged && rewriteOf(logged, draft);
+      if (!previous || !rewrite) return draft;
+      if (!rewrite.trims)
+        return previous === logged || rewrite.edits ? draft : withHistory(draft, previous.messages, rewrite);
+      if (isDeep(logged, draft, rewrite)) return draft;
+
+      const held = withHistory(draft, previous.messages, rewrite);
+      const limit = Math.max(value === 'rare' ? SAFE_TOKENS / draft.request.tokensPerByte : 0, sizeOfDraft(logged));
+      const hasGrown = sizeOf(previous.messages) > GROWTH * sizeBefore(draft, rewrite.newStart);
+      if (sizeOfDraft(held) <= limit && !hasGrown) return held;
+      return value === 'rare' ? draft : withHistory(draft, halved(logged, draft, rewrite), rewrite);
+    }),
+
+  detailsOf(before, _, drafts) {
+    const ways = drafts.map((draft) => {
+      const logged = draft.conversation === before.conversation ? drafts[draft.previous ?? -1] : undefined;
+      return logged && rewriteOf(logged, draft)?.trims;
+    });
+    return { trims: { by: ways.find(Boolean) ?? 'dropping' } };
+  },
+};
+
+function isDeep(logged: Draft, draft: Draft, { shared, newStart }: Rewrite): boolean {
+  const kept = sizeBefore(draft, newStart);
+  return sizeOf(logged.messages) - kept >= DEEP_TRIM * (kept - sizeBefore(draft, shared));
+}
+
+/** The history, trimmed further in the program's own way until half of it is left. The last round always stays. */
+function halved(logged: Draft, { messages, examples }: Draft, { newStart, trims: way, shared }: Rewrite): Block[] {
+  const history = messages.slice(0, newStart);
+  const lastRound = lastReplyStart(history);
+  let excess = sizeOf(history) - sizeOf(logged.messages) / GROWTH;
+
+  if (way === 'shortening') {
+    return history.map((block, at) => {
+      if (excess <= 0 || at >= lastRound || block.kind !== 'tool-result' || block.size < CLEARED.worthFrom)
+        return block;
+      excess -= block.size - CLEARED.size;
+      return { ...withLines(block, CLEARED.lines), size: CLEARED.size };
+    });
+  }
+  // A reply goes together with the results of its calls. What comes before the first one may be the task or a summary.
+  const [from = 0, ...later] = replyStartsIn(history).filter((at) => at >= Math.max(shared, examples));
+  const to = later.find((at) => sizeOf(history.slice(from, at)) >= excess) ?? later.at(-1) ?? from;
+  return history.toSpliced(from, to - from);
+}

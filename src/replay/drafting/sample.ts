@@ -1,0 +1,111 @@
+import { keyOfBreak } from '../../analysis/findings/key';
+import { isBroken, type Request } from '../../analysis/model';
+import { wholeLength } from '../../analysis/prefix';
+import { promptTokensOf } from '../../apis/outcome';
+import { sizeOfAll } from '../../prompt/block-list';
+import { groupBy } from '../../util/maps';
+import { isWhole } from '../draft';
+import { needsText } from './drafts';
+
+/** How much of a log is replayed, in the units of `workOn`. */
+export const SAMPLE_WORK = 200_000;
+/** Conversations that start in a row keep the pauses and the overlaps that the cache depends on. */
+const STRETCHES = 3;
+const LEAST = { conversations: 18, requestsOfConversation: 40, breaksOfKind: 4 };
+/** A break that is added to the sample comes with its predecessor, and this many of the requests after it. */
+const FOLLOWERS_OF_BREAK = 8;
+const BYTES_PER_LINE = 100;
+
+/** About the number of blocks and lines that are gone through to replay a request. */
+export function workOn(request: Request): number {
+  if (!isWhole(request)) return 1;
+  const { outline, rules } = request;
+  const bytes = needsText(request) ? outline.size : rules.readsAnyPrefix ? sizeOfAll(outline.system) : 0;
+  return wholeLength(outline) + bytes / BYTES_PER_LINE + 50;
+}
+
+export interface Sample {
+  /** In order of start. */
+  readonly requests: readonly Request[];
+  /** Those that find the sample's cache colder than the real one was. They tell nothing about other requests. */
+  readonly untypical: ReadonlySet<Request>;
+}
+
+/** Some of these conversations, with about so much work. Each kind of break is among them. */
+export function sampleOf(conversations: readonly (readonly Request[])[], work: number): Sample {
+  const all = conversations.flat();
+  const count = (all.length * work) / all.reduce((sum, request) => sum + workOn(request), 0);
+  const taken = new Set<Request>(count >= all.length ? all : []);
+  const untypical = new Set<Request>();
+
+  if (count < all.length) {
+    const usualLength = Math.min(LEAST.requestsOfConversation, all.length / conversations.length);
+    const wanted = Math.min(conversations.length, Math.max(LEAST.conversations, count / usualLength));
+    const length = Math.max(LEAST.requestsOfConversation, count / wanted);
+    const period = conversations.length / STRETCHES;
+    conversations.forEach((requests, index) => {
+      if (index % period >= wanted / STRETCHES) return;
+      if (index % period < 1 && (index === 0 || wanted < conversations.length)) untypical.add(requests[0] as Request);
+      for (const request of requests.slice(0, length)) taken.add(request);
+    });
+    addRareBreaks(conversations, taken, untypical);
+  }
+  return { requests: [...taken].sort((a, b) => a.number - b.number), untypical };
+}
+
+function addRareBreaks(
+  conversations: readonly (readonly Request[])[],
+  taken: Set<Request>,
+  untypical: Set<Request>,
+): void {
+  const breaks = conversations.flatMap((requests) =>
+    requests.flatMap((request, at) => (isBroken(request) ? { request, at, requests } : [])),
+  );
+  for (const same of groupBy(breaks, ({ request }) => keyOfBreak(request.break)).values()) {
+    if (same.filter(({ request }) => taken.has(request)).length >= LEAST.breaksOfKind) continue;
+    const step = Math.ceil(same.length / LEAST.breaksOfKind);
+    for (const { request, at, requests } of same.filter((_, index) => index % step === 0)) {
+      for (const one of [request.previous, ...requests.slice(at, at + 1 + FOLLOWERS_OF_BREAK)]) {
+        if (!taken.has(one) && one.previous && !taken.has(one.previous)) untypical.add(one);
+        taken.add(one);
+      }
+    }
+  }
+}
+
+/** The replayed request that tells what a change does to a request, which is that one's figures times `factor`. */
+export interface StandIn {
+  readonly index: number;
+  readonly factor: number;
+}
+
+/**
+ * A stand-in for each request. One that is replayed stands for itself. Any other gets one of its own kind (an opening
+ * request, a hit, or the same break) that has the same rank by size.
+ */
+export function standInsFor(requests: readonly Request[], sample: Sample): Map<Request, StandIn> {
+  const standIns = new Map(sample.requests.map((request, index) => [request, { index, factor: 1 }]));
+  const kindOf = ({ break: broke, previous }: Request): string => (broke ? keyOfBreak(broke) : `${!previous}`);
+  const bySize = (a: Request, b: Request): number => sizeOf(a) - sizeOf(b);
+  const typical = groupBy(
+    sample.requests.filter((request) => !sample.untypical.has(request)),
+    kindOf,
+  );
+
+  for (const [kind, others] of groupBy(requests, (request) => (standIns.has(request) ? undefined : kindOf(request)))) {
+    const candidates = typical.get(kind)?.sort(bySize);
+    if (!candidates) continue;
+    others.sort(bySize).forEach((request, rank) => {
+      const standIn = candidates[Math.floor(((rank + 0.5) * candidates.length) / others.length)] as Request;
+      const { index } = standIns.get(standIn) as StandIn;
+      standIns.set(request, { index, factor: sizeOf(request) / sizeOf(standIn) });
+    });
+  }
+  return standIns;
+}
+
+/** The tokens that a change can act on: those that a break lost, or else those that were not read. */
+function sizeOf({ break: broke, usage, outline, tokensPerByte }: Request): number {
+  const unread = usage ? promptTokensOf(usage) - 0.9 * usage.cacheRead : (outline?.size ?? 0) * tokensPerByte;
+  return Math.max(1, broke?.lostTokens ?? unread);
+}

@@ -1,0 +1,135 @@
+import { firstPassOf, promptTokensOf } from '../apis/outcome';
+import { remembered } from '../util/maps';
+import type { Bill } from './bill';
+import { type Block, type Draft, isWhole, lastReplyStart, type Line, textOf } from './draft';
+import { onlyAppends } from './prefixes';
+
+// What a request paid again is measured here from the text alone, with no idea of causes, so that a fault which no
+// change foresees is still seen. It is the most that the request shares with ONE earlier request, less what it read.
+// One request, since a read comes from one entry: that leaves out passages which retrieval brings back by chance.
+
+/** Shared lines count only in runs of this many bytes. */
+const MIN_RUN_BYTES = 600;
+/** So many of the likeliest earlier requests are compared in full. */
+const CANDIDATES = 4;
+
+/** Text that a request had in common with an earlier one, and did not read. */
+export interface Repeat {
+  readonly tokens: number;
+  readonly source: Draft | undefined;
+  /** The last long run of that text, where the log has it. The read ends earlier, so this part was paid for. */
+  readonly text: string | undefined;
+}
+
+type Unit = Pick<Line, 'key' | 'size'> | Line;
+
+interface Overlap {
+  readonly bytes: number;
+  readonly source: Draft;
+  readonly run: readonly Unit[];
+}
+
+/** For each draft that is no break. A break has its own loss. */
+export function repeatsIn(drafts: readonly Draft[], bill: Bill): (Repeat | undefined)[] {
+  const senders = new Senders();
+  return drafts.map((draft, index) => {
+    const { request } = draft;
+    const isLeadIn = request.previous !== undefined && draft.previous === undefined;
+    const overlap = !isWhole(request) || isLeadIn ? undefined : senders.add(draft, drafts[draft.previous ?? -1]);
+    if (request.break || isLeadIn || request.usage?.passes === 'not-itemised') return undefined;
+
+    const { read: replayed = 0, whole = 0, writer } = bill.unchanged[index] ?? {};
+    const shared = isWhole(request) ? (overlap?.bytes ?? 0) * request.tokensPerByte : sharedByUsage(draft);
+    // Sizes are estimates. A read that is near the replay's shows that all of the replay's was read.
+    const [logged, unread] = [bill.readAt(index), bill.unreadAt(index)];
+    const read = unread > 0 ? logged : Math.max(logged, replayed) + (logged > 0 ? request.rules.step : 0);
+    const tokens = Math.round(Math.min(Math.max(shared - read, unread), whole - logged));
+    const lines = overlap?.run.filter((unit) => 'text' in unit) ?? [];
+    const source = overlap?.source ?? writer ?? drafts[draft.previous ?? -1];
+    return tokens > 0 ? { tokens, source, text: lines.length > 0 ? textOf(lines.slice(0, 3)) : undefined } : undefined;
+  });
+}
+
+/** Where the log lacks the prompt, the counts tell how much of it came from the predecessor, or from a fork's parent. */
+function sharedByUsage({ request, time }: Draft): number {
+  const { previous, measured, exchange } = request;
+  if (!measured) return 0;
+  if (!previous) return exchange.inheritedTokens ?? 0;
+  const isWithinLifetime = (time ?? 0) - (previous.exchange.time ?? Infinity) <= longestLifetimeOf(request);
+  if (!previous.measured || previous.measured.passes || !isWithinLifetime || !onlyAppends(request, previous)) return 0;
+  const tokens = promptTokensOf(firstPassOf(previous.measured));
+  return tokens < request.rules.minimumTokens ? 0 : tokens - (measured.cacheRead > 0 ? request.rules.slack : 0);
+}
+
+const longestLifetimeOf = ({ rules }: Draft['request']): number => rules.longerLifetime?.lifetime ?? rules.lifetime;
+
+const unitsIn = ({ tools, system, messages }: Draft): Unit[] =>
+  [...tools, ...system, ...messages].flatMap((block): readonly Unit[] => block.lines ?? [block]);
+
+/** Knows which requests have sent which lines. */
+class Senders {
+  private readonly latestByLine = new Map<number, Draft>();
+  private readonly depths = new Map<Draft | undefined, number>();
+  /** By the number of requests before them in their conversation: the new text of the latest two. */
+  private readonly latestAtDepth = new Map<number, { source: Draft; keys: Set<number> }[]>();
+
+  /** Takes the drafts in order of start. Gives what this one shares with an earlier one, unless it is a break. */
+  add(draft: Draft, previous: Draft | undefined): Overlap | undefined {
+    const units = unitsIn(draft);
+    const isRecent = (other: Draft | undefined): other is Draft =>
+      other !== undefined &&
+      other.request.exchange.model === draft.request.exchange.model &&
+      (draft.time ?? 0) - (other.time ?? Infinity) <= longestLifetimeOf(draft.request);
+    const candidates = draft.request.break ? [] : (previous ? [previous] : this.likeliestFor(units)).filter(isRecent);
+    const [best] = candidates
+      .map((source) => overlapOf(units, source, new Set(unitsIn(source).map(({ key }) => key))))
+      .sort((a, b) => b.bytes - a.bytes);
+    for (const { key } of units) this.latestByLine.set(key, draft);
+
+    const depth = previous ? (this.depths.get(previous) ?? 0) + 1 : 0;
+    this.depths.set(draft, depth);
+    const late = previous && this.lateOverlapOf(draft, previous, depth);
+    return best && late && isRecent(late.source) ? { ...late, bytes: best.bytes + late.bytes } : best;
+  }
+
+  private likeliestFor(units: readonly Unit[]): (Draft | undefined)[] {
+    const bytes = new Map<Draft | undefined, number>();
+    for (const { key, size } of units) {
+      const sender = this.latestByLine.get(key);
+      if (sender) bytes.set(sender, (bytes.get(sender) ?? 0) + size);
+    }
+    return [...bytes]
+      .sort(([, a], [, b]) => b - a)
+      .slice(0, CANDIDATES)
+      .map(([sender]) => sender);
+  }
+
+  /** Text that every conversation sends at the same point, such as a handbook after a greeting. */
+  private lateOverlapOf(draft: Draft, previous: Draft, depth: number): Overlap | undefined {
+    const textIn = (blocks: readonly Block[]): Unit[] => blocks.flatMap(({ lines }) => lines ?? []);
+    const units = textIn(draft.messages.slice(lastReplyStart(draft.messages)));
+    const latest = remembered(this.latestAtDepth, depth, () => []);
+    const [first, second] = latest;
+    latest.splice(0, latest.length - 1);
+    latest.push({ source: draft, keys: new Set(units.map(({ key }) => key)) });
+    if (!first || !second || units.length === 0) return undefined;
+
+    // Two others must have it, since one may have retrieved the same passages by chance.
+    const known = new Set(unitsIn(previous).map(({ key }) => key));
+    const common = new Set([...second.keys].filter((key) => first.keys.has(key) && !known.has(key)));
+    const overlap = overlapOf(units, second.source, common);
+    return overlap.bytes > 0 ? overlap : undefined;
+  }
+}
+
+function overlapOf(units: readonly Unit[], source: Draft, keys: ReadonlySet<number>): Overlap {
+  let [bytes, run] = [0, [] as readonly Unit[]];
+  for (let start = 0, end; start < units.length; start = end + 1) {
+    let size = 0;
+    for (end = start; end < units.length && keys.has((units[end] as Unit).key); end++)
+      size += (units[end] as Unit).size;
+    if (size >= MIN_RUN_BYTES || start === 0) bytes += size;
+    if (size >= MIN_RUN_BYTES) run = units.slice(start, end);
+  }
+  return { bytes, source, run };
+}

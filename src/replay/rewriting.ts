@@ -1,0 +1,39 @@
+import type { Analysis, PromptSource, Request } from '../analysis/model';
+import { Changer, type Changes } from './changes';
+import type { Draft } from './draft';
+import { conversationsIn, draftsIn, prepared } from './drafting/applications';
+import { hostOf } from './host';
+import type { ApplicationPlan, Step } from './plan';
+
+/** The changes of the steps before this one in its application's plan. With no step, those of the whole plan. */
+export function changesBefore({ steps, latentSteps }: ApplicationPlan, step?: Step): Changes {
+  const all = [...steps, ...latentSteps];
+  const earlier = step ? all.slice(0, all.indexOf(step)) : all;
+  return Object.assign({}, ...earlier.map(({ changes }) => changes)) as Changes;
+}
+
+/**
+ * Reads an application's requests again, so that its plan can be applied to them: those that were replayed, which is
+ * enough to show a step, or all.
+ */
+export function changerFor(
+  application: ApplicationPlan,
+  which: 'replayed' | 'all',
+  { requests: logged, survivedPauses }: Analysis,
+  promptOf: PromptSource,
+): Changer {
+  const among = (lines: readonly number[]): Request[] => {
+    const wanted = new Set(lines);
+    return logged.filter(({ line }) => wanted.has(line));
+  };
+  const requests = among(application.lines);
+  const reading = draftsIn(
+    conversationsIn(requests),
+    which === 'all' ? requests : among(application.replayedLines),
+    promptOf,
+  );
+  let step = reading.next();
+  while (!step.done) step = reading.next();
+  const drafts: Draft[] = prepared(step.value);
+  return new Changer({ requests, drafts, host: hostOf(drafts, survivedPauses) });
+}

@@ -1,0 +1,74 @@
+import { sliceWithoutSecrets } from '../secrets/secrets';
+import { FIXED, type Line } from './draft';
+import { isLabel } from './sharing/sections';
+
+const MAX_LENGTH = 40;
+const MIN_LABEL_LENGTH = 4;
+/** As in `Current time: 09:14`, `"id": 7` or `<user>Ada</user>`. */
+const LABEL_BEFORE_VALUE = /^\s*(?:<[^\s<>]+[ >]|[^\d:=：]{2,40}[:=：])/u;
+
+/** A text as its author knows it. Credentials are masked. */
+export interface TextName {
+  /** The fixed words that it starts with. */
+  label: string | undefined;
+  /** Its first and its last words, in one request. */
+  first: string;
+  last: string;
+  /** The last fixed words before it. */
+  follows: string | undefined;
+  /** All of it is fixed text, which a search of the source can find. */
+  isFixed: boolean;
+  /** It has a label on a line of its own, such as a heading. */
+  isSection: boolean;
+}
+
+const hasWords = ({ text }: Line): boolean => /[\p{L}\p{N}]/u.test(text);
+
+/** A text by its last section, for what has to go right after it. */
+export function nameOfEnd(lines: readonly Line[], before: readonly Line[] = []): TextName {
+  const start = lines.findLastIndex((line) => line.isFixed && line.level !== FIXED && isLabel(line));
+  return start > 0 ? nameOf(lines.slice(start)) : nameOf(lines, before);
+}
+
+/** `before` are the lines above it. `others` are the first lines of texts that stand in the same place in other requests. */
+export function nameOf(lines: readonly Line[], before: readonly Line[] = [], others: readonly Line[] = []): TextName {
+  const shown = lines.filter(hasWords);
+  const above = before.findLast(hasWords);
+  const [first = lines[0] as Line, last = first] = [shown[0], shown.at(-1)];
+  return {
+    label: labelOf(first, others),
+    first: firstWordsOf(first.text),
+    last: lastWordsOf(last.text),
+    follows: above?.level === FIXED ? lastWordsOf(above.text) : undefined,
+    isFixed: lines.every(({ level }) => level === FIXED),
+    isSection: lines.length > 1 && isLabel(first),
+  };
+}
+
+function labelOf(line: Line, others: readonly Line[]): string | undefined {
+  const { text, isFixed } = line;
+  const differing = others.filter((other) => other.text !== text);
+  let same = isFixed || isLabel(line) ? text.length : (LABEL_BEFORE_VALUE.exec(text)?.[0].length ?? 0);
+  if (same === 0 && differing.length > 0) {
+    while (same < text.length && differing.every((other) => other.text[same] === text[same])) same++;
+    // The texts may part in the middle of a word or a value, whose start is then no fixed text.
+    same = text.slice(0, same).replace(/[\p{L}\p{N}_]*$|[^\p{L}]*\d.*$/su, '').length;
+  }
+  const words = firstWordsOf(text, same);
+  return words.length >= MIN_LABEL_LENGTH ? words : undefined;
+}
+
+export function firstWordsOf(text: string, end = text.length): string {
+  const start = text.length - text.trimStart().length;
+  const words = sliceWithoutSecrets(text, start, Math.min(end, start + MAX_LENGTH));
+  return copyOf(end - start > MAX_LENGTH ? words.replace(/\s\S*$/, '') : words);
+}
+
+function lastWordsOf(text: string): string {
+  const start = Math.max(0, text.length - MAX_LENGTH);
+  const words = sliceWithoutSecrets(text, start, text.length);
+  return copyOf(start > 0 ? words.replace(/^\S*\s/, '') : words);
+}
+
+/** A slice would keep the whole prompt in memory. */
+const copyOf = (words: string): string => Array.from(words.trim()).join('');

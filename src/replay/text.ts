@@ -1,0 +1,94 @@
+import { keyOf } from '../prompt/fingerprint';
+import { EMPTY_KEY, fold } from '../prompt/fold';
+import { LINE } from '../util/text';
+import { type Block, type Line, OWN, sizeOf } from './draft';
+
+/** The bytes that a text block has beside its text. */
+const ENVELOPE_SIZE = 25;
+const REPLY_KEY = keyOf('assistant');
+
+/** Empty lines at the very start belong to the first line, so that the lines hold the whole text. */
+export function linesIn(text: string, level = OWN): Line[] {
+  const found = [...text.matchAll(LINE)];
+  const texts = found.map(({ 0: line, index }, nth) => (nth === 0 ? text.slice(0, index) + line : line));
+  const counts = new Map<string, number>();
+  for (const own of texts) counts.set(own, (counts.get(own) ?? 0) + 1);
+  let id = EMPTY_KEY;
+  return found.map(({ 0: line, index }, nth) => {
+    const own = texts[nth] as string;
+    const [key, gap] = [keyOf(own), text.slice(index + line.length, found[nth + 1]?.index)];
+    id = counts.get(own) === 1 ? key : fold(id, key);
+    return { text: own, gap, key, id, size: Buffer.byteLength(own) + gap.length, level, isFixed: false };
+  });
+}
+
+/** Goes on from the key of all that comes before the line. */
+export const keyAfter = (before: number, { key, gap }: Line): number => fold(before, key + gap.length);
+
+/** Equal for equal texts, whether they were logged or put together by a change. */
+export function keyOfLines(lines: readonly Line[], assistant: boolean): number {
+  return lines.reduce(keyAfter, assistant ? REPLY_KEY : EMPTY_KEY);
+}
+
+/** A block with another text in the place of this one. */
+export function withLines(block: Block, lines: readonly Line[]): Block {
+  const [key, size] = [keyOfLines(lines, block.assistant), sizeOf(lines) + ENVELOPE_SIZE];
+  return { ...block, lines, key, size, isRewritten: true };
+}
+
+/** A block of text that takes the place of no logged one. */
+export function addedText(lines: readonly Line[]): Block {
+  return withLines({ key: 0, size: 0, kind: 'other', assistant: false, origin: undefined }, lines);
+}
+
+export function withGap(line: Line, gap: string): Line {
+  return gap === line.gap ? line : { ...line, gap, size: line.size - line.gap.length + gap.length };
+}
+
+/** Puts runs of lines one after another, each on a line of its own, with no line break at the end. */
+export function joined(runs: readonly (readonly Line[])[]): Line[] {
+  return runs.flatMap((run, index) => {
+    const last = run.at(-1) as Line;
+    return run.with(-1, withGap(last, index === runs.length - 1 ? '' : last.gap || '\n'));
+  });
+}
+
+/**
+ * Cuts a block before each of these lines. The last part keeps its breakpoint. The line breaks at a cut go to the part
+ * after it, so that a part is the same whether or not anything follows it.
+ */
+export function splitBefore(block: Block, indexes: readonly number[]): Block[] {
+  const { lines = [] } = block;
+  const cuts = indexes.filter((index) => index > 0 && index < lines.length);
+  if (cuts.length === 0) return [block];
+  return [0, ...cuts].map((start, nth) => {
+    const part = lines.slice(start, cuts[nth]);
+    const [first, lead = ''] = [part[0] as Line, lines[start - 1]?.gap];
+    part[0] = { ...first, text: lead + first.text, size: first.size + lead.length };
+    if (nth === cuts.length) return withLines(block, part);
+    return withLines({ ...block, mark: undefined }, part.with(-1, withGap(part.at(-1) as Line, '')));
+  });
+}
+
+/** A run of lines with one level, or a whole block that has no text. */
+export interface Piece {
+  readonly block: Block;
+  readonly lines: readonly Line[] | undefined;
+  /** The index of the line after it. */
+  readonly end: number;
+  readonly level: number;
+  readonly size: number;
+}
+
+export function piecesOf(block: Block): Piece[] {
+  const { lines, level = OWN, size } = block;
+  if (!lines || block.kind !== 'other') return [{ block, lines: undefined, end: Infinity, level, size }];
+  const pieces: Piece[] = [];
+  for (let start = 0, end = 1; start < lines.length; start = end++) {
+    const own = (lines[start] as Line).level;
+    while (lines[end]?.level === own) end++;
+    const run = lines.slice(start, end);
+    pieces.push({ block, lines: run, end, level: own, size: sizeOf(run) });
+  }
+  return pieces;
+}
