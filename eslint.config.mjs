@@ -13,6 +13,7 @@ const LAYERS = [
   'prompt',
   'providers',
   'analysis',
+  'carried',
   'replay',
   'account',
   'reading',
@@ -27,7 +28,7 @@ const PROGRAMS = ['extension', 'webview', 'cli', 'sample'];
 const NETWORK = ['node:http', 'node:https', 'node:http2', 'node:net', 'node:tls', 'node:dgram', 'node:dns', 'undici'];
 
 /** These decide, and hand on data. */
-const WORDLESS = ['analysis', 'replay', 'account', 'reading', 'assessment', 'overview'];
+const WORDLESS = ['analysis', 'carried', 'replay', 'account', 'reading', 'assessment', 'overview'];
 
 /** The folders of `analysis`, which are ordered in the same way. */
 const STAGES = ['differences', 'causes', 'divergences', 'linking', 'judging', 'findings'];

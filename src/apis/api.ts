@@ -113,6 +113,8 @@ export interface Api {
   /** Takes a block in its canonical form. */
   kindOf(block: JsonObject, role: string | undefined): BlockKind | undefined;
   toolNameOf(tool: Json): string | undefined;
+  /** For a call or a result, as logged in `item`: the id that ties the two together, and the tool if it is named there. */
+  toolUseOf(block: Json, item: Json): { id: Json | undefined; name: string | undefined };
   readonly spelling: Spelling;
   readonly writing: Writing;
   /** By dotted path in the body. */

@@ -47,6 +47,10 @@ export const converseApi: Api = {
   kindOf: (block) =>
     block.toolUse ? 'tool-call' : block.toolResult ? 'tool-result' : block.reasoningContent ? 'thinking' : undefined,
   toolNameOf: (tool) => asString(dig(tool, 'toolSpec', 'name') ?? dig(tool, 'systemTool', 'name')),
+  toolUseOf: (block) => ({
+    id: dig(block, 'toolUse', 'toolUseId') ?? dig(block, 'toolResult', 'toolUseId'),
+    name: asString(dig(block, 'toolUse', 'name')),
+  }),
 
   spelling: {
     verbatimFields: new Set(['inputSchema', 'input', 'json']),

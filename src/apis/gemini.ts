@@ -64,6 +64,10 @@ export const geminiApi: Api = {
     part.functionCall ? 'tool-call' : part.functionResponse ? 'tool-result' : part.thought ? 'thinking' : undefined,
   toolNameOf: (tool) =>
     asString(dig(tool, 'name')) ?? (isObject(tool) ? Object.keys(tool).find((key) => tool[key]) : undefined),
+  toolUseOf: (part) => ({
+    id: undefined,
+    name: asString(dig(fieldOf(part, 'functionCall') ?? fieldOf(part, 'functionResponse'), 'name')),
+  }),
 
   spelling: {
     verbatimFields: new Set(['parameters', 'parametersJsonSchema', 'args', 'response']),

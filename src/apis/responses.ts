@@ -117,6 +117,12 @@ export const responsesApi: Api = {
     return role === 'tool' ? 'tool-result' : isCall(type) ? 'tool-call' : type === 'reasoning' ? 'thinking' : undefined;
   },
   toolNameOf: (tool) => asString(dig(tool, 'name') ?? dig(tool, 'server_label') ?? dig(tool, 'type')),
+  toolUseOf(item) {
+    const [type, namespace] = [typeOf(item), asString(dig(item, 'namespace'))];
+    // A built-in tool has no name, and its call has a type such as `shell_call`.
+    const name = isCall(type) ? (asString(dig(item, 'name')) ?? type.replace(/_call$/, '')) : undefined;
+    return { id: dig(item, 'call_id'), name: name && namespace ? `${namespace.replace(/__$/, '')}__${name}` : name };
+  },
 
   spelling: {
     verbatimFields: new Set(['parameters']),

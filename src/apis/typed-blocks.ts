@@ -13,10 +13,14 @@ const KINDS = new Map<Json | undefined, BlockKind>([
 ]);
 
 /** What Messages and Chat Completions share: each block has a `type`, and gateways mix the blocks of both. */
-export const typedBlocks: Pick<Api, 'roleOf' | 'kindOf' | 'toolNameOf' | 'spelling' | 'replyKeyOf'> = {
+export const typedBlocks: Pick<Api, 'roleOf' | 'kindOf' | 'toolNameOf' | 'toolUseOf' | 'spelling' | 'replyKeyOf'> = {
   roleOf: roleField,
   kindOf: (block, role) => (role === 'tool' ? 'tool-result' : KINDS.get(block.type)),
   toolNameOf: (tool) => asString(dig(tool, 'name') ?? dig(tool, 'function', 'name') ?? dig(tool, 'type')),
+  toolUseOf: (block, item) => ({
+    id: dig(item, 'tool_call_id') ?? dig(block, 'tool_use_id') ?? dig(block, 'id'),
+    name: asString(dig(block, 'name') ?? dig(block, 'function', 'name')),
+  }),
 
   spelling: {
     verbatimFields: new Set(['input_schema', 'input', 'parameters', 'input_examples']),

@@ -1,6 +1,8 @@
+import type { LRUCache } from 'lru-cache';
 import type { Api, BlockKind } from '../apis/api';
 import { canonical, noFeatures, ttlOf } from '../apis/canonical';
 import type { Segment, Ttl } from '../apis/terms';
+import { MEDIA_SIZE } from '../formats/additions';
 import type { Json } from '../util/json';
 import { holdsPlaceholder, LEFT_OUT } from '../log/placeholders';
 import { fingerprint } from './fingerprint';
@@ -15,6 +17,7 @@ export interface HashedBlock {
   readonly assistant: boolean;
   /** It is a system message among the others. */
   readonly instructs?: boolean;
+  /** The tool that it defines, calls, or is a result of. */
   readonly toolName?: string;
   /** The log leaves out some of it, or all. */
   readonly cut: boolean;
@@ -29,12 +32,12 @@ export interface HashedItem {
   readonly hasCitations: boolean;
 }
 
-/** About 1,500 tokens, the most that an image costs on most models. */
-const MEDIA_SIZE = 5000;
+/** The tool of each recent call, by the call's id. A result names only that id. */
+export type RecentCalls = LRUCache<string, string>;
 
 export const LEFT_OUT_BLOCK: HashedBlock = { key: 0, size: 0, kind: 'left-out', assistant: false, cut: true };
 
-export function hashItem(item: Json, segment: Segment, api: Api, masked: boolean): HashedItem {
+export function hashItem(item: Json, segment: Segment, api: Api, masked: boolean, calls?: RecentCalls): HashedItem {
   const role = api.roleOf(item, segment);
   const breakpoints: HashedItem['breakpoints'][number][] = [];
   let hasMedia = false;
@@ -52,13 +55,16 @@ export function hashItem(item: Json, segment: Segment, api: Api, masked: boolean
     if (features.breakpoint) breakpoints.push({ index: blocks.length, ttl: ttlOf(features.breakpoint) });
     hasMedia ||= features.mediaCount > 0;
     hasCitations ||= features.citations;
+    const kind = api.kindOf(value, role) ?? (features.mediaCount > 0 ? 'media' : 'other');
+    const isToolUse = kind === 'tool-call' || kind === 'tool-result';
     blocks.push({
       key,
       size: bytes - features.mediaBytes + features.mediaCount * MEDIA_SIZE,
-      kind: api.kindOf(value, role) ?? (features.mediaCount > 0 ? 'media' : 'other'),
+      kind,
       assistant: role === 'assistant',
       instructs: segment === 'messages' && (role === 'system' || role === 'developer'),
-      toolName: segment === 'tools' ? api.toolNameOf(raw) : undefined,
+      toolName:
+        segment === 'tools' ? api.toolNameOf(raw) : isToolUse ? toolIn(api.toolUseOf(raw, item), calls) : undefined,
       cut: masked && holdsPlaceholder(value),
     });
   }
@@ -67,4 +73,10 @@ export function hashItem(item: Json, segment: Segment, api: Api, masked: boolean
     breakpoints.push({ index: Math.min(index, blocks.length - 1), ttl: ttlOf(value) });
   }
   return { blocks, breakpoints, hasMedia, hasCitations };
+}
+
+function toolIn({ id, name }: ReturnType<Api['toolUseOf']>, calls: RecentCalls | undefined): string | undefined {
+  if (typeof id !== 'string') return name;
+  if (name !== undefined) calls?.set(id, name);
+  return name ?? calls?.get(id);
 }

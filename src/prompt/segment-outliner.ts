@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Api } from '../apis/api';
 import type { Segment, Ttl } from '../apis/terms';
 import type { Json } from '../util/json';
-import { type HashedBlock, type HashedItem, hashItem } from './block';
+import { type HashedBlock, type HashedItem, hashItem, type RecentCalls } from './block';
 import { BlockList, BlockLists, sizeUpTo } from './block-list';
 
 /** What a segment's items add up to. Each item's sums build on those of the item before it. */
@@ -47,6 +47,7 @@ export class SegmentOutliner {
   });
   /** For a system prompt that is one string, which has no identity to go by. */
   private readonly hashedTexts = new LRUCache<string, HashedItem>({ max: 16, memoMethod: (text) => this.hash(text) });
+  private readonly calls: RecentCalls = new LRUCache({ max: MAX_RECENT });
 
   constructor(
     private readonly segment: Segment,
@@ -120,7 +121,7 @@ export class SegmentOutliner {
   }
 
   private hash(item: Json): HashedItem {
-    return hashItem(item, this.segment, this.api, this.masked);
+    return hashItem(item, this.segment, this.api, this.masked, this.calls);
   }
 }
 

@@ -91,6 +91,7 @@ export class ExchangeRedactor {
       edited: history.edited,
       clues: history.clues,
       addedBlocks: history.addedBlocks,
+      added: history.added?.map(({ kind, tool, size }) => ({ kind, tool: this.text(tool), size })),
       likelyLifetime: history.likelyLifetime,
       hasGap: history.hasGap,
       settings:

@@ -124,7 +124,13 @@ describe('in an older transcript', () => {
   };
   const start = [user('a', null, 'When is the last boat?'), reply('b', 'a')];
   const historyAfter = (...between) => readingOf([...start, ...between, reply('z', 'y')]).requests[1].exchange.history;
-  const plain = { previousLine: 2, ask: 'Go on', compacted: false, addedBlocks: expect.any(Number) };
+  const plain = {
+    previousLine: 2,
+    ask: 'Go on',
+    compacted: false,
+    addedBlocks: expect.any(Number),
+    added: expect.any(Array),
+  };
 
   test('a row may be written before its parent', () => {
     expect(historyAfter(user('y', 'c'), reply('c', 'b', 'b'))).toEqual(plain);

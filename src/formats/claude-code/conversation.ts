@@ -1,5 +1,9 @@
 import { asArray, asString, dig, type Json, type JsonObject } from '../../util/json';
-import type { Clue, History } from '../history';
+import { Additions, sizeOf } from '../additions';
+import type { Addition, Clue, History } from '../history';
+
+/** Attachments that are only noted in the file, or shown to the user. */
+const NOT_SENT = /^(hook_(?!additional_context|blocking)|prompt_snapshot|command_permissions)/;
 
 /**
  * What the rows of one conversation hint at between two replies. It goes by the order of the file, since the rows of
@@ -7,11 +11,14 @@ import type { Clue, History } from '../history';
  */
 export class Conversation {
   private readonly rowIds = new Set<string>();
+  private readonly additions = new Additions();
   private clues: History['clues'];
   private addedBlocks = 0;
   private version: string | undefined;
   private hasSearchedTools = false;
   private hasExited = false;
+  /** The tool of the latest result. */
+  private latestTool: string | undefined;
 
   /** False for a row that has been here before: a resume or a second `/compact` can append old rows again. */
   isNew({ uuid }: JsonObject): boolean {
@@ -29,6 +36,7 @@ export class Conversation {
       this.addClue('resumed');
     if (dig(attachment, 'type') === 'mcp_instructions_delta') this.addClue('mcp-instructions');
 
+    this.noteAdditions(row);
     const content = dig(message, 'content');
     if (typeof content === 'string') {
       this.addedBlocks++;
@@ -44,6 +52,28 @@ export class Conversation {
     this.hasExited = false;
     this.addedBlocks = ownBlocks;
     return { clues, addedBlocks: addedBlocks - ownBlocks };
+  }
+
+  /** To be called before the first row of a reply is noted. */
+  takeAdditions(): Addition[] {
+    return this.additions.take();
+  }
+
+  private noteAdditions({ type, message, attachment, rendered, sourceToolUseID }: JsonObject): void {
+    const { additions } = this;
+    const kind = type === 'assistant' ? 'reply' : 'user';
+    if (attachment && !NOT_SENT.test(asString(dig(attachment, 'type')) ?? ''))
+      additions.add(kind, sizeOf(rendered ?? attachment));
+    const content = dig(message, 'content');
+    // The text of a skill comes as the user's, after the result of the call that loaded it.
+    if (sourceToolUseID !== undefined) return additions.add('result', sizeOf(content), this.latestTool);
+    for (const block of Array.isArray(content) ? content : [content]) {
+      const blockType = dig(block, 'type');
+      if (blockType === 'tool_use') additions.noteCall(dig(block, 'id'), asString(dig(block, 'name')));
+      if (blockType === 'tool_result')
+        this.latestTool = additions.addResultOf(dig(block, 'tool_use_id'), sizeOf(block));
+      else additions.add(kind, sizeOf(block));
+    }
   }
 
   private addClue(clue: Clue): void {

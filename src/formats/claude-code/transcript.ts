@@ -113,19 +113,22 @@ class TranscriptReader implements Reader {
     const id = asString(dig(message, 'id'));
     const model = asString(dig(message, 'model'));
     this.builder.messages.addAssistantRow(id, message, span);
+    const isCopy = typeof requestSessionId === 'string' && requestSessionId !== record.sessionId;
+    const known = this.byRequestId.get(asString(record.requestRef)) ?? this.byMessageId.get(id);
+    const startsReply = model !== '<synthetic>' && !isCopy && !this.byMessageId.has(id);
+    const added = startsReply ? this.conversationIn(record).takeAdditions() : undefined;
     const row = this.addToTree(record, {});
     if (model === '<synthetic>') {
       row.note.waits = true;
       return undefined;
     }
     const outcome = readResponse(message);
-    if (typeof requestSessionId === 'string' && requestSessionId !== record.sessionId) {
+    if (isCopy) {
       row.note.copiedUsage = outcome.usage;
       this.isFork = true;
       return undefined;
     }
 
-    const known = this.byRequestId.get(asString(record.requestRef)) ?? this.byMessageId.get(id);
     const exchange: Exchange = known ?? {
       span,
       api: messagesApi,
@@ -133,7 +136,7 @@ class TranscriptReader implements Reader {
       conversationId: conversationOf(record),
       ...this.tree.leadingTo(row, asTime(record.timestamp)),
     };
-    if (!known && exchange.history) this.addHints(exchange.history, record);
+    if (!known && exchange.history) this.addHints(exchange.history, record, added);
     if (known && this.isFork && !known.usage)
       amend(known, { inheritedTokens: this.tree.leadingTo(row, undefined).inheritedTokens });
     amend(
@@ -145,8 +148,8 @@ class TranscriptReader implements Reader {
     return known ? undefined : { exchange, body: undefined };
   }
 
-  private addHints(history: History, reply: JsonObject): void {
-    Object.assign(history, this.conversationIn(reply).endAt(reply));
+  private addHints(history: History, reply: JsonObject, added: History['added']): void {
+    Object.assign(history, this.conversationIn(reply).endAt(reply), { added });
     if (typeof reply.effort === 'string') history.settings = { effort: reply.effort };
   }
 

@@ -5,9 +5,11 @@ import { asTime } from '../../util/fields';
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../util/json';
 import { MINUTE } from '../../util/durations';
 import type { Records, Span } from '../../log/record-source';
+import { Additions, sizeOf } from '../additions';
 import { BODY_FIELDS } from '../call';
 import { type Description, Titles } from '../description';
 import type { Exchange, ExchangeWithBody, Format, Reader } from '../exchange';
+import type { Addition } from '../history';
 import { type LinkedRow, RowTree } from '../row-tree';
 import { rowsBeforeFork } from './history-base';
 
@@ -23,9 +25,19 @@ interface Header {
   ownFrom: number;
 }
 
+/** A reply whose usage is still to come. That can be after the results of its tool calls. */
+interface OpenReply {
+  row: LinkedRow;
+  at: number | undefined;
+  reasoned: boolean;
+  /** What was added to the context before it. */
+  added: Addition[];
+}
+
 class RolloutReader implements Reader {
   private readonly tree = new RowTree();
   private readonly titles = new Titles();
+  private readonly additions = new Additions();
   private readonly turnIds: string[] = [];
   private readonly responseIds = new Set<string>();
   private header: Header | undefined;
@@ -34,8 +46,7 @@ class RolloutReader implements Reader {
   private model: string | undefined;
   private tier: string | undefined;
   private totalTokens: Json | undefined;
-  /** The reply whose usage is still to come. That can be after the results of its tool calls. */
-  private reply: { row: LinkedRow; at: number | undefined; reasoned: boolean } | undefined;
+  private reply: OpenReply | undefined;
 
   constructor(private readonly records: Records) {}
 
@@ -130,14 +141,24 @@ class RolloutReader implements Reader {
     this.tree.add({ ask, inputAt: at });
   }
 
-  private readItem({ type, role }: JsonObject, at: number | undefined): void {
+  private readItem(item: JsonObject, at: number | undefined): void {
+    const { type, role, call_id: callId } = item;
     const isInput = type === 'message' ? role !== 'assistant' : asString(type)?.endsWith('_output');
     if (isInput) this.tree.add({ inputAt: at });
-    else (this.reply ??= { row: this.tree.add({}), at, reasoned: false }).reasoned ||= type === 'reasoning';
+    else (this.reply ??= this.openReply(at)).reasoned ||= type === 'reasoning';
+
+    if (!isInput && callId !== undefined) this.additions.noteCall(callId, responsesApi.toolUseOf(item, item).name);
+    if (isInput && type !== 'message') this.additions.addResultOf(callId, sizeOf(item));
+    else this.additions.add(isInput ? 'user' : 'reply', sizeOf(item));
+  }
+
+  private openReply(at: number | undefined): OpenReply {
+    return { row: this.tree.add({}), at, reasoned: false, added: this.additions.take() };
   }
 
   /** For a row that never comes within a reply. One that is still open was cut short, and gets no usage. */
   private startOver(note: LinkedRow['note'], id?: string): void {
+    if (this.reply) this.additions.putBack(this.reply.added);
     this.reply = undefined;
     this.tree.add(note, id);
   }
@@ -165,10 +186,11 @@ class RolloutReader implements Reader {
   ): ExchangeWithBody | undefined {
     const { usage } = readUsage(asOnTheWire(tokens), responsesApi, { loggedUsage: tokens, tier: this.tier });
     if (!usage) return undefined;
-    const { row, at, reasoned } = this.reply ?? { row: this.tree.add({}), at: endedAt, reasoned: false };
+    const { row, at, reasoned, added } = this.reply ?? this.openReply(endedAt);
     this.reply = undefined;
     if (this.isReplay) {
       row.note.copiedUsage = usage;
+      this.additions.putBack(added);
       return undefined;
     }
     const { history, time, inheritedTokens } = this.tree.leadingTo(row, at);
@@ -176,7 +198,7 @@ class RolloutReader implements Reader {
       span,
       id,
       model,
-      history: history && { ...history, likelyLifetime: LIKELY_LIFETIME },
+      history: history && { ...history, added, likelyLifetime: LIKELY_LIFETIME },
       time,
       inheritedTokens,
       api: responsesApi,

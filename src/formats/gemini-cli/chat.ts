@@ -7,6 +7,7 @@ import { fileFaultOf } from '../../log/faults';
 import { asTime } from '../../util/fields';
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../util/json';
 import type { Span } from '../../log/record-source';
+import { Additions, sizeOf } from '../additions';
 import { type Description, Titles } from '../description';
 import type { ExchangeWithBody, Format, Reader } from '../exchange';
 import { type LinkedRow, RowTree } from '../row-tree';
@@ -16,6 +17,9 @@ class ChatReader implements Reader {
   private readonly titles = new Titles();
   /** A message is appended again under its id whenever it changes. */
   private readonly rows = new Map<string, LinkedRow>();
+  private readonly additions = new Additions();
+  /** The calls whose results have been counted. A result is written with its call, and again as the user's message. */
+  private readonly answered = new Set<Json | undefined>();
   private sessionId = '';
   /** The ids of the user's messages that are still in the history, in order. */
   private asks: (Json | undefined)[] = [];
@@ -24,7 +28,14 @@ class ChatReader implements Reader {
 
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
     const { id, $set, $patch, $rewindTo } = record;
-    if (typeof id === 'string') return this.readMessage(id, record, span);
+    if (typeof id === 'string') {
+      const isNew = !this.rows.has(id);
+      const call = this.readMessage(id, record, span);
+      if (call?.exchange.history) call.exchange.history.added = this.additions.take();
+      if (call || (isNew && record.type === 'user')) this.noteContent(record);
+      for (const one of asArray(record.toolCalls)) this.noteResults(dig(one, 'result'), dig(one, 'id'));
+      return call;
+    }
     this.sessionId = asString(record.sessionId) ?? this.sessionId;
     this.tree.rewindTo(asString($rewindTo));
     this.titles.name('agent', asString(dig($set, 'summary') ?? record.summary));
@@ -46,6 +57,19 @@ class ChatReader implements Reader {
       project: this.project,
       sinceLastReply: this.tree.sinceLastReply(),
     };
+  }
+
+  private noteContent({ type, content }: JsonObject): void {
+    for (const part of Array.isArray(content) ? content : [content]) {
+      if (dig(part, 'functionResponse')) this.noteResults([part ?? null], dig(part, 'functionResponse', 'id'));
+      else this.additions.add(type === 'user' ? 'user' : 'reply', sizeOf(part));
+    }
+  }
+
+  private noteResults(parts: Json | undefined, callId: Json | undefined): void {
+    if (!parts || this.answered.has(callId)) return;
+    if (callId !== undefined) this.answered.add(callId);
+    this.additions.add('result', sizeOf(parts), asString(dig(parts, 0, 'functionResponse', 'name')));
   }
 
   /** The list is also written out as it stands. Only a new start shows that a summary has replaced the old one. */

@@ -14,7 +14,7 @@ function linesOfMessage(row: Row, partsOf: () => Json[]): string[] {
   const data = dataIn(row);
   if (!isObject(data)) return ['{'];
   const message = typeof row.type === 'string' ? { ...data, type: row.type } : data;
-  return messageRows(message, data.role === 'user' ? partsOf() : []).map((one) => JSON.stringify(one));
+  return messageRows(message, partsOf()).map((one) => JSON.stringify(one));
 }
 
 function* linesOfVersion1(database: Database, session: string): Generator<string> {

@@ -5,6 +5,7 @@ import { messagesApi } from '../../apis/messages';
 import type { Span } from '../../log/record-source';
 import { asTime } from '../../util/fields';
 import { asArray, asString, dig, type Json, type JsonObject } from '../../util/json';
+import { Additions, sizeOf } from '../additions';
 import { type Description, Titles } from '../description';
 import type { ExchangeWithBody, Format, Reader } from '../exchange';
 import type { History } from '../history';
@@ -22,7 +23,17 @@ export function messageRows(message: Json | undefined, parts: Json | undefined):
   const kind = at('role') ?? at('type');
   if (kind === 'user') {
     const words = asArray(parts).find((part) => dig(part, 'type') === 'text' && !dig(part, 'synthetic'));
-    return [{ opencode: kind, ask: askOf(asString(dig(words, 'text') ?? at('text')) ?? '') ?? null }];
+    return [
+      {
+        opencode: kind,
+        ask: askOf(asString(dig(words, 'text') ?? at('text')) ?? '') ?? null,
+        size: sizeOf([
+          at('text'),
+          at('files'),
+          ...asArray(parts).map((part) => ({ text: dig(part, 'text'), url: dig(part, 'url') })),
+        ]),
+      },
+    ];
   }
   if (kind === 'compaction') return at('status') === 'completed' || !at('status') ? [{ opencode: kind }] : [];
   if (kind !== 'assistant' || !(at('time', 'completed') ?? at('error') ?? at('finish'))) return [];
@@ -36,12 +47,26 @@ export function messageRows(message: Json | undefined, parts: Json | undefined):
       isReasoningApart: at('type') !== null,
       failed: at('error') !== null,
       isSummary: at('summary') === true,
+      ...sizesOfReply(asArray(at('content') ?? parts)),
     },
   ];
 }
 
+/** A tool's part holds both the call and its result. Version 2 calls the result `content`, and the tool `name`. */
+function sizesOfReply(parts: Json[]): JsonObject {
+  const calls = parts.filter((part) => dig(part, 'type') === 'tool');
+  return {
+    size: sizeOf(parts.map((part) => dig(part, 'text') ?? dig(part, 'state', 'input') ?? null)),
+    results: calls.map((call) => ({
+      tool: dig(call, 'tool') ?? dig(call, 'name') ?? null,
+      size: sizeOf(['output', 'content', 'error', 'attachments'].map((field) => dig(call, 'state', field) ?? null)),
+    })),
+  };
+}
+
 class TranscriptReader implements Reader {
   private readonly titles = new Titles();
+  private readonly additions = new Additions();
   private header: JsonObject = {};
   private history: History = { previousLine: undefined, ask: undefined, compacted: false };
 
@@ -50,6 +75,7 @@ class TranscriptReader implements Reader {
     if (row.opencode === 'session') this.header = row;
     if (row.opencode === 'compaction') this.history.compacted = true;
     if (row.opencode === 'user') this.titles.noteUserWords((this.history.ask = asString(row.ask)));
+    if (row.opencode === 'user') this.additions.add('user', numberAt(row, 'size') ?? 0);
     return undefined;
   }
 
@@ -75,9 +101,15 @@ class TranscriptReader implements Reader {
     });
     const failed = row.failed === true && !usage;
     // A summary is asked for with other instructions and no tools, so it goes on from nothing.
-    const history = { ...this.history, previousLine: side ? undefined : this.history.previousLine };
+    const history: History = { ...this.history, previousLine: side ? undefined : this.history.previousLine };
     if (side) this.history.compacted ||= !failed;
-    else if (!failed) this.history = { previousLine: span.line, ask: undefined, compacted: false };
+    else if (!failed) {
+      history.added = this.additions.take();
+      this.history = { previousLine: span.line, ask: undefined, compacted: false };
+      this.additions.add('reply', numberAt(row, 'size') ?? 0);
+      for (const result of asArray(row.results))
+        this.additions.add('result', numberAt(result, 'size') ?? 0, asString(dig(result, 'tool')));
+    }
     const exchange = {
       span,
       // A fork gives its copy of a message a new id, and keeps the rest. Two sub-agents can start in one millisecond.

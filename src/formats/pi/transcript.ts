@@ -8,6 +8,7 @@ import { responsesApi } from '../../apis/responses';
 import { asTime } from '../../util/fields';
 import { asString, dig, type JsonObject } from '../../util/json';
 import type { Span } from '../../log/record-source';
+import { Additions, sizeOf } from '../additions';
 import { hasBodyField } from '../call';
 import { type Description, Titles } from '../description';
 import type { Exchange, ExchangeWithBody, Format, Reader } from '../exchange';
@@ -29,6 +30,7 @@ const IN_OPENCLAW = /[/\\]agents[/\\][^/\\]+[/\\]sessions[/\\][^/\\]+$|openclaw-
 class TranscriptReader implements Reader {
   private readonly tree = new RowTree();
   private readonly titles = new Titles();
+  private readonly additions = new Additions();
   private sessionId = '';
   private project: string | undefined;
   /** A fork begins with copies of its parent's rows, which keep their times. */
@@ -40,6 +42,25 @@ class TranscriptReader implements Reader {
   constructor(private readonly agent: string) {}
 
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
+    const call = this.callIn(record, span);
+    const { history, failed } = call?.exchange ?? {};
+    // The next request goes on from the one before a failed one, so it has the same additions.
+    if (history && !failed) history.added = this.additions.take();
+    if (!failed) this.noteAdditions(record);
+    return call;
+  }
+
+  private noteAdditions({ type, message, content, summary }: JsonObject): void {
+    const { additions } = this;
+    const role = dig(message, 'role');
+    if (type === 'custom_message' || type === 'branch_summary') additions.add('user', sizeOf(content ?? summary));
+    else if (role === 'toolResult')
+      additions.add('result', sizeOf(dig(message, 'content')), asString(dig(message, 'toolName')));
+    else
+      additions.add(role === 'assistant' ? 'reply' : 'user', sizeOf(dig(message, 'content') ?? dig(message, 'output')));
+  }
+
+  private callIn(record: JsonObject, span: Span): ExchangeWithBody | undefined {
     if (record.type === 'session') this.readHeader(record);
     if (record.type === 'session_info') this.titles.name('user', asString(record.name));
     const row = this.tree.add(this.noteIn(record), asString(record.id), parentOf(record));

@@ -5,6 +5,7 @@ import { readUsage } from '../../apis/usage';
 import type { Span } from '../../log/record-source';
 import { asTime } from '../../util/fields';
 import { asArray, asString, dig, isObject, type Json, type JsonObject } from '../../util/json';
+import { Additions, sizeOf } from '../additions';
 import { type Description, Titles } from '../description';
 import { amend, type Exchange, type ExchangeWithBody, type Format, type Reader } from '../exchange';
 import { type Note, type Parent, RowTree } from '../row-tree';
@@ -15,9 +16,20 @@ class ChatReader implements Reader {
   private readonly titles = new Titles();
   /** Responses since the last reply's row, by the size of their prompts. Each is a side call until a row claims it. */
   private readonly withoutRow = new Map<number, Exchange>();
+  private readonly additions = new Additions();
   private project: string | undefined;
 
   read(record: JsonObject, span: Span): ExchangeWithBody | undefined {
+    const call = this.callIn(record, span);
+    for (const part of asArray(dig(record.message, 'parts'))) {
+      const result = dig(part, 'functionResponse');
+      const kind = result ? 'result' : record.type === 'assistant' ? 'reply' : 'user';
+      this.additions.add(kind, sizeOf(part), asString(dig(result, 'name')));
+    }
+    return call;
+  }
+
+  private callIn(record: JsonObject, span: Span): ExchangeWithBody | undefined {
     const { uuid, parentUuid, systemPayload, usageMetadata } = record;
     this.project ??= asString(record.cwd);
     this.titles.name('user', asString(dig(systemPayload, 'customTitle')));
@@ -44,7 +56,9 @@ class ChatReader implements Reader {
     const noted = this.withoutRow.get(promptTokensOf(usage));
     this.withoutRow.clear();
     row.note.request = noted ?? exchange;
-    amend(row.note.request, { usage, side: undefined, ...this.tree.leadingTo(row, time) });
+    const lead = this.tree.leadingTo(row, time);
+    if (lead.history) lead.history.added = this.additions.take();
+    amend(row.note.request, { usage, side: undefined, ...lead });
     return noted ? undefined : { exchange, body: undefined };
   }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { CLUES, type History } from '../history';
-import { flag, number, objectOf, text } from './schemas';
+import { type Addition, ADDITION_KINDS, CLUES, type History } from '../history';
+import { flag, number, objectOf, text, tokens } from './schemas';
 
 export const storedHistory = objectOf<History>({
   previousLine: number,
@@ -10,6 +10,7 @@ export const storedHistory = objectOf<History>({
   edited: flag,
   clues: z.optional(z.partialRecord(z.enum(CLUES), z.boolean())),
   addedBlocks: number,
+  added: z.optional(z.array(objectOf<Addition>({ kind: z.enum(ADDITION_KINDS), tool: text, size: tokens }))),
   likelyLifetime: number,
   hasGap: flag,
   settings: z.optional(z.record(z.string(), z.string())),
