@@ -47,7 +47,7 @@ const results = await Promise.all([
     entryPoints: {
       extension: 'src/extension/main.ts',
       worker: 'src/extension/worker.ts',
-      'redaction-worker': 'src/extension/redaction-worker.ts',
+      'export-worker': 'src/extension/export-worker.ts',
     },
     external: ['vscode'],
   }),

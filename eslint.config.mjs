@@ -20,6 +20,7 @@ const LAYERS = [
   'assessment',
   'present',
   'redaction',
+  'rewritten-log',
   'overview',
   'recorder',
 ];

@@ -12,6 +12,7 @@ const COMMANDS = new Map<string, () => Promise<Command<unknown>>>([
   ['overview', async () => (await import('./overview')).overview],
   ['check', async () => (await import('./check')).check],
   ['compare', async () => (await import('./compare')).compare],
+  ['preview', async () => (await import('./preview')).preview],
   ['record', async () => (await import('./record')).record],
   ['redact', async () => (await import('./redact')).redact],
 ]);

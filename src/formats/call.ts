@@ -93,6 +93,7 @@ export function readCall(call: Call): ExchangeWithBody | undefined {
     id: outcome.responseId,
     model: model ?? outcome.responseModel,
     host: url === undefined ? undefined : /^\w+:\/\/(?:[^/]*@)?([^/?]+)/.exec(url)?.[1]?.toLowerCase(),
+    url: url?.replace(/[?#].*/s, '').replace(/(?<=^\w+:\/\/)[^/]*@/, ''),
     account: call.account,
     betas: url === undefined && !call.headers ? undefined : betasIn(call.headers),
     sessionId: SESSION_HEADERS.map((name) => headerIn(call.headers, name)).find(Boolean),

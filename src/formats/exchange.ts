@@ -23,6 +23,8 @@ export interface Exchange extends Readonly<Outcome> {
   /** Where it was sent, and under which of the user's accounts. */
   host?: string;
   account?: string;
+  /** Its address, without the user and the query, which may hold a key. */
+  url?: string;
   /** The program that made the call, where the log names it. It is text from the log. */
   service?: string;
   /** The beta features that its header turns on, sorted, with commas. Undefined if the log has no headers. */

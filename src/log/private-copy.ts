@@ -40,6 +40,17 @@ export class PrivateCopy {
     if (position < size) throw new FileFault('changed');
   }
 
+  append(bytes: Buffer): void {
+    const { descriptor } = this;
+    inTemporaryFolder(() => writeFileSync(descriptor, bytes));
+  }
+
+  read(start: number, length: number): Buffer {
+    const bytes = Buffer.alloc(length);
+    readSync(this.descriptor, bytes, 0, length, start);
+    return bytes;
+  }
+
   close(): void {
     if (this.file !== undefined) closeSync(this.file);
     this.file = undefined;

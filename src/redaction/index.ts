@@ -1,20 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { accessSync, constants, lstatSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { Readable } from 'node:stream';
-import { fileFaultOf } from '../log/faults';
+import type { LogBytes } from '../log/log-bytes';
+import { writeNewFile } from '../log/new-file';
 import type { RecordFile } from '../log/record-file';
 import { whyNoRequests } from '../present/words/faults';
 import type { CopyFault, RedactionOutcome } from '../present/words/redaction';
 import { PriceList } from '../providers/rates';
+import { copyOfLog } from '../reading/copy';
 import { Log } from '../reading/log';
 import type { OnProgress } from '../reading/progress';
 import type { Reading } from '../reading/reading';
-import { withLog } from '../reading/with-log';
 import { tiesOf } from './compared-texts';
 import { redactedLines } from './lines';
 import { differenceBetween } from './same-analysis';
-import { save, WriteFault, writing } from './save';
 import { KEY_BYTES, type ScrambleOptions, Scrambler } from './scrambler';
 import { wordLeftIn } from './words-left';
 
@@ -25,21 +23,12 @@ import { wordLeftIn } from './words-left';
 const ATTEMPTS: ScrambleOptions[] = [false, false, true, true].map((keepsCauseWords) => ({ keepsCauseWords }));
 
 /** Writes a copy of a log that gives the same analysis and holds none of its text. `out` exists only if it is done. */
-export async function redactLog(
+export function redactLog(
   path: string,
   out: string,
   { newKey = () => randomBytes(KEY_BYTES), onProgress }: { newKey?: () => Buffer; onProgress?: OnProgress } = {},
 ): Promise<RedactionOutcome> {
-  try {
-    if (writing(() => lstatSync(out, { throwIfNoEntry: false }))) return { kind: 'exists' };
-    writing(() => accessSync(dirname(out), constants.W_OK));
-    return await withLog(path, (log) => writeCheckedCopy(log, out, newKey), onProgress);
-  } catch (error) {
-    if (error instanceof WriteFault) return { kind: 'cannot-write', code: error.code };
-    const fault = fileFaultOf(error);
-    if (fault) return { kind: 'cannot-read', fault };
-    throw error;
-  }
+  return copyOfLog(path, out, (log) => writeCheckedCopy(log, out, newKey), onProgress);
 }
 
 async function writeCheckedCopy(log: Log, out: string, newKey: () => Buffer): Promise<RedactionOutcome> {
@@ -63,7 +52,7 @@ async function writeCheckedCopy(log: Log, out: string, newKey: () => Buffer): Pr
       log.onProgress = draft.onProgress = () => onProgress?.('checking');
       const copied = draft.readToEnd().reading(prices, false);
       const fault = differenceBetween(reading, copied) ?? wordLeftIn(draft, log);
-      if (!fault) return done(reading, copied, options, await save(bytes, out));
+      if (!fault) return done(reading, copied, options, await writeNewFile(out, chunksOf(bytes)));
       faults.push(fault);
     } finally {
       bytes.close();
@@ -71,6 +60,13 @@ async function writeCheckedCopy(log: Log, out: string, newKey: () => Buffer): Pr
   }
   // The attempt that got furthest names a line that none of them could handle.
   return { kind: 'check-failed', ...faults.reduce((a, b) => (b.line > a.line ? b : a)) };
+}
+
+const CHUNK_BYTES = 1024 * 1024;
+
+function* chunksOf(bytes: LogBytes): Generator<Buffer> {
+  const { size } = bytes.stat();
+  for (let start = 0; start < size; start += CHUNK_BYTES) yield bytes.read(start, CHUNK_BYTES);
 }
 
 function done(original: Reading, copy: Reading, { keepsCauseWords }: ScrambleOptions, bytes: number): RedactionOutcome {

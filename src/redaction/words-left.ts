@@ -40,7 +40,7 @@ class NewTexts {
 /** The fields of an exchange that hold text from the log. Usage and known miss reasons hold only our own words. */
 function loggedPartOf(exchange: Exchange): object {
   const missReason = exchange.missReason?.changed ? undefined : exchange.missReason;
-  return { ...exchange, api: undefined, usage: undefined, partialUsage: undefined, missReason };
+  return { ...exchange, api: undefined, url: undefined, usage: undefined, partialUsage: undefined, missReason };
 }
 
 /**

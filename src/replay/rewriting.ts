@@ -9,7 +9,12 @@ import type { ApplicationPlan, Step } from './plan';
 export function changesBefore({ steps, latentSteps }: ApplicationPlan, step?: Step): Changes {
   const all = [...steps, ...latentSteps];
   const earlier = step ? all.slice(0, all.indexOf(step)) : all;
-  return Object.assign({}, ...earlier.map(({ changes }) => changes)) as Changes;
+  return earlier.reduce((sofar: Changes, { changes }) => ({ ...sofar, ...changes }), {});
+}
+
+export function requestsAt(lines: readonly number[], { requests }: Analysis): Request[] {
+  const wanted = new Set(lines);
+  return requests.filter(({ line }) => wanted.has(line));
 }
 
 /**
@@ -19,21 +24,17 @@ export function changesBefore({ steps, latentSteps }: ApplicationPlan, step?: St
 export function changerFor(
   application: ApplicationPlan,
   which: 'replayed' | 'all',
-  { requests: logged, survivedPauses }: Analysis,
+  analysis: Analysis,
   promptOf: PromptSource,
 ): Changer {
-  const among = (lines: readonly number[]): Request[] => {
-    const wanted = new Set(lines);
-    return logged.filter(({ line }) => wanted.has(line));
-  };
-  const requests = among(application.lines);
+  const requests = requestsAt(application.lines, analysis);
   const reading = draftsIn(
     conversationsIn(requests),
-    which === 'all' ? requests : among(application.replayedLines),
+    which === 'all' ? requests : requestsAt(application.replayedLines, analysis),
     promptOf,
   );
   let step = reading.next();
   while (!step.done) step = reading.next();
   const drafts: Draft[] = prepared(step.value);
-  return new Changer({ requests, drafts, host: hostOf(drafts, survivedPauses) });
+  return new Changer({ requests, drafts, host: hostOf(drafts, analysis.survivedPauses) });
 }

@@ -56,7 +56,7 @@ test.each(['codex-trace', 'claude-code-bodies'])('the folder %s is one log, and 
   expect(await run(['report', fixture(name)])).toMatchObject({ status: 0, output: expect.stringContaining('1 break') });
 });
 
-const COMMANDS = ['report', 'overview', 'check', 'compare', 'record', 'redact'];
+const COMMANDS = ['report', 'overview', 'check', 'compare', 'preview', 'record', 'redact'];
 
 test.each(COMMANDS)('the help of %s has an example that it accepts, and fits 80 columns as it is', async (name) => {
   const help = await run(['help', name]);

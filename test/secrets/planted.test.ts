@@ -19,7 +19,8 @@ import { terminalReport } from '../../src/present/reports/terminal';
 import { restoreViewState } from '../../src/present/view/state';
 import { Chat, linesOf } from '../support/chat';
 import { ClaudeRows } from '../support/claude-rows';
-import { fixture, PRICES, readingAt, saved, sessionAt } from '../support/logs';
+import { fixture, PRICES, readingAt, saved, sessionAt, temporaryFolder } from '../support/logs';
+import { nameOnTopLog } from '../support/support-bot';
 
 const RANDOM = 'Zq8Xv3Kw7Jm2Rt9Yp4Ln6Bd1Hf5Gc0Ws';
 const KEY = `ghp_${RANDOM}`;
@@ -54,6 +55,15 @@ async function editorAnswers(path) {
   };
 }
 
+async function previewsOf(path) {
+  const out = join(temporaryFolder(), 'out.jsonl');
+  const written = await run(['preview', path, '--out', out]);
+  return {
+    preview: [await run(['preview', path]), await run(['preview', path, '--step', '1']), written],
+    rewritten: written.status === 0 ? readFileSync(out, 'utf8') : '',
+  };
+}
+
 /** Every output by its name. The digest is what the overview keeps on disk. */
 async function outputsOf(path, excerpts = true) {
   const reading = readingAt(path);
@@ -77,6 +87,7 @@ async function outputsOf(path, excerpts = true) {
     digest,
     overviews: [overviewTerminal(overview, narrow), overviewJson(overview), overviewPage(overview, 99)],
     ...(await editorAnswers(path)),
+    ...(await previewsOf(path)),
   };
 }
 
@@ -149,6 +160,13 @@ test.each([
   const chat = new Chat().ask().callTool().change(withInput(before)).send('miss');
   const { log } = chat.change(withInput(after)).ask().send('miss');
   expect(namesOfThoseWith(PIECE, await outputsOf(saved(log)))).toEqual([]);
+});
+
+test('a key in the text that a fix moves is in no output', async () => {
+  const outputs = await outputsOf(saved(nameOnTopLog({ nameOf: (number) => `${number} ${KEY}` })));
+  expect(outputs.preview[0].output).toMatch(/^\+.*You are talking to \d •/m);
+  expect(outputs.rewritten).toContain('talking to 1 •');
+  expect(namesOfThoseWith(PIECE, outputs)).toEqual([]);
 });
 
 test('a title neither shows nor stores a key of hex digits', async () => {

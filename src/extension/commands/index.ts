@@ -16,7 +16,9 @@ const chooseLog = async (): Promise<void> => (await import('./choose-log')).choo
 const compareLogs = async (target: CommandTarget): Promise<void> =>
   (await import('./compare-logs')).compareLogs(target);
 const exportRedacted = async (target: CommandTarget): Promise<void> =>
-  (await import('./export-redacted')).exportRedacted(target);
+  (await import('./export-log')).exportRedacted(target);
+const exportRewritten = async (target: CommandTarget): Promise<void> =>
+  (await import('./export-log')).exportRewritten(target);
 
 /** The commands that act on one log, by their ids without `prefixbreak.`. */
 const ON_A_LOG: Record<string, (target: CommandTarget) => Promise<void>> = {
@@ -34,6 +36,7 @@ const ON_A_LOG: Record<string, (target: CommandTarget) => Promise<void>> = {
   compareLogs,
   exportReport,
   exportRedacted,
+  exportRewritten,
 };
 
 /** Every other command may open a list, and so has to wait for the focus: see `Editors.focusHasReturned`. */

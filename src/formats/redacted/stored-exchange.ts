@@ -16,7 +16,7 @@ import { storedHistory } from './stored-history';
 // Users keep these logs, so a name here never changes, and a new field is optional.
 
 /** What a line holds under `exchange`. The API and the time stand beside it. */
-export type StoredExchange = Omit<Exchange, 'span' | 'revision' | 'api' | 'time' | 'masked'> & {
+export type StoredExchange = Omit<Exchange, 'span' | 'revision' | 'api' | 'time' | 'masked' | 'url'> & {
   /** The exchange's `masked`. */
   redacted?: boolean;
 };

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
-import type { FileFaultReason } from '../../log/faults';
+import type { NoCopy } from '../../reading/copy';
 import { count } from '../figures';
 import { quoted, printable } from '../visible-text';
+import { noCopySentence } from './copies';
 import * as counted from './counts';
-import { FILE_FAULTS } from './faults';
 
 /** Where a redacted copy failed its check against the original. */
 export interface CopyFault {
@@ -26,14 +26,7 @@ interface Done {
   subAgentLogs: number;
 }
 
-export type RedactionOutcome =
-  | Done
-  | { kind: 'exists' }
-  | { kind: 'cannot-read'; fault: FileFaultReason }
-  /** `code` is the system's, such as ENOSPC. */
-  | { kind: 'cannot-write'; code: string }
-  | { kind: 'no-requests'; reason: string }
-  | ({ kind: 'check-failed' } & CopyFault);
+export type RedactionOutcome = Done | NoCopy | ({ kind: 'check-failed' } & CopyFault);
 
 const COPY_FAULTS: Record<CopyFault['aspect'], (line: number) => string> = {
   verdict: (line) => t('The copy would give the request on line {0} another verdict or another place.', line),
@@ -49,25 +42,13 @@ export function redactionSentences(outcome: RedactionOutcome, log: string, out: 
   switch (outcome.kind) {
     case 'done':
       return doneSentences(outcome, printable(out));
-    case 'exists':
-      return [t('{0} already exists, and is never overwritten. Choose another name.', printable(out))];
-    case 'cannot-read':
-      return [`${printable(log)}: ${FILE_FAULTS[outcome.fault]()}`];
-    case 'cannot-write':
-      return [
-        t(
-          '{0} could not be written ({1}). Check that its folder exists, is writable and has room.',
-          printable(out),
-          printable(outcome.code),
-        ),
-      ];
-    case 'no-requests':
-      return [`${printable(log)}: ${outcome.reason}`];
     case 'check-failed':
       return [
         `${t('No file was written.')} ${COPY_FAULTS[outcome.aspect](outcome.line)}`,
         t('Redact a part of the log without that line, or share the Markdown report, which holds no prompt text.'),
       ];
+    default:
+      return [noCopySentence(outcome, log, out)];
   }
 }
 

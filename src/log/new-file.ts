@@ -1,18 +1,17 @@
-import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, closeSync, constants, lstatSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import type { LogBytes } from '../log/log-bytes';
 
-const CHUNK_BYTES = 1024 * 1024;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** An error in writing the copy, as opposed to one in reading the log. */
+/** An error in writing a new file, as opposed to one in reading the log. */
 export class WriteFault extends Error {
   constructor(readonly code: string) {
     super(code);
   }
 }
 
-export function writing<T>(write: () => T): T {
+function writing<T>(write: () => T): T {
   try {
     return write();
   } catch (error) {
@@ -20,9 +19,16 @@ export function writing<T>(write: () => T): T {
   }
 }
 
-/** Writes a checked draft to a new file, and gives its size. If that fails or is stopped, no file is left. */
-export async function save(draft: LogBytes, out: string): Promise<number> {
-  const { size } = draft.stat();
+/** To be asked before the work starts. Throws WriteFault if the folder takes no new file. */
+export function isTaken(out: string): boolean {
+  if (writing(() => lstatSync(out, { throwIfNoEntry: false }))) return true;
+  writing(() => accessSync(dirname(out), constants.W_OK));
+  return false;
+}
+
+/** Writes a file that does not exist yet, and gives its size. If that fails or is stopped, no file is left. */
+export async function writeNewFile(out: string, chunks: Iterable<Buffer>, mode?: number): Promise<number> {
+  let size = 0;
   let file: number | undefined;
   const discard = (): void => {
     if (file === undefined) return;
@@ -37,9 +43,10 @@ export async function save(draft: LogBytes, out: string): Promise<number> {
 
   for (const signal of STOP_SIGNALS) process.once(signal, stop);
   try {
-    const created = (file = writing(() => openSync(out, 'wx')));
-    for (let start = 0; start < size; start += CHUNK_BYTES) {
-      writing(() => writeFileSync(created, draft.read(start, CHUNK_BYTES)));
+    const created = (file = writing(() => openSync(out, 'wx', mode)));
+    for (const chunk of chunks) {
+      writing(() => writeFileSync(created, chunk));
+      size += chunk.length;
       // A signal is handled only between two turns of the event loop.
       await setImmediate();
     }
