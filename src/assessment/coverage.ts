@@ -1,8 +1,8 @@
 import type { LoggedItem, Story } from '../account/item';
 import { CAUSE_TABLE } from '../analysis/causes/cause-table';
 import type { Circumstance } from '../analysis/circumstance';
-import type { Divergence, Request } from '../analysis/model';
-import { DAY, HOUR, MINUTE } from '../util/durations';
+import type { Request } from '../analysis/model';
+import { MINUTE } from '../util/durations';
 
 /**
  * How much a run of an agent exercised the cache, or how much it must before a finding can show. When two runs are
@@ -14,8 +14,6 @@ export interface Coverage {
   turns: number;
   /** The longest pause before a request, in milliseconds. */
   pause: number;
-  /** The largest unit of the clock (a minute, an hour or a day) that changed between two linked requests, or 0. */
-  clockStep: number;
   /** Requests that read from the cache, or would by the rules. */
   reads: number;
   /** Requests whose usage shows a read. */
@@ -29,7 +27,6 @@ const NO_COVERAGE: Coverage = {
   requests: 0,
   turns: 0,
   pause: 0,
-  clockStep: 0,
   reads: 0,
   measuredReads: 0,
   calls: 0,
@@ -39,11 +36,6 @@ const MIN_CONVERSATIONS = 2;
 const MIN_REQUESTS = 3;
 const LEAST_LIFETIME = 5 * MINUTE;
 const FIELDS = Object.keys(NO_COVERAGE) as (keyof Coverage)[];
-const TIME_OR_DATE = /\d:\d\d|\d[-/.]\d\d?[-/.]\d|day$|^[AP]M$|星期|周/;
-
-export function holdsClock(divergence: Divergence | undefined): boolean {
-  return TIME_OR_DATE.test(divergence?.values?.[1] ?? '');
-}
 
 function combined(coverages: readonly Coverage[], choose: (a: number, b: number) => number): Coverage {
   const [first = NO_COVERAGE] = coverages;
@@ -52,14 +44,14 @@ function combined(coverages: readonly Coverage[], choose: (a: number, b: number)
   return result;
 }
 
-/** Works out the coverage of a whole run, and the coverage that each of its findings needed. */
+/** Works out the coverage of some requests, and the coverage that each of their items needed. */
 export class RunCoverage {
   private readonly byRequest = new Map<Request, Coverage>();
 
   constructor(private readonly requests: readonly Request[]) {
-    for (const request of requests) {
-      const { previous, line, turnLine, exchange, number } = request;
-      const idle = request.idle ?? (exchange.time ?? 0) - (requests[number - 2]?.exchange.time ?? Infinity);
+    for (const [index, request] of requests.entries()) {
+      const { previous, line, turnLine, exchange } = request;
+      const idle = request.idle ?? (exchange.time ?? 0) - (requests[index - 1]?.exchange.time ?? Infinity);
       const before = (previous && this.byRequest.get(previous)) ?? NO_COVERAGE;
       const turns = before.turns + (turnLine === line || !previous ? 1 : 0);
       this.byRequest.set(request, {
@@ -67,7 +59,6 @@ export class RunCoverage {
         requests: before.requests + 1,
         turns,
         pause: Math.max(0, idle),
-        clockStep: clockStepAt(request),
       });
     }
   }
@@ -91,7 +82,7 @@ export class RunCoverage {
 
   /** The least coverage at which the item showed in this run. */
   neededFor({ story, lines, example }: LoggedItem): Coverage {
-    const { cause, kind, blame, divergence } = story;
+    const { cause, kind, blame } = story;
     const { provenBy } = CAUSE_TABLE[cause];
     const measuredReads = provenBy === 'a-logged-read' || showsOnlyInUsage(story) ? 1 : 0;
     if (kind === 'habit') {
@@ -120,7 +111,6 @@ export class RunCoverage {
       ...least,
       measuredReads,
       pause: provenBy === 'as-long-a-pause' ? least.pause : 0,
-      clockStep: holdsClock(divergence) ? least.clockStep : 0,
     };
   }
 
@@ -142,18 +132,9 @@ function showsOnlyInUsage({ break: broke }: Story): boolean {
   return circumstance !== undefined && !PREDICTABLE.includes(circumstance.kind);
 }
 
-function clockStepAt({ exchange: { time }, previous }: Request): number {
-  const before = previous?.exchange.time;
-  if (time === undefined || before === undefined) return 0;
-  const zone = new Date(time).getTimezoneOffset() * MINUTE;
-  return (
-    [DAY, HOUR, MINUTE].find((step) => Math.floor((time - zone) / step) !== Math.floor((before - zone) / step)) ?? 0
-  );
-}
-
 /** The first measure by which a run has less coverage than a finding needs. */
 export function firstLackOf(run: Coverage, needed: Coverage): keyof Coverage | undefined {
-  return (
-    ['turns', 'requests', 'pause', 'clockStep', 'calls', 'conversations', 'reads', 'measuredReads'] as const
-  ).find((field) => run[field] < needed[field]);
+  return (['turns', 'requests', 'pause', 'calls', 'conversations', 'reads', 'measuredReads'] as const).find(
+    (field) => run[field] < needed[field],
+  );
 }

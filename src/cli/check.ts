@@ -11,7 +11,7 @@ import {
 import { CAUSES } from '../present/words/causes';
 import { PriceList } from '../providers/rates';
 import { readSession } from '../reading/sub-agents';
-import { type Command, fileFaultText, type Form, FORM_FLAGS, formOf } from './command';
+import { type Command, fileFaultText, type Form, FORM_FLAGS, formOf, shareIn } from './command';
 import { withLogProgress } from './progress';
 
 const USAGE = `Usage: prefixbreak check LOG... [options]
@@ -73,19 +73,13 @@ function parseOptions(args: string[]): Options | 'help' {
   const allowed = (values.allow ?? []).flatMap((causes) => causes.split(','));
   const unknown = allowed.find((cause) => !Object.hasOwn(CAUSES, cause));
   if (unknown !== undefined) throw new Error(`--allow takes one of ${Object.keys(CAUSES).join(', ')}.`);
-  const share = values['min-read'];
+  const minRead = shareIn(values['min-read']);
+  if (minRead !== undefined && !(minRead <= 1)) throw new Error('--min-read takes a share, such as 0.8 or 80%.');
   return {
     logs,
     allowed: allowed as GateOptions['allowed'],
-    minRead: share === undefined ? undefined : parseShare(share),
+    minRead,
     form: formOf(values),
     excerpts: values.excerpts ?? false,
   };
-}
-
-function parseShare(text: string): number {
-  const [, digits, percent] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text) ?? [];
-  const share = Number(digits) / (percent ? 100 : 1);
-  if (!(share <= 1)) throw new Error('--min-read takes a share, such as 0.8 or 80%.');
-  return share;
 }

@@ -25,9 +25,9 @@ export interface Command<Options> {
   run(options: Options, screen: Screen): Result | Promise<Result>;
 }
 
-export const LOG_HELP = `LOG is a recording, an agent's session or trace, or other JSON Lines, JSON or
-HAR, also as .gz or .zst. FILE#SESSION is one session of a SQLite store, and -
-is standard input.`;
+export const LOG_HELP = `LOG is a recording, an agent's session, a trace, a cassette or a folder of
+cassettes, or other JSON Lines, JSON or HAR, also as .gz or .zst. FILE#SESSION
+is one session of a SQLite store, and - is standard input.`;
 
 /** Why a file could not be read or written. */
 export function fileFaultText(error: unknown): string {
@@ -53,6 +53,13 @@ export function readPrices(path: string | undefined): CustomPrices {
   const { prices, faults } = parseCustomPrices(new TextDecoder().decode(bytes));
   if (faults.length > 0) throw new Error(`--prices: ${faults.join(' ')}`);
   return prices;
+}
+
+/** As in `0.8` or `80%`. NaN for any other text. */
+export function shareIn(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const [, digits, percent] = /^(\d+\.?\d*|\.\d+)(%?)$/.exec(text) ?? [];
+  return Number(digits) / (percent ? 100 : 1);
 }
 
 export type Form = 'terminal' | 'json' | 'markdown';

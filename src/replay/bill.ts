@@ -82,6 +82,28 @@ export class Bill {
     return !!replayed?.cached && (logged?.read ?? 0) * SCALING_ERROR >= replayed.cached;
   }
 
+  /** It read text that no request of the log had cached. */
+  get isWarm(): boolean {
+    // A sample lacks some of the requests that filled the cache, so only its first request tells.
+    const isSample = this.weights.some((weight) => weight !== 1);
+    return this.drafts.some(({ request: { measured, rules }, ttlWithoutPrompt }, index) => {
+      const expected = (this.unchanged[index] as Use).read;
+      const tells = index === 0 || (!isSample && !ttlWithoutPrompt);
+      return tells && (measured?.cacheRead ?? 0) > (expected && expected * MAX_OVERESTIMATE + rules.slack);
+    });
+  }
+
+  /** What the replay in an empty cache costs more than the log. A miss by the provider stays a miss. */
+  get extraIfCold(): number {
+    return this.total(
+      this.unchanged.map((use, index) => {
+        const request = this.requestAt(index);
+        const isMiss = this.unreadAt(index) > 0 && !hasKnownBreak(request);
+        return isMiss ? 0 : this.costOf(request, use) - (this.costs[index] as number);
+      }),
+    );
+  }
+
   /** Of the replayed requests that have usage: how many there are, and for how many the replay gave the logged read. */
   get reproduction(): { reproduced: number; of: number } {
     const checked = [...this.drafts.keys()].filter((index) => {

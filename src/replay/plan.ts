@@ -54,6 +54,10 @@ export interface ApplicationPlan {
   replayedLines: number[];
   /** What its prompts cost. */
   promptCost: number;
+  /** It read what calls before the log had cached. */
+  isWarm: boolean;
+  /** What its prompts cost more by the replay, whose cache starts empty. It may be negative. */
+  extraIfCold: number;
   /** The usage bears out too few of the replay's reads, so no saving can be promised. */
   disagrees: boolean;
   /** Its calls come too seldom for one to read what another cached. */

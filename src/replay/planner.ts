@@ -107,6 +107,8 @@ function* planOfApplication(
     lines: requests.map(({ line }) => line),
     replayedLines: drafts.map(({ request }) => request.line),
     promptCost: bill.cost,
+    isWarm: bill.isWarm,
+    extraIfCold: bill.extraIfCold,
     disagrees: bill.disagrees,
     isSparse: isSparse(drafts),
     steps: steps.map(({ step }) => step),

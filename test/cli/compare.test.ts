@@ -44,7 +44,7 @@ test.each([
     'ends within the minute',
     runWith((turn) => `Time: 08:0${turn}`, { after: 60 }),
     runWith(() => 'Time: 09:00', { after: 1 }),
-    /time or date/,
+    /`Time:` still stands/,
   ],
   ['has a bad line', runWith(ticket), `${runWith(stable)}{"cut\n`, /does not show enough/],
 ])('nothing is called fixed by a second run that %s', async (_, before, after, why) => {
@@ -64,7 +64,7 @@ test('the figures stand side by side, and the Markdown holds no prompt text', as
   const { before: totals, after: later } = await comparisonOf(before, after);
   expect([totals.breaks, later.breaks, later.requests]).toEqual([2, 0, 10]);
   const { output } = await compare(before, after, '--markdown');
-  expect(output).toContain(`| Lost per request | \\$${(totals.wasted / 6).toFixed(4)} | \\$0.0000 |`);
+  expect(output).toContain(`| Per request, in an empty cache | \\$${(totals.cost / 6).toFixed(4)} |`);
   expect(output).toMatch(/\*\*Fixed: Volatile value\*\*/);
   expect(output).not.toContain('Harbour');
   expect((await compare(before, after)).output).toContain('Harbour ticket');
@@ -99,4 +99,79 @@ test('a line that could not be read is mentioned in every form', async () => {
     const { output } = await compare(runWith(ticket), `${runWith(stable)}{"request":\n`, ...flags);
     expect(output).toContain('In the second log 1 line could not be read');
   }
+});
+
+test.each([
+  ['a clock with its seconds at zero', (turn) => `Now: 2026-06-01 08:00:1${turn}`, 'Now: 2026-06-01 08:00:00'],
+  ['a rounded Unix time', (turn) => `Be brief.\nepoch=178030080${turn}`, 'Be brief.\nepoch=1780300800'],
+  ['a value with no label', (turn) => `Be brief.\n178030080${turn}`, 'Be brief.\n1780300800'],
+  ['a value that went further down', (turn) => `Stamp: 17${turn}\nBe brief.`, 'Be brief.\nStamp: 170'],
+])('%s is not tested, and is fixed once it is gone', async (_, noteAt, idle) => {
+  expect(
+    await statusesOf(
+      runWith(noteAt),
+      runWith(() => idle),
+    ),
+  ).toEqual(['volatile-value untested']);
+  expect(await statusesOf(runWith(noteAt), runWith(stable))).toEqual(['volatile-value fixed']);
+});
+
+test('a label that the rules name too is fixed once its value is gone', async () => {
+  const rule = 'Quote the Harbour ticket: it is at the end.';
+  const before = runWith((turn) => `${rule}\n${ticket(turn)}`);
+  expect(
+    await statusesOf(
+      before,
+      runWith(() => rule),
+    ),
+  ).toEqual(['volatile-value fixed']);
+});
+
+test('a clock in a tool is not tested while it is there', async () => {
+  const runOf = (noteAt) => {
+    const chat = new Chat();
+    const { description } = chat.tools[0];
+    for (let turn = 0; turn < 3; turn++) {
+      chat.tools[0].description = `${description} ${noteAt(turn)}`;
+      chat.ask().send(turn > 0 && noteAt(turn) === noteAt(0) ? 'hit' : 'miss');
+    }
+    return chat.log;
+  };
+  const before = runOf((turn) => `Rates as of 08:00:1${turn}.`);
+  expect(
+    await statusesOf(
+      before,
+      runOf(() => 'Rates as of 08:00.'),
+    ),
+  ).toEqual(['volatile-value untested']);
+  expect(
+    await statusesOf(
+      before,
+      runOf(() => ''),
+    ),
+  ).toEqual(['volatile-value fixed']);
+});
+
+test('calls that failed make no run cheaper, and are mentioned', async () => {
+  const fail = (record) => (record.response = { error: { type: 'overloaded_error', message: 'Overloaded' } });
+  const chat = Chat.warm().ask();
+  for (let tries = 0; tries < 3; tries++) chat.send('unlogged', { edit: fail });
+  const { saved, notices, after } = await comparisonOf(Chat.warm().log, chat.log);
+  expect([saved.share, after.answered]).toEqual([0, 2]);
+  expect(notices).toEqual(['Left out of the second run: 3 requests that failed.']);
+});
+
+test('--max-increase fails above its share, and never passes what it cannot judge', async () => {
+  const [good, bad] = [runWith(stable), runWith(ticket)];
+  const statusOf = async (before, after, share) => (await compare(before, after, '--max-increase', share)).status;
+  expect(await compare(good, bad, '--max-increase', '5%')).toMatchObject({
+    status: 1,
+    message: expect.stringMatching(/costs [\d.]+% more than before, and the limit is 5%/),
+  });
+  expect([await statusOf(good, bad, '500%'), await statusOf(bad, good, '0'), await statusOf(good, good, '0')]).toEqual([
+    0, 0, 0,
+  ]);
+  expect(await statusOf(good, good.replaceAll('claude-sonnet-4-6', 'claude-unheard-of'), '0.05')).toBe(2);
+  expect(await statusOf(good, `${good}{"cut\n`, '0.05')).toBe(2);
+  expect([await statusOf(good, bad, '5'), await statusOf(good, bad, 'some')]).toEqual([2, 2]);
 });

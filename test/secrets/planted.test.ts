@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compareRuns, runOf } from '../../src/assessment/comparison';
+import { compareRuns } from '../../src/assessment/comparison';
+import { runOf } from '../../src/assessment/run';
 import { digestLog } from '../../src/assessment/digest';
 import { merge } from '../../src/assessment/merge';
 import { run } from '../../src/cli/run';

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { t } from '@vscode/l10n';
 import { isMinorBreak } from '../../analysis/minor';
 import type { Divergence } from '../../analysis/model';
-import { type Run, runOf } from '../../assessment/comparison';
+import { type Run, runOf } from '../../assessment/run';
 import { RECORDINGS_FOLDER } from '../../formats/recording/folder';
 import { FileFault } from '../../log/faults';
 import type { CustomPrices } from '../../providers/custom-prices';

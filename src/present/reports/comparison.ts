@@ -1,41 +1,52 @@
 import { t } from '@vscode/l10n';
-import type { Totals } from '../../analysis/model';
-import type { ComparedFinding, Comparison, Run, RunFinding } from '../../assessment/comparison';
+import { type ComparedItem, type Comparison, costsPerRequest } from '../../assessment/comparison';
+import type { Run, RunItem } from '../../assessment/run';
 import { brokenLossOf } from '../../assessment/sums';
 import { groupBy } from '../../util/maps';
-import { costOfAll, count, duration, money, percentRead, UNKNOWN, withPlus } from '../figures';
+import { costOfAll, count, duration, money, percentRead, UNKNOWN } from '../figures';
 import { lossFigure } from '../overview/figures';
+import { quoted } from '../visible-text';
+import { applicationNames } from '../words/applications';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { itemWords } from '../words/items';
+import { leadOf } from '../words/list';
 import { safeJson, totalsFields } from './json';
 import { aligned, beside, page } from './layout';
 import { escapeMarkdown, markdownPage } from './markdown';
 import type { Screen } from './screen';
 import { andMore, firstOf } from './selection';
 
-const STATUSES: Record<ComparedFinding['status'], () => string> = {
+const STATUSES: Record<ComparedItem['status'], () => string> = {
   new: () => t('New'),
   remaining: () => t('Remaining'),
   untested: () => t('Not tested'),
   fixed: () => t('Fixed'),
 };
 
-/** The finding as the first run has it, if it does. */
-function beforeOf(finding: ComparedFinding): RunFinding | undefined {
-  return finding.status === 'new' ? undefined : finding.before;
+/** The item as the first run has it, if it does. */
+function beforeOf(compared: ComparedItem): RunItem | undefined {
+  return compared.status === 'new' ? undefined : compared.before;
 }
 
-/** The finding as the second run has it, if it does. */
-function afterOf(finding: ComparedFinding): RunFinding | undefined {
-  return finding.status === 'new' || finding.status === 'remaining' ? finding.after : undefined;
+/** The item as the second run has it, if it does. */
+function afterOf(compared: ComparedItem): RunItem | undefined {
+  return compared.status === 'new' || compared.status === 'remaining' ? compared.after : undefined;
 }
 
-function latestOf(finding: ComparedFinding): RunFinding {
-  return finding.status === 'new' || finding.status === 'remaining' ? finding.after : finding.before;
+function latestOf(compared: ComparedItem): RunItem {
+  return compared.status === 'new' || compared.status === 'remaining' ? compared.after : compared.before;
 }
 
-function whyUntested({ because, before: { needs } }: ComparedFinding & { status: 'untested' }): string {
+function whyUntested({ because, before: { needs } }: ComparedItem & { status: 'untested' }, quotes = true): string {
+  if (typeof because === 'object') {
+    return quotes && because.words
+      ? t(
+          '{0} still stands where it did. Its value only changed too seldom in the second run to show the fault.',
+          quoted(because.words),
+        )
+      : t('The value still stands where it did. It only changed too seldom in the second run to show the fault.');
+  }
   switch (because) {
     case 'turns':
       return t('It first showed in turn {0}, and no conversation of the second run got that far.', needs.turns);
@@ -46,8 +57,8 @@ function whyUntested({ because, before: { needs } }: ComparedFinding & { status:
       );
     case 'pause':
       return t('The second run has no pause as long as {0}.', duration(needs.pause));
-    case 'clockStep':
-      return t('The second run was over before this time or date would have changed.');
+    case 'missing-application':
+      return t('The second log has no calls of this application.');
     case 'calls':
       return t('It takes {0} calls to show, and the second run has fewer.', needs.calls);
     case 'conversations':
@@ -63,19 +74,19 @@ function whyUntested({ because, before: { needs } }: ComparedFinding & { status:
   }
 }
 
-function statusCounts({ findings }: Comparison): string {
-  const counts = [...groupBy(findings, ({ status }) => status)].map(
+function statusCounts({ items }: Comparison): string {
+  const counts = [...groupBy(items, ({ status }) => status)].map(
     ([status, group]) => `${STATUSES[status]()}: ${group.length}`,
   );
   return counts.length > 0 ? counts.join(' · ') : t('Neither run has a finding.');
 }
 
 /** What the change did to the bill. */
-function leadOf({ saved, areOfDifferentAgents, before, after }: Comparison): string | undefined {
+function savingSentence({ saved, areOfDifferentAgents, before, after }: Comparison): string | undefined {
   if (areOfDifferentAgents) return t('These logs are of different agents, so one proves nothing about the other.');
   if (!saved) return undefined;
   const percent = Math.round(Math.abs(saved.share) * 100);
-  const amount = money(Math.abs(saved.perRequest), before.totals.estimated + after.totals.estimated > 0, 4);
+  const amount = money(Math.abs(saved.perRequest), isEstimated(before, after), 4);
   if (percent === 0) return t('A request costs the same as before.');
   return saved.share > 0
     ? t('A request costs {0} less than before (−{1}%).', amount, percent)
@@ -83,59 +94,85 @@ function leadOf({ saved, areOfDifferentAgents, before, after }: Comparison): str
 }
 
 function answerOf(comparison: Comparison): string {
-  return [leadOf(comparison), statusCounts(comparison)].filter(Boolean).join(' ');
+  return [savingSentence(comparison), statusCounts(comparison)].filter(Boolean).join(' ');
 }
 
-function noticesOf({ before, after }: Comparison): string[] {
+function noticesOf({ before, after, saved }: Comparison): string[] {
+  const failures = ({ totals, whole }: Run): number => totals.requests - whole.answered;
+  const isWarm = ({ whole }: Run): boolean => whole.isWarm;
   return [
+    isWarm(before) && t('The first run read what earlier calls had cached.'),
+    isWarm(after) && t('The second run read what earlier calls had cached.'),
+    saved && (isWarm(before) || isWarm(after)) && t('Both are compared as if the cache had started empty.'),
+    failures(before) > 0 && t('Left out of the first run: {0} that failed.', counted.requests(failures(before))),
+    failures(after) > 0 && t('Left out of the second run: {0} that failed.', counted.requests(failures(after))),
     before.badLines > 0 && t('In the first log {0}, so its figures may be too low.', counted.badLines(before.badLines)),
     after.badLines > 0 && t('In the second log {0}, so its figures may be too low.', counted.badLines(after.badLines)),
-  ].filter((notice) => notice !== false);
+  ].filter((notice) => typeof notice === 'string');
 }
 
 /** The runs may differ in length, so the amounts are also given per request. */
 function figureRows({ before, after }: Comparison): string[][] {
-  const perRequest = (amount: number | undefined, { requests }: Totals): number | undefined =>
-    amount && amount / requests;
   const rows: [string, (run: Run) => string][] = [
-    [t('Requests'), ({ totals }) => count(totals.requests)],
+    [t('Answered requests'), ({ whole }) => count(whole.answered)],
     [t('Breaks'), ({ totals }) => count(totals.breaks)],
     [t('Read from cache'), ({ totals }) => percentRead(totals) ?? UNKNOWN],
     [t('Spent'), ({ totals }) => costOfAll(totals)],
-    [t('Spent per request'), ({ totals }) => costOfAll({ ...totals, cost: perRequest(totals.cost, totals) }, 4)],
     [t('Lost to breaks'), ({ totals, lost }) => (totals.breaks > 0 ? lossFigure(brokenLossOf(lost)) : money(0))],
-    [
-      t('Lost per request'),
-      ({ totals, lost }) => {
-        const { estimated, unpriced } = brokenLossOf(lost);
-        return withPlus(money(perRequest(totals.wasted, totals), estimated, 4), unpriced > 0);
-      },
-    ],
   ];
-  return [['', t('Before'), t('After')], ...rows.map(([label, figure]) => [label, figure(before), figure(after)])];
+  const costs = costsPerRequest(before.whole, after.whole).map((cost) => money(cost, isEstimated(before, after), 4));
+  return [
+    ['', t('Before'), t('After')],
+    ...rows.map(([label, figure]) => [label, figure(before), figure(after)]),
+    [t('Per request, in an empty cache'), ...costs],
+  ];
 }
 
-function amountOf(finding: ComparedFinding): string {
-  const sides = [beforeOf(finding), afterOf(finding)].filter((side) => side !== undefined);
+const isEstimated = (...runs: Run[]): boolean => runs.some(({ totals, whole }) => totals.estimated > 0 || whole.isWarm);
+
+/** What a step promised beside what it achieved. Any other item has what it lost in each run. */
+function amountOf(compared: ComparedItem): string {
+  const { promised, achieved } = compared;
+  const saving = (dollars: number, estimated = false): string => {
+    const shown = Number(Math.abs(dollars).toFixed(4));
+    return `${estimated ? '~' : ''}${shown === 0 ? '' : dollars > 0 ? '−' : '+'}${money(shown, false, 4)}`;
+  };
+  if (promised !== undefined) {
+    return achieved
+      ? t('promised {0} a request, achieved {1}', saving(promised), saving(achieved.perRequest, achieved.isShared))
+      : t('promised {0} a request', saving(promised));
+  }
+  const sides = [beforeOf(compared), afterOf(compared)].filter((side) => side !== undefined);
   return sides
-    .map((side) => `${side.loss.count > 0 ? lossFigure(side.loss) : '–'}, ${counted.requests(side.count)}`)
+    .map((side) =>
+      [side.loss.count > 0 && lossFigure(side.loss), counted.requests(side.count)].filter(Boolean).join(', '),
+    )
     .join(' → ');
 }
 
-function sentencesOn(finding: ComparedFinding, excerpts: boolean): string[] {
-  const { summary: what, advice } = itemWords(latestOf(finding), excerpts);
-  return finding.status === 'fixed' ? [what] : [what, finding.status === 'untested' ? whyUntested(finding) : advice];
+/** Only where its run has several. */
+function applicationOf(compared: ComparedItem, { before, after }: Comparison, quotes: boolean): string | undefined {
+  const [{ applications }, { applicationIndex = -1 }] =
+    compared.status === 'new' ? [after, compared.after] : [before, compared.before];
+  return applications.length > 1 ? applicationNames(applications, quotes)[applicationIndex] : undefined;
+}
+
+function sentencesOn(compared: ComparedItem, comparison: Comparison, quotes: boolean): string[] {
+  const { summary, advice } = itemWords(latestOf(compared), quotes);
+  const what = leadOf({ label: '', application: applicationOf(compared, comparison, quotes), summary });
+  if (compared.status === 'fixed') return [what];
+  return [what, compared.status === 'untested' ? whyUntested(compared, quotes) : advice];
 }
 
 export function terminalComparison(comparison: Comparison, screen: Screen): string {
-  const findings = comparison.findings.map((finding) => {
-    const status = screen.style(finding.status === 'fixed' ? 'green' : 'yellow', STATUSES[finding.status]());
-    const title = `${CAUSES[latestOf(finding).story.cause].label()} (${amountOf(finding)})`;
-    return [...beside(`${status}  `, [title]), ...beside('  ', sentencesOn(finding, true))];
+  const items = comparison.items.map((compared) => {
+    const status = screen.style(compared.status === 'fixed' ? 'green' : 'yellow', STATUSES[compared.status]());
+    const title = `${CAUSES[latestOf(compared).story.cause].label()} (${amountOf(compared)})`;
+    return [...beside(`${status}  `, [title]), ...beside('  ', sentencesOn(compared, comparison, true))];
   });
   const table = aligned(figureRows(comparison), (column) => column > 0);
   const answer = screen.style('bold', answerOf(comparison));
-  return page([[answer, ...noticesOf(comparison)], table, ...findings], screen, answer);
+  return page([[answer, ...noticesOf(comparison)], table, ...items], screen, answer);
 }
 
 /** Keeps the report short enough for a pull request. */
@@ -145,48 +182,56 @@ const MAX_LISTED = 20;
 export function markdownComparison(comparison: Comparison, excerpts = false): string {
   const [titles = [], ...rows] = figureRows(comparison).map((row) => row.map(escapeMarkdown));
   const table = [titles, ['---', '--:', '--:'], ...rows].map((row) => `| ${row.join(' | ')} |`);
-  const findings = firstOf(comparison.findings, MAX_LISTED);
-  const list = findings.rows.map((finding) => {
-    const title = `${STATUSES[finding.status]()}: ${CAUSES[latestOf(finding).story.cause].label()}`;
-    return `- **${title}** (${escapeMarkdown(amountOf(finding))}). ${escapeMarkdown(sentencesOn(finding, excerpts).join(' '))}`;
+  const items = firstOf(comparison.items, MAX_LISTED);
+  const list = items.rows.map((compared) => {
+    const title = `${STATUSES[compared.status]()}: ${CAUSES[latestOf(compared).story.cause].label()}`;
+    return `- **${title}** (${escapeMarkdown(amountOf(compared))}). ${escapeMarkdown(sentencesOn(compared, comparison, excerpts).join(' '))}`;
   });
   return markdownPage([
     `### ${t('Prompt cache, before and after')}`,
     escapeMarkdown(answerOf(comparison)),
-    ...noticesOf(comparison),
+    escapeMarkdown(noticesOf(comparison).join(' ')),
     table.join('\n'),
-    [...list, ...andMore(findings, '- ')].join('\n'),
+    [...list, ...andMore(items, '- ')].join('\n'),
   ]);
+}
+
+function runFields(run: Run, perRequest: number | undefined): object {
+  return { ...totalsFields(run), answered: run.whole.answered, warm: run.whole.isWarm, perRequest: perRequest ?? null };
 }
 
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. */
 export function jsonComparison(comparison: Comparison): string {
-  const { before, after, findings } = comparison;
-  const sideOf = (side: RunFinding | undefined): object | null =>
+  const { before, after, items } = comparison;
+  const costs = costsPerRequest(before.whole, after.whole);
+  const sideOf = (side: RunItem | undefined): object | null =>
     side ? { count: side.count, wasted: side.loss.wasted ?? null } : null;
   return safeJson({
     version: 1,
-    summary: leadOf(comparison) ?? null,
+    summary: savingSentence(comparison) ?? null,
     saved: comparison.saved ?? null,
     differentAgents: comparison.areOfDifferentAgents,
-    before: totalsFields(before),
-    after: totalsFields(after),
+    before: runFields(before, costs[0]),
+    after: runFields(after, costs[1]),
     notices: noticesOf(comparison),
-    findings: findings.map((finding) => {
+    findings: items.map((compared) => {
       const {
         key,
         story: { cause },
-      } = latestOf(finding);
-      const { summary, advice } = itemWords(latestOf(finding));
+      } = latestOf(compared);
+      const { summary, advice } = itemWords(latestOf(compared));
       return {
         key,
         cause,
-        status: finding.status,
+        status: compared.status,
+        application: applicationOf(compared, comparison, true) ?? null,
+        promised: compared.promised ?? null,
+        achieved: compared.achieved?.perRequest ?? null,
         summary,
         advice,
-        whyUntested: finding.status === 'untested' ? whyUntested(finding) : undefined,
-        before: sideOf(beforeOf(finding)),
-        after: sideOf(afterOf(finding)),
+        whyUntested: compared.status === 'untested' ? whyUntested(compared) : undefined,
+        before: sideOf(beforeOf(compared)),
+        after: sideOf(afterOf(compared)),
       };
     }),
   });

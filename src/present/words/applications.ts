@@ -1,0 +1,25 @@
+import { t } from '@vscode/l10n';
+import type { ApplicationName } from '../../replay/plan';
+import { groupBy } from '../../util/maps';
+import { applicationCalled } from './items';
+
+/**
+ * A name for each of a log's applications, which no other has. Without `quotes` they hold nothing from the log but the
+ * model. `lines` start with that of the application's first request.
+ */
+export function applicationNames(
+  applications: readonly { name: ApplicationName; lines: readonly number[] }[],
+  quotes = true,
+): string[] {
+  const names = applications.map(({ name }) => applicationCalled(name, quotes));
+  const same = groupBy(applications, ({ name }) => applicationCalled(name, quotes));
+  return applications.map(({ name: { model, service, words }, lines }, index) => {
+    const name = names[index] as string;
+    const namesakes = same.get(name) ?? [];
+    if (namesakes.length === 1) return name;
+    // One service can have several prompts.
+    return quotes && service && words && namesakes.filter((other) => other.name.words === words).length === 1
+      ? applicationCalled({ model, service: undefined, words: `${service} · ${words}` })
+      : `${name} · ${t('from line {0}', lines[0] ?? 0)}`;
+  });
+}
