@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { limitPassed, type LimitPassed } from '../assessment/gate';
+import { requestsIn } from '../assessment/projection';
 import { logsAt } from '../formats/find-logs';
 import { fileFaultOf } from '../log/faults';
 import { money } from '../present/figures';
@@ -34,6 +35,7 @@ Shows where an agent's prompt cache broke, why, and what it cost.
 ${LOG_HELP}
 
   --all                  List every request, also of a long log
+  --monthly REQUESTS     Also project the amounts to so many requests a month
   --json                 Print the report as JSON
   --markdown             Print it as Markdown, with no prompt text
   --excerpts             With --markdown: quote the text that changed
@@ -51,6 +53,7 @@ Exit status: 0 with a report, 1 if a limit was passed, 2 if there is no report.`
 const FLAGS = {
   ...FORM_FLAGS,
   all: { type: 'boolean' },
+  monthly: { type: 'string' },
   prices: { type: 'string' },
   'fail-on-break': { type: 'boolean' },
   'max-wasted': { type: 'string' },
@@ -65,6 +68,7 @@ interface Options {
   form: Form;
   excerpts: boolean;
   all: boolean;
+  monthly: number | undefined;
   prices: CustomPrices;
   failOnBreak: boolean;
   maxWasted: number | undefined;
@@ -91,9 +95,13 @@ function parseOptions(args: string[]): Options | 'help' | 'version' {
   const limit = values['max-wasted'];
   if (limit !== undefined && !/^(\d+\.?\d*|\.\d+)$/.test(limit))
     throw new Error('--max-wasted takes a number of dollars, such as 0.50.');
+  const monthly = values.monthly === undefined ? undefined : requestsIn(values.monthly);
+  if (values.monthly !== undefined && !monthly)
+    throw new Error('--monthly takes a number of requests, such as 250000 or 250k.');
 
   return {
     log,
+    monthly,
     form: formOf(values),
     excerpts: markdownExcerptsOf(values),
     all: values.all ?? false,
@@ -116,9 +124,9 @@ export function reportOn(reading: Reading, options: Options, screen: Screen): Re
   if (reason) return { status: 2, message: `${printable(options.log)}: ${reason}` };
 
   const forms = {
-    terminal: () => terminalReport(reading, screen, options.all),
-    json: () => jsonReport(reading),
-    markdown: () => markdownReport(reading, options.excerpts, options.all),
+    terminal: () => terminalReport(reading, screen, options.all, options.monthly),
+    json: () => jsonReport(reading, options.monthly),
+    markdown: () => markdownReport(reading, options.excerpts, options.all, options.monthly),
   };
   const passed = limitPassed(reading, options.failOnBreak, options.maxWasted);
   const message = passed && limitSentence(passed, options);

@@ -1,11 +1,16 @@
 import { t } from '@vscode/l10n';
 import type { Request } from '../analysis/model';
 import { promptTokensOf } from '../apis/outcome';
+import type { Reading } from '../reading/reading';
 import { groupBy } from '../util/maps';
 import { SIDE_CALLS } from './view/state';
 import { nameFromLog, printable } from './visible-text';
+import { applicationNames } from './words/applications';
 
-/** Requests that are shown under one heading: a conversation, a turn, or the side calls. */
+/** Fewer than this are shown as conversations. */
+const MIN_SINGLE_CALLS = 3;
+
+/** Requests that are shown under one heading: a conversation, a turn, single calls or the side calls. */
 export interface Group {
   id: string;
   title: string;
@@ -17,7 +22,7 @@ export interface Group {
 export const conversationIdOf = (request: Request): string => `c${request.conversationLine}`;
 export const turnIdOf = (request: Request): string => `t${request.turnLine}`;
 
-function userWordsOf({ outline, exchange }: Request): string {
+export function userWordsOf({ outline, exchange }: Request): string {
   return printable(outline?.ask ?? exchange.history?.ask ?? '');
 }
 
@@ -77,19 +82,47 @@ function isSideCall(members: Members): boolean {
   return outline.tools.length === 0 || promptTokensOf(usage) < rules.minimumTokens;
 }
 
-/** The log's conversations with their turns, and the side calls that would otherwise bury them. */
-export function groupRequests(requests: readonly Request[]): {
+export interface Grouping {
   conversations: Conversation[];
+  /** For each application: its conversations of one request, which have no turns to show. */
+  singleCalls: Group[];
+  /** They would otherwise bury the conversations. */
   sideCalls: Group | undefined;
-} {
-  const all = [...groupBy(requests, (request) => request.conversationLine).values()];
-  const main = all.filter((members) => !isSideCall(members));
-  const side = main.length === 0 ? [] : all.filter(isSideCall).flat();
+}
 
-  const conversations = (main.length === 0 ? all : main).map((members, index) => new Conversation(members, index + 1));
-  const sideCalls =
-    side.length > 0
-      ? { id: SIDE_CALLS, title: t('Side calls'), text: t('small and uncached'), requests: side }
-      : undefined;
-  return { conversations, sideCalls };
+/** The index of a request's application in the plan. A failed request has that of its conversation. */
+export function applicationFinder({ plan }: Reading): (request: Request) => number | undefined {
+  const byLine = new Map(plan?.applications.flatMap(({ lines }, index) => lines.map((line) => [line, index] as const)));
+  return ({ line, conversationLine }) => byLine.get(line) ?? byLine.get(conversationLine);
+}
+
+/** Without `quotes`, the single calls are named with no text from the log. */
+export function groupRequests(reading: Reading, quotes = true): Grouping {
+  const all = [...groupBy(reading.requests, (request) => request.conversationLine).values()];
+  const hasMainWork = !all.every(isSideCall);
+  const side = hasMainWork ? all.filter(isSideCall).flat() : [];
+  const main = hasMainWork ? all.filter((members) => !isSideCall(members)) : all;
+
+  const names = applicationNames(reading.plan?.applications ?? [], quotes);
+  const alone = main.flatMap((members) => (members.length === 1 && !members[0].break ? members : []));
+  const singleCalls = [...groupBy(alone, applicationFinder(reading))]
+    .filter(([, requests]) => requests.length >= MIN_SINGLE_CALLS)
+    .map(([index = -1, requests]) => ({
+      id: `s${requests[0].line}`,
+      title: t('Single calls'),
+      text: (names.length > 1 && names[index]) || '',
+      requests,
+    }));
+  const single = new Set(singleCalls.flatMap(({ requests }) => requests));
+
+  return {
+    conversations: main
+      .filter(([first]) => !single.has(first))
+      .map((members, index) => new Conversation(members, index + 1)),
+    singleCalls,
+    sideCalls:
+      side.length > 0
+        ? { id: SIDE_CALLS, title: t('Side calls'), text: t('small and uncached'), requests: side }
+        : undefined,
+  };
 }

@@ -2,8 +2,10 @@ import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { FindingItem } from '../present/view/summary';
+import { monthlyRemarks } from '../present/words/monthly';
 import { FindingRow } from './finding-row';
 import { useSize } from './hooks';
+import { projectionFor } from './monthly';
 import { Icon, SectionHeading, Tool } from './parts';
 import type { SummaryProps } from './store';
 
@@ -11,15 +13,23 @@ const LINES_IN_SIGHT = 3;
 
 /** The list scrolls where room is short, but keeps room for one finding with its advice, and for two more lines. */
 export function Findings({ store, summary }: SummaryProps): JSX.Element {
-  const { unlistedFindings, minorFindings } = summary;
-  const major = summary.findings.filter((finding) => !finding.isMinor);
-  const minor = summary.findings.filter((finding) => finding.isMinor);
+  const { unlistedFindings } = summary;
+  const { application } = store.view;
+  const isNarrowed = summary.choices.application.some(({ value }) => value === application);
+  const projection = projectionFor(store.view, summary);
+  const shown = summary.findings
+    .filter(({ applicationId }) => !isNarrowed || applicationId === application)
+    .map((finding) => ({ ...finding, remarks: [...monthlyRemarks(projection, finding.id), ...finding.remarks] }));
+  const major = shown.filter((finding) => !finding.isMinor);
+  const minor = shown.filter((finding) => finding.isMinor);
+  // The sentence in place of the minor findings is about all applications.
+  const minorFindings = isNarrowed ? undefined : summary.minorFindings;
   const [chosenFold, setChosenFold] = useState<boolean>();
   // If minor findings alone make the log lose money, they are what there is to fix.
-  const showsMinor = chosenFold ?? (major.length === 0 && summary.health.kind === 'losing');
+  const showsMinor = isNarrowed || (chosenFold ?? (major.length === 0 && summary.health.kind === 'losing'));
   const [unfoldedItem, unfoldedSize] = useSize();
   const open = store.view.showFindings;
-  const title = summary.findings[0]?.section ?? '';
+  const title = (shown[0] ?? summary.findings[0])?.section ?? '';
   const choose = ({ id, row }: FindingItem): void => {
     store.filter({ finding: store.view.finding === id ? '' : id });
     void store.goTo(row);
@@ -29,7 +39,7 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
     void store.host.openFinding(id);
   };
   // The line that shows its advice.
-  const unfolded = summary.findings.find(({ id }) => id === store.view.finding) ?? major[0];
+  const unfolded = shown.find(({ id }) => id === store.view.finding) ?? major[0];
   const rowOf = (finding: FindingItem): JSX.Element => (
     <FindingRow
       key={finding.id}
@@ -63,6 +73,9 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
       {open && (
         <ol class="finding-list">
           {major.map(rowOf)}
+          {shown.length + unlistedFindings === 0 && (
+            <li class="more">{t('Nothing is listed for this application.')}</li>
+          )}
           {unlistedFindings > 0 && <li class="more">{t('…and {0} more.', unlistedFindings)}</li>}
           {minorFindings && (
             <li class="more" ref={!unfolded ? unfoldedItem : undefined}>

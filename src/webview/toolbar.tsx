@@ -8,8 +8,20 @@ import type { SummaryProps } from './store';
 
 export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
   const { view } = store;
-  const anyLabels = { model: t('Any model'), conversation: t('Any conversation'), cause: t('Any cause') };
-  const names = { model: t('Model'), conversation: t('Conversation'), cause: t('Cause') };
+  const anyLabels = {
+    application: t('Any application'),
+    model: t('Any model'),
+    conversation: t('Any conversation'),
+    cause: t('Any cause'),
+  };
+  const names = {
+    application: t('Application'),
+    model: t('Model'),
+    conversation: t('Conversation'),
+    cause: t('Cause'),
+  };
+  // Each application has one model, so the list of applications takes the place of that of models.
+  const hasApplications = !view.model && (view.application !== '' || summary.choices.application.length > 1);
   const showAll = (): void => {
     // The button that has the focus is about to go.
     treeElement()?.focus({ preventScroll: true });
@@ -28,7 +40,11 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
         />
         <Tool
           icon="filter"
-          label={t('Filter by model, conversation or cause')}
+          label={
+            hasApplications
+              ? t('Filter by application, conversation or cause')
+              : t('Filter by model, conversation or cause')
+          }
           pressed={view.showFilters}
           onClick={() => store.update({ showFilters: !view.showFilters })}
         />
@@ -63,12 +79,15 @@ export function Toolbar({ store, summary }: SummaryProps): JSX.Element {
       </div>
       {view.showFilters && (
         <div class="tools">
-          {(['model', 'conversation', 'cause'] as const).map((field) => (
+          {([hasApplications ? 'application' : 'model', 'conversation', 'cause'] as const).map((field) => (
             <select
               key={field}
               aria-label={names[field]}
               value={view[field]}
-              onChange={({ currentTarget }) => store.filter({ [field]: currentTarget.value })}
+              // The chosen item may be of another application, and would hide every request.
+              onChange={({ currentTarget: { value } }) =>
+                store.filter({ [field]: value, ...(field === 'application' && { finding: '' }) })
+              }
             >
               <option value="">{anyLabels[field]}</option>
               {summary.choices[field].map(({ value, label }) => (

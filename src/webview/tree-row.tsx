@@ -106,7 +106,10 @@ function RequestCells({ row }: { row: RequestRow }): JSX.Element {
           <span class="time dim">
             <WholeNumbers text={row.time} />
           </span>{' '}
-          <span class="label">{row.label}</span>
+          <span class="label">{row.label}</span>{' '}
+          <span class="dim">
+            <WholeNumbers text={row.text} />
+          </span>
         </span>
       </span>
       {row.hashes.map(({ text, changed }, column) => (

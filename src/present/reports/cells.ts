@@ -1,9 +1,20 @@
 import { t } from '@vscode/l10n';
 import type { Request } from '../../analysis/model';
+import { totalsOf } from '../../analysis/totals';
 import { SEGMENTS } from '../../apis/terms';
-import { clock, costOfRequest, count, UNKNOWN } from '../figures';
+import { clock, costOfAll, costOfRequest, count, percentRead, UNKNOWN } from '../figures';
+import type { Group } from '../grouping';
 import { hasChanged, hashOf } from '../hashes';
 import { VERDICTS } from '../words/causes';
+import * as counted from '../words/counts';
+
+/** One line in place of a group's rows. */
+export function groupSummary({ text, requests }: Group): string {
+  const totals = totalsOf(requests);
+  const read = percentRead(totals);
+  const figures = [counted.requests(totals.requests), costOfAll(totals), read && t('{0} read from cache', read)];
+  return [text, figures.filter(Boolean).join(', ')].filter(Boolean).join(': ');
+}
 
 /** A column of the request table, in the terminal and in Markdown. */
 export interface Column {

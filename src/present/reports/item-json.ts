@@ -11,7 +11,7 @@ export const accountFields = (account: Account | undefined): object =>
   Object.fromEntries(PARTS.map((part) => [part, account?.[part] ?? null]));
 
 /** A fix's amount is what it saves, and any other item's is what it lost. */
-export function itemFields({ item, summary, advice, remarks }: ListLine): object {
+export function itemFields({ item, summary, advice, remarks, application: among }: ListLine): object {
   const { id, status, reason, application, setup, evidence, saving, loss } = item;
   return {
     id,
@@ -20,7 +20,7 @@ export function itemFields({ item, summary, advice, remarks }: ListLine): object
     amount: status === 'fix' ? dollarsOf(item, saving) : wastedField(loss),
     lostTokens: loss.count === 0 ? 0 : (loss.lostTokens ?? null),
     wasted: wastedField(loss),
-    application: application ? applicationCalled(application) : (setup.agent ?? null),
+    application: application ? (among ?? applicationCalled(application)) : (setup.agent ?? null),
     summary,
     advice: [advice, ...remarks].join(' '),
     findings: evidence.map(({ key }) => key),

@@ -4,6 +4,7 @@ import { type Broken, isBroken, type Request } from '../../analysis/model';
 import { shareRead } from '../../analysis/totals';
 import { freedTokensOf } from '../../analysis/trim';
 import { healthOf } from '../../assessment/health';
+import type { Projection } from '../../assessment/projection';
 import { type Sums, sumsOf } from '../../assessment/sums';
 import { dollars } from '../../providers/cost';
 import type { Reading } from '../../reading/reading';
@@ -21,16 +22,17 @@ import { linesOfReading, type ListLine, spendingOf } from '../words/list';
 import { noticesOf } from '../words/notices';
 import { divergenceFields, findingsFields } from './findings-json';
 import { accountFields, itemFields, savingField } from './item-json';
+import { projectionOf } from './selection';
 import { tallyFields, wastedField } from './tally-json';
 
 const REQUESTS_PER_PART = 100;
 const [LIST_START, LIST_END] = ['\n  "requests": [', '\n  ]'];
 
 /** The report in parts to be written one after another, since the whole can be too large to hold. */
-export function* jsonReport(reading: Reading): Generator<string> {
+export function* jsonReport(reading: Reading, monthly?: number): Generator<string> {
   const { requests } = reading;
   const savings = savingsOnBreaks(reading);
-  const [head, tail = ''] = safeJson(reportWithoutRequests(reading)).split(`${LIST_START}]`);
+  const [head, tail = ''] = safeJson(reportWithoutRequests(reading, monthly)).split(`${LIST_START}]`);
   yield head + LIST_START;
   for (let start = 0; start < requests.length; start += REQUESTS_PER_PART) {
     const some = requests
@@ -44,7 +46,7 @@ export function* jsonReport(reading: Reading): Generator<string> {
 }
 
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. What is unknown is null. */
-function reportWithoutRequests(reading: Reading): object {
+function reportWithoutRequests(reading: Reading, monthly: number | undefined): object {
   const { problems, account } = reading;
   const lines = linesOfReading(reading);
   return {
@@ -54,6 +56,7 @@ function reportWithoutRequests(reading: Reading): object {
     account: accountFields(account),
     items: lines.map((line) => ({ ...itemFields(line), lines: line.item.lines })),
     plan: planFields(reading, lines),
+    monthly: monthlyFields(projectionOf(reading, monthly)),
     requests: [],
     findings: findingsFields(reading, lines),
     problems: problems.map((problem) => ({ line: problem.line, message: problemSentence(problem) })),
@@ -91,6 +94,18 @@ function planFields(reading: Reading, lines: readonly ListLine[]): object | null
     tokensAfter: figure('tokens', Math.round(after)),
     ...reproductionOf(reading.plan),
     steps,
+  };
+}
+
+function monthlyFields(projection: Projection | undefined): object | null {
+  if (!projection) return null;
+  const { requests, isOwnRate, cost, costAfter, steps } = projection;
+  return {
+    requests,
+    ownRate: isOwnRate,
+    cost,
+    costAfter,
+    steps: steps.map(({ id, saving }) => ({ id, saving: saving ?? null })),
   };
 }
 

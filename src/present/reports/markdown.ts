@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import type { Broken, Divergence } from '../../analysis/model';
 import type { Reading } from '../../reading/reading';
 import { masked } from '../../secrets/outgoing';
+import { groupRequests } from '../grouping';
 import type { Listed } from '../overview/page';
 import { quoted } from '../visible-text';
 import { explanationOf, sentence } from '../words/breaks';
@@ -15,7 +16,7 @@ import { type Headline, headlinesOf } from '../words/headlines';
 import { healthSentence } from '../words/health';
 import { leadOf, type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { noticesOf, originSentence } from '../words/notices';
-import { requestTables } from './cells';
+import { groupSummary, requestTables } from './cells';
 import { allRequestsHint, andMore, selectionOf } from './selection';
 
 /** Masks, and escapes all Markdown outside backticks, so that log text cannot become a link, an image or a mention. */
@@ -49,11 +50,13 @@ export function titledList<Row>(
 }
 
 /** Without `excerpts` the report holds places and figures, and no text of any prompt. */
-export function markdownReport(reading: Reading, excerpts: boolean, all = false): string {
-  const { isShort, list, breaks, problems } = selectionOf(reading, all, excerpts);
+export function markdownReport(reading: Reading, excerpts: boolean, all = false, monthly?: number): string {
+  const selection = selectionOf(reading, all, excerpts, monthly);
+  const { isShort, list, breaks, problems } = selection;
   return markdownPage([
     `# ${t('Prompt cache report')}`,
     `**${escapeMarkdown(healthSentence(reading))}**`,
+    ...selection.monthly.map(escapeMarkdown),
     headlineList(headlinesOf(reading)),
     escapeMarkdown(originSentence(reading)),
     ...noticesOf(reading).map((notice) => `> ${escapeMarkdown(notice)}`),
@@ -62,7 +65,7 @@ export function markdownReport(reading: Reading, excerpts: boolean, all = false)
     ...titledList(isShort ? t('Costliest breaks') : t('Divergences'), breaks, (request) =>
       breakText(request, excerpts, isShort),
     ),
-    ...(isShort ? [allRequestsHint()] : requestSection(reading)),
+    ...(isShort ? [allRequestsHint()] : requestSection(reading, excerpts, all)),
     ...titledList(
       counted.badLines(reading.problemCount),
       problems,
@@ -103,7 +106,11 @@ function breakText(request: Broken, excerpts: boolean, isShort: boolean): string
   return `- ${titledText(title, story)}${places.join('')}`;
 }
 
-function requestSection({ requests }: Reading): string[] {
+/** Single calls have a row each only with `all`. */
+function requestSection(reading: Reading, excerpts: boolean, all: boolean): string[] {
+  const singleCalls = all ? [] : groupRequests(reading, excerpts).singleCalls;
+  const single = new Set(singleCalls.flatMap((group) => group.requests));
+  const requests = reading.requests.filter((request) => !single.has(request));
   const [columns] = requestTables(requests, (hash, changed) => (changed ? `**\`${hash}\`**` : `\`${hash}\``));
   const rows = [
     columns.map(({ title }) => escapeMarkdown(title)),
@@ -112,9 +119,14 @@ function requestSection({ requests }: Reading): string[] {
       columns.map(({ cell }) => cell(request)).map((cell) => (cell.includes('`') ? cell : escapeMarkdown(cell))),
     ),
   ];
-  return [
-    `## ${t('Requests')}`,
+  const table = [
     t('A hash in bold differs from that of the request before it in the same conversation.'),
     rows.map((row) => `| ${row.join(' | ')} |`).join('\n'),
+  ];
+  return [
+    `## ${t('Requests')}`,
+    ...(requests.length > 0 ? table : []),
+    singleCalls.map((group) => `- ${titledText(group.title, [groupSummary(group)])}`).join('\n'),
+    ...(singleCalls.length > 0 ? [allRequestsHint()] : []),
   ];
 }

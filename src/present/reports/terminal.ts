@@ -1,10 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { Item } from '../../account/item';
 import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
-import { totalsOf } from '../../analysis/totals';
 import type { Reading } from '../../reading/reading';
 import { pushAll } from '../../util/maps';
-import { costOfAll } from '../figures';
 import { type Group, groupRequests } from '../grouping';
 import type { Listed } from '../overview/page';
 import { searchAdvice, sourceWordsOfItem } from '../source-words';
@@ -18,25 +16,25 @@ import { headlinesOf } from '../words/headlines';
 import { healthSentence } from '../words/health';
 import { leadOf, type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { noticesOf } from '../words/notices';
-import { type Column, requestTables } from './cells';
+import { type Column, groupSummary, requestTables } from './cells';
 import { aligned, beside, figureList, fits, headlineLines, type Line, page, spaced, type Text } from './layout';
 import type { Screen } from './screen';
 import { allRequestsHint, andMore, type Selection, selectionOf } from './selection';
 
 const INDENT = ' '.repeat(6);
 
-export function terminalReport(reading: Reading, screen: Screen, all = false): string {
+export function terminalReport(reading: Reading, screen: Screen, all = false, monthly?: number): string {
   const { style } = screen;
-  const selection = selectionOf(reading, all);
+  const selection = selectionOf(reading, all, true, monthly);
   const answer = style('bold', healthSentence(reading));
-  const summary = [answer, ...summaryLines(reading, screen)];
+  const summary = [answer, ...selection.monthly, ...summaryLines(reading, screen)];
   const minor = minorSentence(reading.items);
   const list = spaced([
     listLines(selection.list, screen, ({ item }) => searchHints(item, reading)),
     minor ? [style('dim', minor)] : [],
   ]);
   const aboutFiles = [problemLines(selection, reading, screen), subAgentLines(selection)];
-  if (!selection.isShort) return page([summary, list, tableLines(reading, screen), ...aboutFiles], screen, answer);
+  if (!selection.isShort) return page([summary, list, tableLines(reading, screen, all), ...aboutFiles], screen, answer);
 
   const details = [costliestLines(selection, screen), ...aboutFiles];
   // A file is read from its start, but on a terminal it is the end that stays in sight.
@@ -105,15 +103,16 @@ function tableRows(requests: readonly Request[], screen: Screen): string[] {
   return rows.map((row) => row.trimEnd());
 }
 
-function tableLines(reading: Reading, screen: Screen): Line[] {
+/** Single calls have a row each only with `all`. */
+function tableLines(reading: Reading, screen: Screen, all: boolean): Line[] {
   const { requests } = reading;
   const { style } = screen;
   const [titles = '', ...rows] = tableRows(requests, screen);
   const rowOf = new Map(requests.map((request, index) => [request, rows[index] ?? '']));
   const heading = ({ title, text }: Group): Line[] => beside(`${style('bold', title)}  `, [{ title: text }]);
 
-  const lines: Line[] = [style('dim', titles)];
-  const { conversations, sideCalls } = groupRequests(requests);
+  const { conversations, singleCalls, sideCalls } = groupRequests(reading);
+  const lines: Line[] = all || conversations.length > 0 ? [style('dim', titles)] : [];
   for (const conversation of conversations) {
     if (conversations.length > 1) lines.push('', `== ${style('bold', conversation.title)}`);
     for (const turn of conversation.turns) {
@@ -124,11 +123,12 @@ function tableLines(reading: Reading, screen: Screen): Line[] {
       }
     }
   }
-  if (sideCalls) {
-    const totals = totalsOf(sideCalls.requests);
-    const text = `${sideCalls.text}: ${counted.requests(totals.requests)}, ${costOfAll(totals)}`;
-    pushAll(lines, ['', ...heading({ ...sideCalls, text })]);
+  for (const group of [...singleCalls, ...(sideCalls ? [sideCalls] : [])]) {
+    if (lines.length > 0) lines.push('');
+    pushAll(lines, beside(`${style('bold', group.title)}  `, [groupSummary(group)]));
+    if (all) for (const request of group.requests) lines.push(rowOf.get(request) ?? '');
   }
+  if (singleCalls.length > 0 && !all) lines.push(style('dim', allRequestsHint()));
   return lines;
 }
 

@@ -5,7 +5,14 @@ import type { Reading } from '../../reading/reading';
 import { namesIn } from '../../replay/changes';
 import { date } from '../../util/date';
 import { clock, dateAndClock } from '../figures';
-import { type Conversation, conversationIdOf, type Group, groupRequests, turnIdOf } from '../grouping';
+import {
+  applicationFinder,
+  type Conversation,
+  conversationIdOf,
+  type Group,
+  groupRequests,
+  turnIdOf,
+} from '../grouping';
 import { linesOfReading, type ListLine } from '../words/list';
 import { parseRowId } from './row-id';
 
@@ -17,15 +24,21 @@ export interface Repeat extends RequestLoss {
 /** Looks up the requests, groups and findings of a reading by the ids that the view uses. */
 export class Catalogue {
   readonly conversations: Conversation[];
-  readonly sideCalls: Group | undefined;
+  /** The groups that have no turns: the single calls, and then the side calls. */
+  readonly otherGroups: Group[];
   readonly lines: ListLine<LoggedItem>[];
+  readonly applicationIndexOf: (request: Request) => number | undefined;
   private readonly spansDays: boolean;
   private readonly byLine: Request[] = [];
   private readonly repeats = new Map<Request, Repeat>();
+  private readonly otherGroupOf = new Map<Request, Group>();
   private readonly groups = new Map<string, Group>();
 
   constructor(readonly reading: Reading) {
-    ({ conversations: this.conversations, sideCalls: this.sideCalls } = groupRequests(reading.requests));
+    const { conversations, singleCalls, sideCalls } = groupRequests(reading);
+    this.conversations = conversations;
+    this.otherGroups = sideCalls ? [...singleCalls, sideCalls] : singleCalls;
+    this.applicationIndexOf = applicationFinder(reading);
     for (const request of reading.requests) this.byLine[request.line] = request;
     this.lines = linesOfReading(reading);
     for (const { line, loss } of reading.items.flatMap(({ shares, story }) => (story.divergence ? shares : []))) {
@@ -37,7 +50,10 @@ export class Catalogue {
       this.groups.set(conversation.id, conversation);
       for (const turn of conversation.turns) this.groups.set(turn.id, turn);
     }
-    if (this.sideCalls) this.groups.set(this.sideCalls.id, this.sideCalls);
+    for (const group of this.otherGroups) {
+      this.groups.set(group.id, group);
+      for (const request of group.requests) this.otherGroupOf.set(request, group);
+    }
     const hasTime = ({ exchange }: Request): boolean => exchange.time !== undefined;
     const [first, last] = [reading.requests.find(hasTime), reading.requests.findLast(hasTime)];
     this.spansDays = date(first?.exchange.time ?? 0) !== date(last?.exchange.time ?? 0);
@@ -51,7 +67,14 @@ export class Catalogue {
   /** The groups that a request is in, from the outside in. */
   groupsOf(request: Request): Group[] {
     const turn = this.group(turnIdOf(request));
-    return (turn ? [this.group(conversationIdOf(request)), turn] : [this.sideCalls]).filter((group) => !!group);
+    return (turn ? [this.group(conversationIdOf(request)), turn] : [this.otherGroupOf.get(request)]).filter(
+      (group) => !!group,
+    );
+  }
+
+  /** Whether it has no turn above it, to show the user's words. */
+  standsAlone(request: Request): boolean {
+    return this.otherGroupOf.has(request);
   }
 
   requestAt(line: number): Request | undefined {

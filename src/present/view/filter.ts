@@ -6,6 +6,7 @@ import { withoutBackticks } from '../visible-text';
 import { VERDICTS } from '../words/causes';
 import { sidesOf } from '../words/excerpts';
 import type { Catalogue } from './catalogue';
+import { applicationIdOf } from './row-id';
 import { breakRow, partsUnder, requestRow } from './rows';
 import type { Filter } from './state';
 
@@ -22,7 +23,10 @@ export function matcherFor(filter: Filter, catalogue: Catalogue): Matcher {
   const hasText = textMatcherFor(filter.text, catalogue);
   // The view knows a model by its masked name.
   const models = new Set(catalogue.reading.models.filter((model) => [model, masked(model)].includes(filter.model)));
+  const application =
+    catalogue.reading.plan?.applications.findIndex((one) => applicationIdOf(one) === filter.application) ?? -1;
   return (request) =>
+    (application < 0 || catalogue.applicationIndexOf(request) === application) &&
     (!filter.breaksOnly || request.break !== undefined) &&
     (!filter.model || models.has(request.exchange.model ?? '')) &&
     (!filter.conversation || conversationIdOf(request) === filter.conversation) &&
@@ -53,11 +57,11 @@ function escaped(character: string): string {
 
 /** What the tree shows of a request, and its model. The prompts themselves stay on disk, and are not searched. */
 function textOf(request: Request, catalogue: Catalogue): string {
-  const { number, time, label, hashes, cacheWrite, cacheRead, cost } = requestRow(request, catalogue);
+  const { number, time, label, text: words, hashes, cacheWrite, cacheRead, cost } = requestRow(request, catalogue);
   const breakRows = partsUnder(request, catalogue).map((part) => breakRow(request, part, catalogue));
   return [
     ...catalogue.groupsOf(request).map(({ title, text }) => `${title} ${text}`),
-    `#${number} ${time} ${label}`,
+    `#${number} ${time} ${label} ${words}`,
     ...hashes.map(({ text }) => text),
     ...[cacheWrite, cacheRead, cost, request.exchange.model, VERDICTS[request.verdict](), request.break?.cause],
     ...(request.break?.divergences ?? []).map(({ name }) => name),

@@ -18,6 +18,9 @@ export function parseRowId(id: string): { line: number; part: number | 'why' | u
   return { line: Number(line), part: part === undefined || part === 'why' ? part : Number(part) };
 }
 
+/** An application is known by the line of its first request. */
+export const applicationIdOf = ({ lines }: { lines: readonly number[] }): string => `a${lines[0]}`;
+
 /** The rows under a break: an explanation, if its cause is not a divergence, and then one row for each divergence. */
 export function partsOf({ break: { circumstance, divergences } }: Broken): (number | 'why')[] {
   return [...(circumstance || divergences.length === 0 ? (['why'] as const) : []), ...divergences.keys()];

@@ -3,7 +3,7 @@ import { isBroken, type Request, type Verdict } from '../../analysis/model';
 import { totalsOf } from '../../analysis/totals';
 import { SEGMENTS } from '../../apis/terms';
 import { costOfAll, costOfRequest, count, loss, roughCount, UNKNOWN, withPlus } from '../figures';
-import type { Group } from '../grouping';
+import { type Group, userWordsOf } from '../grouping';
 import { hasChanged, hashOf } from '../hashes';
 import { breakClause, labelOf, lossOf } from '../words/breaks';
 import * as counted from '../words/counts';
@@ -48,6 +48,8 @@ export interface RequestRow extends UsageFigures {
   time: string;
   verdict: Verdict;
   label: string;
+  /** The user's words, for a request with no turn above it. */
+  text: string;
   hashes: { text: string; changed: boolean }[];
   messages: string;
 }
@@ -92,6 +94,7 @@ export function requestRow(request: Request, catalogue: Catalogue): RequestRow {
     time: catalogue.timeOf(request),
     verdict,
     label: request.break ? labelOf(request.break) : caveatOf(request),
+    text: catalogue.standsAlone(request) ? userWordsOf(request) : '',
     hashes: SEGMENTS.map((segment) => ({
       text: hashOf(request, segment) ?? UNKNOWN,
       changed: hasChanged(request, segment),

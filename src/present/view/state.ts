@@ -13,6 +13,7 @@ const ViewState = z.object({
   version: z.catch(z.literal(1), 1),
   breaksOnly: flag(false),
   text,
+  application: text,
   model: text,
   conversation: text,
   cause: text,
@@ -31,6 +32,8 @@ const ViewState = z.object({
   selected: text,
   /** The first row on screen. */
   top: text,
+  /** The requests a month, as the user typed them. */
+  monthly: text,
   showFilters: flag(false),
   showFindings: flag(true),
   showDetails: flag(true),
@@ -38,7 +41,15 @@ const ViewState = z.object({
 
 export type ViewState = z.output<typeof ViewState>;
 
-export const NO_FILTER = { breaksOnly: false, text: '', model: '', conversation: '', cause: '', finding: '' };
+export const NO_FILTER = {
+  breaksOnly: false,
+  text: '',
+  application: '',
+  model: '',
+  conversation: '',
+  cause: '',
+  finding: '',
+};
 export type Filter = typeof NO_FILTER;
 
 /** All that decides which rows the tree has. */
@@ -48,8 +59,8 @@ export function restoreViewState(stored: unknown): ViewState {
   return ViewState.parse(stored ?? {});
 }
 
-export function filterOf({ breaksOnly, text, model, conversation, cause, finding }: Filter): Filter {
-  return { breaksOnly, text, model, conversation, cause, finding };
+export function filterOf({ breaksOnly, text, application, model, conversation, cause, finding }: Filter): Filter {
+  return { breaksOnly, text, application, model, conversation, cause, finding };
 }
 
 export function shapeOf(view: TreeShape): TreeShape {

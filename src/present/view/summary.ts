@@ -1,11 +1,14 @@
 import { basename } from 'node:path';
 import { costliestBreakIn } from '../../analysis/ranking';
 import { healthOf } from '../../assessment/health';
+import { perRequestOf } from '../../assessment/per-request';
+import type { PerRequest } from '../../assessment/projection';
 import type { Relatives } from '../../reading/relatives';
 import { shorten } from '../../util/text';
 import { hasPreview } from '../fix-preview';
 import { sourceWordsOfItem } from '../source-words';
 import { printable } from '../visible-text';
+import { applicationNames } from '../words/applications';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { problemSentence } from '../words/faults';
@@ -15,7 +18,7 @@ import { type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { noticesOf } from '../words/notices';
 import type { Catalogue } from './catalogue';
 import { type Identity, identityOf } from './identity';
-import { rowId } from './row-id';
+import { applicationIdOf, rowId } from './row-id';
 
 const MAX_FINDINGS = 50;
 const MAX_CHOICES = 300;
@@ -31,6 +34,8 @@ export interface FindingItem extends Omit<ListLine, 'item' | 'number'> {
   row: string;
   /** The heading of its part of the list. */
   section: string;
+  /** As the filter knows it. Empty for an item of a ready-made agent. */
+  applicationId: string;
   isFix: boolean;
   hasDiff: boolean;
   hasPreview: boolean;
@@ -45,13 +50,15 @@ export interface Summary {
   headlines: Headline[];
   notices: string[];
   health: HealthLine;
+  /** What a month is projected from. */
+  perRequest: PerRequest | undefined;
   /** The sentence that is shown in place of the minor findings, and unfolds them. */
   minorFindings: string | undefined;
   findings: FindingItem[];
   unlistedFindings: number;
   problems: { title: string; listed: { line: number; message: string }[]; unlisted: number; canOpen: boolean };
   subAgents: string[];
-  choices: Record<'model' | 'conversation' | 'cause', Choice[]>;
+  choices: Record<'application' | 'model' | 'conversation' | 'cause', Choice[]>;
   costliestBreak: string | undefined;
 }
 
@@ -60,6 +67,8 @@ export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summ
   const { broken, models } = reading;
   const costliestBreak = costliestBreakIn(broken);
   const causes = new Set(broken.map((request) => request.break.cause));
+  const applications = reading.description ? [] : (reading.plan?.applications ?? []);
+  const names = applicationNames(applications);
   const health = healthOf(reading);
   return {
     identity: identityOf(reading, relatives),
@@ -67,11 +76,13 @@ export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summ
     headlines: headlinesOf(reading),
     notices: noticesOf(reading),
     health: { kind: health.kind, text: healthSentence(reading, health) },
+    perRequest: perRequestOf(reading),
     findings: sectionsOf(catalogue.lines.slice(0, MAX_FINDINGS)).flatMap(({ title, lines }) =>
       lines.map(({ item, ...words }) => ({
         ...words,
         id: item.id,
         section: title,
+        applicationId: applications.filter(({ name }) => name === item.application).map(applicationIdOf)[0] ?? '',
         isFix: item.status === 'fix',
         isMinor: item.isMinor,
         row: rowId(item.example.line),
@@ -91,6 +102,9 @@ export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summ
     },
     subAgents: reading.subAgentPaths.map((path) => printable(basename(path))),
     choices: {
+      application: applications
+        .slice(0, MAX_CHOICES)
+        .map((one, index) => ({ value: applicationIdOf(one), label: names[index] ?? '' })),
       model: models.slice(0, MAX_CHOICES).map((model) => ({ value: model, label: printable(model) })),
       conversation: catalogue.conversations
         .slice(0, MAX_CHOICES)

@@ -4,7 +4,7 @@ import type { Catalogue } from './catalogue';
 import { matcherFor } from './filter';
 import { parseRowId, rowId } from './row-id';
 import { partsUnder, type TreePosition } from './rows';
-import { type Filter, isOpen, type TreeShape } from './state';
+import { type Filter, isOpen, SIDE_CALLS, type TreeShape } from './state';
 
 type Content =
   | { kind: 'conversation' | 'turn'; group: Group | Conversation; open: boolean }
@@ -43,7 +43,7 @@ export interface Layout {
 }
 
 export function layOutTree(catalogue: Catalogue, shape: TreeShape): Layout {
-  const { conversations, sideCalls, reading } = catalogue;
+  const { conversations, otherGroups, reading } = catalogue;
   const matched = reading.requests.map(matcherFor(shape, catalogue));
   const isMatch = (request: Request): boolean => matched[request.number - 1] === true;
   const alsoShown = catalogue.requestOf(shape.alsoShown);
@@ -65,12 +65,12 @@ export function layOutTree(catalogue: Catalogue, shape: TreeShape): Layout {
     return 'turns' in group ? groupContents('turn', group.turns) : group.requests.filter(isShown).map(requestContent);
   };
 
-  const [only] = conversations.length === 1 ? conversations : [];
+  const [only] = conversations.length === 1 && otherGroups.every(({ id }) => id === SIDE_CALLS) ? conversations : [];
   const roots = shape.byCost
     ? reading.requests.filter(isShown).sort(byCost).map(requestContent)
     : [
         ...(only ? groupContents('turn', only.turns) : groupContents('conversation', conversations)),
-        ...groupContents('conversation', sideCalls ? [sideCalls] : []),
+        ...groupContents('conversation', otherGroups),
       ];
 
   const nodes: TreeNode[] = [];

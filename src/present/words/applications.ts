@@ -5,7 +5,7 @@ import { applicationCalled } from './items';
 
 /**
  * A name for each of a log's applications, which no other has. Without `quotes` they hold nothing from the log but the
- * model. `lines` start with that of the application's first request.
+ * model. `lines` start with that of the application's first request, and are empty if it is of several logs.
  */
 export function applicationNames(
   applications: readonly { name: ApplicationName; lines: readonly number[] }[],
@@ -20,6 +20,6 @@ export function applicationNames(
     // One service can have several prompts.
     return quotes && service && words && namesakes.filter((other) => other.name.words === words).length === 1
       ? applicationCalled({ model, service: undefined, words: `${service} · ${words}` })
-      : `${name} · ${t('from line {0}', lines[0] ?? 0)}`;
+      : `${name} · ${lines[0] ? t('from line {0}', lines[0]) : namesakes.findIndex((other) => other === applications[index]) + 1}`;
   });
 }

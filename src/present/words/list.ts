@@ -9,7 +9,8 @@ import { groupBy } from '../../util/maps';
 import { costOfAll, count, money, roughCount } from '../figures';
 import { lossFigure } from '../overview/figures';
 import * as counted from './counts';
-import { applicationCalled, type ItemWords, itemWords } from './items';
+import { applicationNames } from './applications';
+import { type ItemWords, itemWords } from './items';
 
 /** An item as a line of the list. */
 export interface ListLine<One extends Item = Item> extends ItemWords {
@@ -18,7 +19,7 @@ export interface ListLine<One extends Item = Item> extends ItemWords {
   number: number | undefined;
   /** That number, or else how often it happened. */
   times: string;
-  /** Only where the list is about several applications. */
+  /** Only where there are several applications. */
   application: string | undefined;
 }
 
@@ -50,21 +51,24 @@ function billsOf(items: readonly Item[], { cost = 0, unit }: Spending): { bills:
 const promisedIn = (items: readonly Item[], unit: Unit): (Item & { saving: number })[] =>
   items.filter(isPromised).filter((item) => item.unit === unit);
 
+function applicationsIn(items: readonly Item[]): { name: ApplicationName; lines: number[] }[] {
+  const names = items.flatMap(({ application }) => application ?? []);
+  return [...groupBy(names, (name) => JSON.stringify(name)).values()].map(([name]) => ({ name, lines: [] }));
+}
+
 export function linesOfList<One extends Item>(
   items: readonly One[],
   spending: Spending,
   quotes = true,
+  applications = applicationsIn(items),
 ): ListLine<One>[] {
   const { bills, digits } = billsOf(items, spending);
   const promised: Item[] = promisedIn(items, spending.unit);
-  const applications = groupBy(
-    items.flatMap(({ application }) => application ?? []),
-    (one) => applicationCalled(one),
-  );
-  // The model alone is enough where no other application of the list uses it.
-  const byModel = groupBy(applications.values(), ([{ model }]) => model ?? '');
-  const nameOf = (one: ApplicationName): string =>
-    applicationCalled(one, quotes && (!!one.service || byModel.get(one.model ?? '')?.length !== 1));
+  const names = applicationNames(applications, quotes);
+  const nameOf = (own: ApplicationName): string | undefined => {
+    const same = applications.findIndex(({ name }) => name === own);
+    return names[same >= 0 ? same : applications.findIndex(({ name }) => JSON.stringify(name) === JSON.stringify(own))];
+  };
   return items.map((item, index) => {
     const [words, at] = [itemWords(item, quotes), promised.indexOf(item)];
     const saved = (bills[at] ?? 0) - (bills[at + 1] ?? 0);
@@ -75,13 +79,13 @@ export function linesOfList<One extends Item>(
       item,
       number,
       times: number ? `${number}.` : `${count(item.count)}×`,
-      application: applications.size > 1 && item.application ? nameOf(item.application) : undefined,
+      application: applications.length > 1 && item.application ? nameOf(item.application) : undefined,
     };
   });
 }
 
 export const linesOfReading = (reading: Reading, quotes = true): ListLine<LoggedItem>[] =>
-  linesOfList(reading.items, spendingOf(reading), quotes);
+  linesOfList(reading.items, spendingOf(reading), quotes, reading.plan?.applications);
 
 /** Its status and its application, and then what happened. */
 export function leadOf({ label, application, summary }: Pick<ListLine, 'label' | 'application' | 'summary'>): string {
