@@ -10,6 +10,9 @@ export function agentWithSetting(agent: string | undefined): AgentWithSetting | 
   return AGENTS_WITH_SETTING.find((name) => `${agent} `.startsWith(`${name} `));
 }
 
+/** Claude Code has one lifetime for its sessions, and another for their sub-agents. */
+export const hasSettingForSubAgents = (agent: string | undefined): boolean => agentWithSetting(agent) === 'Claude Code';
+
 export const SETTING_KEY = 'longer-lifetime';
 
 /**

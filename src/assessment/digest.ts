@@ -1,6 +1,7 @@
 import { type BreakStory, type Item, withoutRequests } from '../account/item';
 import { hasOutlook } from '../account/list';
 import { breakStoryOf } from '../account/story';
+import { type Contexts, contextsOf } from '../carried/contexts';
 import { projectAround } from '../formats/find-logs';
 import { fileFaultOf } from '../log/faults';
 import type { PriceList } from '../providers/rates';
@@ -24,11 +25,14 @@ export interface Digest {
   agent: string;
   /** It is the session file of an agent that the user did not write. */
   isFromKnownAgent: boolean;
+  /** Its rows say so, which tells even where its parent is not among the logs. */
+  isSubAgent: boolean;
   title: string | undefined;
   project: string | undefined;
   badLines: number;
   doubt: Doubt | undefined;
   requests: CountedRequest[];
+  contexts: Contexts;
   items: Item[];
   /** Its plan gives dollars. */
   hasPlan: boolean;
@@ -66,11 +70,13 @@ function digestOf(reading: Reading, path: string): Digest {
     kind: 'read',
     agent: description?.agent ?? formats.join(', '),
     isFromKnownAgent: description !== undefined,
+    isSubAgent: description?.isSubAgent === true,
     title: description ? description.title : requests.find(({ outline }) => outline?.ask)?.outline?.ask,
     project: description?.project ?? projectAround(path),
     badLines: reading.problemCount,
     doubt: doubtAbout(reading),
     requests: countedRequestsIn(reading),
+    contexts: contextsOf(requests),
     items: itemsToCount(reading).map(withoutRequests),
     hasPlan: plan?.unit === 'dollars' && hasOutlook(reading),
     breaks: Object.fromEntries(

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { agentWithSetting, SETTING_KEY, withSettingDecided } from '../account/agent-setting';
+import { agentWithSetting, hasSettingForSubAgents, SETTING_KEY, withSettingDecided } from '../account/agent-setting';
 import { inListOrder, isPromised, type Item } from '../account/item';
 import { addLoss, byLoss, emptyLoss, plus } from '../account/loss';
 import { MINOR_TOKENS } from '../analysis/minor';
@@ -17,7 +17,8 @@ export class ItemMerger {
 
   add(share: ItemShare, place: RequestLocation, digest: Digest, session: SessionTally): void {
     const own = digest.items[share.item] as Item;
-    const groupKey = remembered(this.groupKeys, own, () => groupKeyOf(own, place.path !== session.path));
+    const isOfSubAgents = (digest.isSubAgent || place.path !== session.path) && hasSettingForSubAgents(own.setup.agent);
+    const groupKey = remembered(this.groupKeys, own, () => groupKeyOf(own, isOfSubAgents));
     const group = remembered(this.groups, groupKey, () => ({
       item: {
         ...own,
@@ -29,6 +30,7 @@ export class ItemMerger {
         sessions: 0,
         place,
         withinTurn: 0,
+        isOfSubAgents,
       },
       sessions: new Set<SessionTally>(),
       costliest: share,
@@ -73,7 +75,6 @@ export class ItemMerger {
   }
 }
 
-/** An agent has one lifetime for its sessions, and another for their sub-agents. */
 function groupKeyOf(
   { key, status, reason, application, setup, step, story, unit, isMinor }: Item,
   isOfSubAgent: boolean,

@@ -1,11 +1,13 @@
 import { byLoss, plus } from '../account/loss';
+import { shareOut } from '../carried/share-out';
 import { date } from '../util/date';
 import { MINUTE } from '../util/durations';
 import { remembered } from '../util/maps';
+import { CarriedSum } from './breakdown';
 import type { Digest } from './digest';
 import { doubtForSession } from './health';
 import { ItemMerger } from './merge-items';
-import type { Overview, SessionTally, Subtotal } from './overview';
+import type { Overview, RequestLocation, SessionTally, Subtotal } from './overview';
 import {
   addRequest,
   addTally,
@@ -33,7 +35,7 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
   const byPath = new Map(logs.map((log) => [log.path, log]));
   const ordered = originalsFirst(logs);
   const spare = spareCopies(ordered);
-  const sums = { totals: emptyTally(), subAgents: emptyTally(), badLines: 0, repeated: 0, undated: 0 };
+  const sums = { totals: emptyTally(), subAgents: emptyTally(), repeated: 0, undated: 0 };
   const days: Subtotals = new Map();
   const projects: Subtotals = new Map();
   const models: Subtotals = new Map();
@@ -41,6 +43,9 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
   const sessions = new Map<ReadLog, SessionTally>();
   const costliest = new Map<SessionTally, ItemShare>();
   const merger = new ItemMerger();
+  const carried = new CarriedSum<RequestLocation>();
+  const damaged: Overview['damaged'] = [];
+  let latestBefore: number | undefined;
   const counted: { log: ReadLog; session: SessionTally; requests: CountedRequest[] }[] = [];
 
   for (const log of ordered) {
@@ -51,11 +56,14 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
     const requests = own.filter(({ time }) => since === undefined || time !== undefined);
     sums.repeated += inPeriod.length - own.length;
     sums.undated += own.length - requests.length;
-    if (inPeriod.length > 0) sums.badLines += digest.badLines;
+    if (inPeriod.length > 0 && digest.badLines > 0) damaged.push({ path, badLines: digest.badLines });
+    const before = since === undefined ? undefined : digest.requests.findLast(({ time = since }) => time < since)?.time;
+    if (before !== undefined) latestBefore = Math.max(before, latestBefore ?? before);
     if (requests.length === 0) continue;
 
     const session = remembered(sessions, root, () => emptySession(root));
     counted.push({ log, session, requests });
+    addCarried(carried, log, requests);
     for (const { line, shares = [] } of requests) {
       for (const share of shares) {
         merger.add(share, { path, line }, digest, session);
@@ -103,7 +111,24 @@ export function merge(logs: readonly ReadLog[], since: number | undefined): Omit
     models: costliestFirst(models.values()),
     sessions: costliestFirst(sessions.values()),
     items,
+    carried: carried.sum(),
+    damaged,
+    badLines: damaged.reduce((sum, { badLines }) => sum + badLines, 0),
+    latestBefore,
   };
+}
+
+/** `counted` are some of the log's requests, in their order. Only their reads are shared out. */
+function addCarried(
+  sum: CarriedSum<RequestLocation>,
+  { path, digest }: ReadLog,
+  counted: readonly CountedRequest[],
+): void {
+  const { requests, contexts, agent, isFromKnownAgent } = digest;
+  let next = 0;
+  const costs = requests.map((request) => (request === counted[next] ? counted[next++]?.account?.read : undefined));
+  const placeOf = (index: number): RequestLocation => ({ path, line: (requests[index] as CountedRequest).line });
+  sum.add(shareOut(contexts, costs), contexts, isFromKnownAgent ? agent : undefined, placeOf);
 }
 
 /** Requests in a row with the same day and model. */

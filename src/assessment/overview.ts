@@ -1,5 +1,6 @@
 import type { Item } from '../account/item';
 import type { Emptiness } from '../reading/reading';
+import type { Carried } from './breakdown';
 import type { Tally } from './tally';
 
 /** A request in a log. */
@@ -44,6 +45,8 @@ export type MergedItem = Item & {
   place: RequestLocation;
   /** How many of its breaks came in the middle of a turn, when the agent was waiting and not the user. */
   withinTurn: number;
+  /** For an agent's setting: whether it is the one for sub-agents. */
+  isOfSubAgents: boolean;
 };
 
 /** Many logs added up, each request once. */
@@ -60,7 +63,12 @@ export interface Overview {
   sessions: SessionTally[];
   items: MergedItem[];
   skipped: Skipped[];
+  carried: Carried<RequestLocation>;
+  /** The logs with lines that could not be read, and the sum of those. */
+  damaged: { path: string; badLines: number }[];
   badLines: number;
+  /** The time of the latest request before the period. */
+  latestBefore: number | undefined;
   /** Copies of requests that are counted in another log. */
   repeated: number;
   /** Requests that are left out because, having no time, they cannot be placed in the period. */

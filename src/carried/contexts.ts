@@ -73,6 +73,16 @@ export function contextsOf(requests: readonly Request[]): Contexts {
   return { things, layers, compactions, tools: toolUseIn(requests, stack.called) };
 }
 
+export function largestAddedBy({ things, layers }: Contexts, request: number): Thing | undefined {
+  const { from = 0, parts = [] } = layers[request] ?? {};
+  let largest: Part | undefined;
+  for (let at = 0; at < parts.length; at += 2) {
+    const size = (parts[at + 1] as number) - (parts[at - 1] ?? from);
+    if (size > (largest?.size ?? 0)) largest = { thing: things[parts[at] as number] as Thing, size };
+  }
+  return largest?.thing;
+}
+
 class LayerStack {
   readonly things: Thing[] = [];
   readonly layers: Layer[] = [];

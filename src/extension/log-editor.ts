@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
-import { createBirpc, type BirpcReturn } from 'birpc';
+import { type BirpcReturn, createBirpc } from 'birpc';
 import * as vscode from 'vscode';
-import type { ViewActions, ViewEvents, ViewQueries } from '../present/view/protocol';
-import { rowId } from '../present/view/row-id';
 import type { TabContent } from '../present/editor/document-spec';
+import type { ViewActions, ViewEvents, ViewQueries } from '../present/view/protocol';
 import { LogWorker } from './log-worker';
 import { openLog } from './open-log';
 import type { SidePane } from './side-pane';
@@ -29,6 +28,8 @@ export class LogEditor {
   private steps: Promise<unknown> = Promise.resolve();
   private readonly view: BirpcReturn<ViewEvents, ViewActions>;
   private readonly announcement: BreakAnnouncement;
+  /** For the row that was selected before the view was ready. */
+  private showsCard = false;
   private isReady = false;
 
   constructor(
@@ -67,9 +68,10 @@ export class LogEditor {
     return this.pendingOpens > 0;
   }
 
-  select(id: string): void {
+  select(id: string, showsCard = false): void {
+    this.showsCard = showsCard && !this.isReady;
     this.selected = this.visited = id;
-    if (this.isReady) void this.view.reveal(id);
+    if (this.isReady) void this.view.reveal(id, showsCard);
   }
 
   /** Shows the log's tab without giving it the focus, unless it would cover the active tab. */
@@ -157,6 +159,7 @@ export class LogEditor {
       timeline: (filter, maxBars) => worker.ask.timeline(filter, maxBars),
       costCard: (id, filter) => worker.ask.costCard(id, filter),
       details: (id) => worker.ask.details(id),
+      breakdown: () => worker.ask.breakdown(),
     };
   }
 
@@ -170,6 +173,7 @@ export class LogEditor {
           status: worker.status,
           translations: vscode.l10n.bundle ?? {},
           reveal: this.visited || undefined,
+          showsCard: this.showsCard,
         };
       },
       selected: (id, byUser) => {
@@ -181,7 +185,6 @@ export class LogEditor {
       previewFix: (id) => void this.show(worker.ask.tabForFix(id)),
       copyFix: (id) => void this.copyFix(id),
       findInSource: (id) => void worker.ask.findingSourceWords(id).then((words) => searchSource(words, uri.fsPath)),
-      openBlock: (line, block) => void this.show(worker.ask.tabForRequest(rowId(line), 'prompt', block)),
       openLine: (line) => void this.sidePane.showLine(uri, line, this.panel),
       openRelated: (which) =>
         void worker.ask.relatedPath(which).then((path) => (path ? openLog(vscode.Uri.file(path)) : undefined)),

@@ -117,9 +117,10 @@ export class CallReader {
     return [...this.readers.flatMap((reader) => reader.related?.() ?? []), ...(this.source.related ?? [])];
   }
 
-  /** Of the first session in the log. */
+  /** Of the first session in the log. Its title is no name for a log of several. */
   get description(): Description | undefined {
-    return this.readers.find((reader) => reader.describe?.())?.describe?.();
+    const [first, second] = this.readers.flatMap((reader) => reader.describe?.() ?? []);
+    return first && second ? { ...first, title: undefined } : first;
   }
 
   private unwrapped(found: SourceRecord): SourceRecord[] {

@@ -7,6 +7,8 @@ export interface Description {
   title: string | undefined;
   /** The folder in which the agent ran. */
   project: string | undefined;
+  /** Its rows say that it is a sub-agent's. */
+  isSubAgent?: boolean;
   /** Undefined if nothing has. */
   sinceLastReply?: SinceLastReply;
   /** When the user last cleared the conversation: this session's own, or the one that this session took over from. */

@@ -1,6 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { JSX } from 'preact';
-import type { PromptMap, MapRange } from '../present/view/prompt-map';
+import type { MapRange, PromptMap } from '../present/view/prompt-map';
 import { Icon, LegendEntry, percent, WholeNumbers } from './parts';
 import type { Store } from './store';
 
@@ -52,23 +52,6 @@ export function PromptMapPicture({ store, map }: { store: Store; map: PromptMap 
           </span>
         )}
       </p>
-    </div>
-  );
-}
-
-export function LargestBlocks({ map, onOpen }: { map: PromptMap; onOpen: (block: number) => void }): JSX.Element {
-  return (
-    <div class="largest">
-      <h3>{t('Largest blocks')}</h3>
-      {map.largest.map(({ block, path, name, tokens, share }) => (
-        <button key={block} title={`${path} ${name}`} onClick={() => onOpen(block)}>
-          <i style={{ width: percent(share) }} />
-          <span class="path">
-            <WholeNumbers text={path.split('.')[0] ?? ''} /> <span class="dim">{name}</span>
-          </span>
-          <span>{tokens}</span>
-        </button>
-      ))}
     </div>
   );
 }

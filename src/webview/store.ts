@@ -53,7 +53,7 @@ export class Store {
         this.progress = part;
         draw();
       },
-      reveal: (id) => void this.reveal(id),
+      reveal: (id, showsCard) => void this.reveal(id, showsCard),
       ping: () => undefined,
     });
     this.rows = new RowWindow(this);
@@ -61,13 +61,13 @@ export class Store {
 
   async start(): Promise<void> {
     const restored = this.view.selected;
-    const { log, status, translations, reveal } = await this.host.ready();
+    const { log, status, translations, reveal, showsCard } = await this.host.ready();
     this.log = log;
     config({ contents: translations });
     // Next Break goes on from a selection that was restored, unless a command has chosen another by now.
     if (!reveal) void this.host.selected(this.view.selected, restored !== '');
     this.setStatus(status);
-    if (reveal) await this.reveal(reveal);
+    if (reveal) await this.reveal(reveal, showsCard);
   }
 
   /** Stores a change that needs no redraw. */
@@ -97,13 +97,13 @@ export class Store {
   select(id: string): void {
     this.followsCostliest = false;
     void this.host.selected(id, true);
-    this.update({ selected: id });
+    this.update({ selected: id, showBreakdown: false });
   }
 
   /** Selects a row that may be folded away, filtered out or off screen. */
-  goTo(id: string): Promise<void> {
+  goTo(id: string, showsCard = false): Promise<void> {
     void this.host.selected(id, true);
-    return this.reveal(id);
+    return this.reveal(id, showsCard);
   }
 
   get cardRow(): string | undefined {
@@ -116,9 +116,10 @@ export class Store {
     this.draw();
   }
 
-  private reveal(id: string): Promise<void> {
+  private reveal(id: string, showsCard = false): Promise<void> {
+    if (showsCard) this.card = { kind: 'selection' };
     this.followsCostliest = false;
-    this.remember({ selected: id });
+    this.remember({ selected: id, showBreakdown: this.view.showBreakdown ?? false });
     return this.showSelected(true);
   }
 

@@ -22,18 +22,19 @@ test('it reads the usual places in threads, and new prices are not answered from
   });
   const totalsOf = (...args) => JSON.parse(overviewIn(home, '--json', ...args).stdout).totals;
   expect(totalsOf()).toMatchObject({ logs: 2, requests: 7, breaks: 1, cost: expect.closeTo(1.59) });
-  // These transcripts have no prompts, so what a plan would save is unknown.
-  expect(totalsOf().planSaving).toBeNull();
+  expect(totalsOf().planSaving).toBeCloseTo(0.12);
+  // This transcript has no prompts and no pause, so what a plan would save is unknown.
+  expect(totalsOf('.claude/projects/dock').planSaving).toBeNull();
   expect(totalsOf('--prices', join(home, 'prices.json')).cost).toBeCloseTo(3.18);
   expect(totalsOf('.claude/projects/dock').requests).toBe(2);
   expect(overviewIn(home)).toMatchObject({
     status: 0,
     stderr: '',
-    stdout: expect.stringContaining('One time you came back'),
+    stdout: expect.stringContaining('Set `"subagentPromptCacheTtl": "1h"`'),
   });
   expect(overviewIn(home, '--since', '2999-01-01')).toMatchObject({
     status: 0,
-    stdout: 'No requests since 2999-01-01.\n',
+    stdout: expect.stringMatching(/^No requests since 2999-01-01\.\n.*a longer period/),
   });
 });
 
@@ -45,14 +46,10 @@ test('the Markdown is one page of totals and fixes, with no path and no prompt t
   });
   const { status, stdout } = overviewIn(home, 'dock', '--markdown');
   expect(status).toBe(0);
-  expect(stdout).toMatch(/^# Prompt cache overview\n\n\*\*\S+ spent, of which \S+ was lost\.\*\*\n/);
-  expect(stdout).toMatch(/that you can fix[^]*## What to fix\n\n1\. \*\*Cache expired.*\n2\. \*\*Volatile value/);
-  // The costliest loss comes last, since its log does not show what to change.
-  expect(stdout).toMatch(/^3\. \*\*/m);
-  expect(stdout).not.toMatch(/Harbour|dock|ferry|About a/);
-  expect(overviewIn(home, 'dock', '--markdown', '--excerpts').stdout).toContain('Harbour');
-  // Only this log has a plan, which above would have promised far less than can be fixed.
-  expect(overviewIn(home, 'dock/b.jsonl').stdout).toMatch(/^\S+ spent\. About \S+ with the fixes \(.*\)\.\n/);
+  expect(stdout).toMatch(/^# Prompt cache overview\n\n\*\*\S+ spent\. About \S+ with one fix/);
+  expect(stdout).toMatch(/## What to fix\n\n1\. \*\*Volatile value[^]*## Also found[^]*## Where the money went/);
+  expect(stdout).not.toMatch(/Harbour|tide|dock|ferry|About a/);
+  expect(overviewIn(home, 'dock', '--markdown', '--excerpts').stdout).toContain('The tide table');
 });
 
 test.each([

@@ -4,6 +4,7 @@ import axe from 'axe-core';
 import { expect, test } from 'vitest';
 import { RESULTS, writeTranscript } from '../bench/transcripts';
 import { logWithChange } from '../support/chat';
+import { ClaudeRows } from '../support/claude-rows';
 import { HEALTHY, PAUSED, transcript, writeFiles } from '../support/overview';
 import { useWorkbench } from './support/session';
 
@@ -34,7 +35,7 @@ const summary = () => code.view.locator('.summary').innerText();
 
 async function showOverview() {
   await code.command('Prefixbreak: Show Overview');
-  await code.view.getByText('spent in 7 sessions').waitFor();
+  await expect.poll(summary).toContain('7 sessions');
   await button('Read again').waitFor();
 }
 
@@ -42,11 +43,8 @@ test('a finding leads to its diff, and neither view loads a file', async () => {
   const files = [];
   code.page.on('request', (request) => files.push(request.url()));
   await showOverview();
-  expect(await summary()).toMatch(
-    /lost to 4 breaks[^]*\$0\.4[01] spent by their sub-agents[^]*1 file could not be read/,
-  );
-  expect(await code.view.locator('.finding').first().innerText()).toMatch(/^\$0\.69\s+2 times you came back/);
-  await code.view.locator('.finding', { hasText: /id: …|from 1 to 2/ }).click();
+  expect(await summary()).toMatch(/spent[^]*4 breaks[^]*1 file could not be read/);
+  await code.view.locator('.finding', { hasText: /keeps changing/ }).click();
   await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: '2' });
   expect(files.filter((url) => /prefixbreak[^/]*\/dist\//.test(url))).toEqual([]);
 });
@@ -69,6 +67,7 @@ test.each([
   const body = code.view.locator('body');
   await expect.poll(() => body.getAttribute('data-vscode-theme-kind')).toBe(kind);
   await button('1 file could not be read').click();
+  await button('Where the money went').click();
   await body.evaluate((_, source) => void (0, eval)(source), axe.source);
   for (const width of [1000, 300]) {
     await code.resizeView(width, 900);
@@ -88,6 +87,30 @@ test('a period narrows it', async () => {
   await expect.poll(summary).toContain('spent in 1 session');
   await code.view.getByRole('combobox', { name: 'Period' }).selectOption({ label: 'Last 7 days' });
   await expect.poll(summary).toContain('No requests since');
+  await button('Show all time').click();
+  await expect.poll(summary).toContain('spent in 1 session');
+});
+
+test('the costliest thing carried opens the request with which it came in, and says what that cost', async () => {
+  const call = { message: { content: [{ type: 'tool_use', id: 'call', name: 'Bash', input: {} }] } };
+  const rows = new ClaudeRows().user().reply(0, 10_000, call).results(1, 'tide '.repeat(30_000)).reply(10_000, 50_000);
+  for (let turn = 0; turn < 20; turn++) rows.user().reply(60_000, 0);
+  code.put('carried/a.jsonl', rows.text);
+  await code.page.getByRole('treeitem', { name: 'carried' }).click({ button: 'right' });
+  await code.menu('Show Overview');
+  await button(/^~\$0\.30 Results of Bash/).click();
+  await expect.poll(() => code.selectedRow.innerText()).toContain('#2');
+  await expect.poll(() => code.view.getByRole('tooltip').innerText()).toContain('~$0.30 over the rest of the session');
+
+  await button('Where the money went').click();
+  await button(/The starting context/).click();
+  await expect.poll(() => code.selectedRow.innerText()).toContain('#1');
+});
+
+test('a model with no price leads to the setting', async () => {
+  await showOverview();
+  await button('Set prices').click();
+  await expect.poll(() => code.page.locator('.settings-editor').innerText()).toContain('Prefixbreak: Prices');
 });
 
 test('it comes back after a reload, with its folder and its period', async () => {
@@ -124,7 +147,7 @@ test('it fills in as it reads, and can be stopped', async () => {
   for (let copy = 1; copy < 200; copy++) linkSync(first, first.replace(/0(?=\.jsonl$)/, copy));
   await code.page.getByRole('treeitem', { name: 'many' }).click({ button: 'right' });
   await code.menu('Show Overview');
-  await expect.poll(summary).toMatch(/spent in 1 session[^]*so far: \d+ of 200 logs read/);
+  await expect.poll(summary).toMatch(/1 session[^]*so far: \d+ of 200 logs read/);
   await button('Stop reading').click();
-  await expect.poll(summary).toMatch(/spent in 1 session[^]*Stopped after \d+ of 200 logs/);
+  await expect.poll(summary).toMatch(/1 session[^]*Stopped after \d+ of 200 logs/);
 });

@@ -63,8 +63,6 @@ test('a bar selects its row, and the prompt map shows where the read ended', asy
   const map = code.view.getByRole('group', { name: 'Prompt map' });
   await expect.poll(() => map.innerText()).toMatch(/tools[^]*system[^]*messages[^]*36\.7k read[^]*143k written/);
   expect(await map.locator('.pins .breakpoint').count()).toBe(3);
-  await code.view.locator('.largest button').first().click();
-  await expect.poll(() => code.selectionIn('only')).toMatchObject({ selected: '━━ system' });
 });
 
 test('filters, findings, sorting and folding narrow the tree', async () => {

@@ -20,6 +20,7 @@ import { overviewJson } from '../../src/present/reports/overview-json';
 import { overviewTerminal } from '../../src/present/reports/overview-terminal';
 import { PLAIN } from '../../src/present/reports/screen';
 import { PriceList } from '../../src/providers/rates';
+import { Agent } from '../support/apis';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { reportAt, temporaryFolder } from '../support/logs';
 import { HEALTHY, PAUSED, transcript, writeFiles } from '../support/overview';
@@ -76,9 +77,11 @@ test('sessions add up by day, project and model, and their findings merge into a
     agent: 'Claude Code',
     costliest: { path: join(folder, 'deep/er/b.jsonl'), line: 6 },
   });
-  expect(findings).toMatchObject([{ cause: 'expired', count: 3, logs: 2, wasted: dollars(1.035) }]);
-  expect(findings[0].summary).toMatch(/^3 times you came back to a session after more than 5 min/);
-  expect(findings[0].advice).not.toContain('ttl');
+  // An hour would not have covered the longest pause, so the advice on that one differs.
+  expect(findings).toMatchObject([
+    { cause: 'expired', count: 1, advice: expect.stringMatching(/^After a long pause/) },
+    { cause: 'expired', count: 2, logs: 2, wasted: dollars(0.69), advice: expect.stringMatching(/^Do not set/) },
+  ]);
   expect(overviewTerminal(overview, PLAIN).match(/list prices/g)).toHaveLength(1);
 });
 
@@ -179,6 +182,8 @@ test('what has no price or no usage is never zero', async () => {
   );
   expect(unpriced.totals).toMatchObject({ breaks: 1, cost: null, wasted: null, unpricedRequests: 2 });
   expect(unpriced.page.sessions.rows).toMatchObject([{ spent: 'unpriced', lost: expect.stringContaining('tokens') }]);
+  expect(unpriced.page.headlines[0]).toMatchObject({ figure: '1', label: 'session' });
+  expect(unpriced.carried).toEqual([]);
   expect(unpriced.page.chart).toMatchObject([{ heights: undefined }]);
 
   const unlogged = await look(folderOf({ 'a.jsonl': new Chat().ask().send('unlogged').ask().send('unlogged').log }));
@@ -265,4 +270,60 @@ test('a log that cannot be judged alone keeps an overview from being healthy', a
   expect((await look(folderOf({ ...files, 'b.jsonl': transcript('b', HEALTHY.slice(0, 1)) }))).health).toBe(
     'cannot-judge',
   );
+});
+
+test('what was carried adds up to the reads, with copies counted once and in any period', async () => {
+  const steps = [...HEALTHY, [20, 100_000, 150_000], [600, 250_000, 0]];
+  const folder = folderOf({
+    'a.jsonl': transcript('a', steps),
+    'fork.jsonl': transcript('a', [...steps, [610, 250_000, 0]]),
+    'b.jsonl': Agent.warm('Chat').callTool().send().log,
+  });
+  for (const since of [undefined, Date.parse(at(15)), Date.parse(at(605))]) {
+    const { account, carried } = await look(folder, { since });
+    expect(account.read).toBeGreaterThan(0);
+    expect(carried.reduce((sum, { cost }) => sum + cost, 0)).toEqual(dollars(account.read));
+  }
+  const { carried, longContext, unusedTools } = await look(folder);
+  expect(carried.map(({ what }) => what)).toEqual(expect.arrayContaining(['start', 'unplaced', 'booking']));
+  expect(carried[0].costliest).toEqual({ path: join(folder, 'a.jsonl'), line: 2 });
+  // Two reads went 50,000 tokens beyond 200,000, at $0.30 a million.
+  expect(longContext).toEqual([{ agent: 'Claude Code', cost: dollars(0.03), usualCompaction: null }]);
+  expect(unusedTools.map(({ name }) => name)).toEqual(['sailing']);
+  const report = reportAt(join(folder, 'b.jsonl'));
+  expect((await look(join(folder, 'b.jsonl'))).carried).toMatchObject(report.carried);
+});
+
+test('a tool that one log calls is not called unused for another', async () => {
+  const { log } = Agent.warm('Chat').ask().send();
+  const other = log.replaceAll('"name":"booking","arguments"', '"name":"sailing","arguments"');
+  expect((await look(folderOf({ 'a.jsonl': log, 'b.jsonl': other }))).unusedTools).toEqual([]);
+});
+
+test('the bill comes before a small fix, with the trade-off outside the plan, and folds away for a large one', async () => {
+  const long = Array.from({ length: 60 }, (_, index) => [index, index && 400_000, index ? 0 : 400_000]);
+  const { overview, plan } = await look(
+    folderOf({ 'a.jsonl': transcript('a', long), 'b.jsonl': transcript('b', [...HEALTHY, [9000, 0, 100_000]]) }),
+  );
+  expect(overviewTerminal(overview, PLAIN)).toMatch(
+    /Where the money went[^]*~\$7\.11 +The starting context[^]*beyond 200,000 tokens cost \$3\.54.*"autoCompactWindow": 200000.*no saving is promised[^]*after a pause/,
+  );
+  expect(plan.costAfter ?? plan.cost).toBe(plan.cost);
+
+  const paused = overviewTerminal((await look(folderOf({ 'a.jsonl': transcript('a', PAUSED) }))).overview, PLAIN);
+  expect(paused).toMatch(/What to fix[^]*Where the money went\n.*context read from cache.*paid for again\n\n/);
+  expect(paused.match(/\$0\.78 spent/g)).toHaveLength(1);
+});
+
+test('projects of one name are told apart, and a log with a bad line is named', async () => {
+  const folders = ['/home/ann/work/ferry', '/home/bo/work/ferry', 'C:\\play\\ferry', '/home/ann/dock'];
+  const logs = folders.map((cwd, index) => [`${index}.jsonl`, transcript(cwd, HEALTHY, { cwd })]);
+  logs[3][1] += '{"cut\n';
+  const folder = folderOf(Object.fromEntries(logs));
+  const { page, damaged, overview } = await look(folder);
+  const names = ['ann/work/ferry', 'bo/work/ferry', 'play/ferry', 'dock'];
+  expect(page.projects.rows.map(({ name }) => name)).toEqual(names);
+  expect(page.sessions.rows.map(({ facts }) => facts[1])).toEqual(names);
+  expect(damaged).toEqual([{ path: join(folder, '3.jsonl'), problems: 1 }]);
+  expect(overviewTerminal(overview, PLAIN)).toContain('3.jsonl: 1 line could not be read');
 });

@@ -100,12 +100,11 @@ test('a cost card multiplies out, and a turn’s is the sum of its requests’',
 });
 
 test('the prompt map puts the end of the read on a breakpoint, before the divergence', async () => {
-  const { usage, breakpoints, divergences, segments, largest } = (await sessionOn(sampleLog())).details('r5').map;
+  const { usage, breakpoints, divergences, segments } = (await sessionOn(sampleLog())).details('r5').map;
   expect(usage[0]).toMatchObject({ kind: 'read', to: 36_654 / (36_654 + 142_537) });
   expect(breakpoints[1].at).toBeCloseTo(usage[0].to, 6);
   expect(divergences[0].at).toBeGreaterThan(usage[0].to);
   expect(segments.at(-1).to).toBe(1);
-  expect(largest[0].path).toBe('system[1]');
 });
 
 test.each([

@@ -6,7 +6,9 @@ import * as vscode from 'vscode';
 import type { RequestLocation } from '../../assessment/overview';
 import type { OverviewActions, OverviewEvents, OverviewStatus } from '../../present/overview/protocol';
 import type { Scope } from '../../present/overview/scope';
+import { rowId } from '../../present/view/row-id';
 import type { Editors } from '../editors';
+import type { LogEditor } from '../log-editor';
 import { openLog } from '../open-log';
 import { showPage } from '../page';
 import { configuredPrices, PRICES_SETTING } from '../settings';
@@ -88,6 +90,8 @@ export class OverviewPanel {
       cancel: () => send({ kind: 'cancel' }),
       openLog: (path) => void openLog(vscode.Uri.file(path)),
       openRequest: (place, findingKey) => void this.openRequest(place, findingKey ?? undefined),
+      showRequest: ({ path, line }) => void this.editorOf(path).then((editor) => editor?.select(rowId(line), true)),
+      openPrices: () => void vscode.commands.executeCommand('workbench.action.openSettings', PRICES_SETTING),
       run: (command) => void vscode.commands.executeCommand(`prefixbreak.${command}`),
     };
   }
@@ -103,9 +107,12 @@ export class OverviewPanel {
   }
 
   private async openRequest({ path, line }: RequestLocation, findingKey: string | undefined): Promise<void> {
+    await (await this.editorOf(path))?.goToCase(line, findingKey);
+  }
+
+  private async editorOf(path: string): Promise<LogEditor | undefined> {
     const uri = vscode.Uri.file(path);
     await openLog(uri);
-    const target = await this.editors.target(uri);
-    await target?.editor.goToCase(line, findingKey);
+    return (await this.editors.target(uri))?.editor;
   }
 }

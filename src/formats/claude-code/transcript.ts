@@ -31,6 +31,7 @@ class TranscriptReader implements Reader {
   private readonly conversations = new Map<string | undefined, Conversation>();
   private readonly titles = new Titles();
   private project: string | undefined;
+  private isSubAgent: boolean | undefined;
   private clearedAt: number | undefined;
   private latest: Exchange | undefined;
   /** It has rows that were copied from a parent session. */
@@ -81,6 +82,7 @@ class TranscriptReader implements Reader {
       agent: claudeCode.name,
       title: this.titles.best,
       project: this.project,
+      isSubAgent: this.isSubAgent || undefined,
       sinceLastReply: this.tree.sinceLastReply(),
       clearedAt: this.clearedAt,
     };
@@ -110,6 +112,7 @@ class TranscriptReader implements Reader {
   /** A response takes one row a content block, and each repeats its usage. */
   private readAssistantRow(record: JsonObject, span: Span): ExchangeWithBody | undefined {
     const { message, requestSessionId } = record;
+    this.isSubAgent ??= record.isSidechain === true;
     const id = asString(dig(message, 'id'));
     const model = asString(dig(message, 'model'));
     this.builder.messages.addAssistantRow(id, message, span);

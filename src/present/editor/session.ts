@@ -28,6 +28,7 @@ import { summaryOf } from '../view/summary';
 import { timelineOf } from '../view/timeline';
 import { locate } from '../view/tree';
 import { quoted } from '../visible-text';
+import { breakdownOfLog } from '../words/breakdown';
 import { FILE_FAULTS, whyNoRequests } from '../words/faults';
 import type { DocumentSpec, ShownDocument, TabContent } from './document-spec';
 import { documentFor } from './documents';
@@ -54,7 +55,7 @@ export interface SessionQueries extends ViewQueries {
   fixInstructions(id: string): string | undefined;
   /** What a click in the overview leads to: the finding with this key at this line, or without a key, any loss there. */
   caseAt(line: number, key?: string): { row: string; tab: TabContent | undefined } | undefined;
-  tabForRequest(id: string, form: 'prompt' | 'json', block?: number): TabContent | undefined;
+  tabForRequest(id: string, form: 'prompt' | 'json'): TabContent | undefined;
   tabForPair(id: string, otherId: string): TabContent | undefined;
   /** Undefined if the log no longer holds it. */
   document(spec: DocumentSpec): ShownDocument | undefined;
@@ -194,6 +195,7 @@ export function openSession(
       const request = catalogue.requestOf(id);
       return request && unlessStale(() => detailsOf(request, catalogue.reading, (one) => log.promptOf(one)));
     },
+    breakdown: () => breakdownOfLog(catalogue.reading),
     setPrices(custom) {
       live.prices = new PriceList(custom);
     },
@@ -217,7 +219,7 @@ export function openSession(
       if (isBreak) return { row: rowId(line), tab: open((tabs) => tabs.ofBreak(rowId(line))) };
       return item && { row: rowId(item.example.line), tab: open((tabs) => tabs.ofItem(item)) };
     },
-    tabForRequest: (id, form, block) => open((tabs) => tabs.ofRequest(id, form, block)),
+    tabForRequest: (id, form) => open((tabs) => tabs.ofRequest(id, form)),
     tabForPair: (id, otherId) => open((tabs) => tabs.ofPair(id, otherId)),
     document: (spec) => unlessStale(() => documentFor(spec, log, catalogue)),
     neighbourBreak: (from, direction) => picks.neighbourBreak(catalogue, from, direction),

@@ -82,9 +82,9 @@ export class Tabs {
     };
   }
 
-  ofRequest(id: string, form: 'prompt' | 'json', block?: number): TabContent | undefined {
+  ofRequest(id: string, form: 'prompt' | 'json'): TabContent | undefined {
     const request = this.catalogue.requestOf(id);
-    return request?.outline && this.single(request, { form, block });
+    return request?.outline && this.single(request, { form });
   }
 
   /** The earlier request goes on the left. */
@@ -94,7 +94,7 @@ export class Tabs {
     return a.number < b.number ? this.diff(a, b, 0) : this.diff(b, a, 0);
   }
 
-  private single(request: Request, fields: Pick<DocumentSpec, 'form' | 'block' | 'finding'>): TabContent {
+  private single(request: Request, fields: Pick<DocumentSpec, 'form' | 'finding'>): TabContent {
     const document = this.named(request, fields);
     return { kind: 'document', title: this.titled(document.name), document };
   }

@@ -1,11 +1,14 @@
-import { basename, win32 } from 'node:path';
+import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
+import { leadsWithFixes } from '../../assessment/breakdown';
 import type { Overview, Progress, RequestLocation, SessionTally, Subtotal } from '../../assessment/overview';
 import { type Tally, wholeLossOf } from '../../assessment/tally';
 import { plain } from '../../formats/plain';
 import { date } from '../../util/date';
-import { greatest } from '../../util/maps';
+import { greatest, groupBy } from '../../util/maps';
 import { nameFromLog, printable } from '../visible-text';
+import type { Breakdown } from '../words/breakdown';
+import * as counted from '../words/counts';
 import { whySkipped } from '../words/faults';
 import type { Headline } from '../words/headlines';
 import type { HealthLine } from '../words/health';
@@ -15,6 +18,8 @@ import * as words from './words';
 
 /** The chart ends with the latest day, and goes back no further than this. */
 const MAX_CHART_DAYS = 366;
+/** Folders that end alike for longer than this are named in full. */
+const MAX_FOLDER_STEPS = 4;
 
 export interface LostAndSpent {
   lost: string;
@@ -50,6 +55,13 @@ export interface MergedFindingItem extends Omit<ListLine, 'item' | 'number'> {
   offersWatching: boolean;
 }
 
+export interface FileRow {
+  path: string;
+  /** The path, fit to be shown. */
+  name: string;
+  message: string;
+}
+
 /** The start of a list, and how many more it has. */
 export interface Listed<Row> {
   rows: Row[];
@@ -60,7 +72,15 @@ export interface Listed<Row> {
 export interface OverviewPage {
   headlines: Headline[];
   health: HealthLine;
+  /** What the figures lack, apart from the next two. */
   notices: string[];
+  damaged: Listed<FileRow> & { title: string | undefined };
+  unpriced: string | undefined;
+  /** The time of the latest request before the period. */
+  latestBefore: number | undefined;
+  breakdown: Breakdown<RequestLocation> | undefined;
+  /** The fixes come first, and the breakdown is folded away. */
+  leadsWithFixes: boolean;
   note: string | undefined;
   chart: DayBar[];
   findings: Listed<MergedFindingItem>;
@@ -70,7 +90,7 @@ export interface OverviewPage {
   models: Listed<SubtotalRow>;
   /** The latest first. */
   days: Listed<SubtotalRow>;
-  skipped: Listed<{ path: string; message: string }> & { title: string };
+  skipped: Listed<FileRow> & { title: string };
   progress: Progress;
 }
 
@@ -80,10 +100,19 @@ export function overviewPage(overview: Overview, maxRows: number): OverviewPage 
     rows: all.slice(0, maxRows).map(rowOf),
     unlisted: Math.max(0, all.length - maxRows),
   });
+  const projectName = shortNamesOf(projects.flatMap(({ name }) => name ?? []));
   return {
     headlines: words.overviewHeadlines(overview),
     health: words.overviewHealth(overview),
-    notices: words.overviewNotices(overview),
+    notices: words.usageNotices(overview),
+    damaged: {
+      ...listed(overview.damaged, ({ path, badLines }) => fileRow(path, counted.badLines(badLines))),
+      title: words.damageNotice(overview),
+    },
+    unpriced: words.pricesNotice(overview),
+    latestBefore: overview.latestBefore,
+    breakdown: words.breakdownOfAll(overview),
+    leadsWithFixes: leadsWithFixes(items, overview.totals.account),
     note: words.overviewNote(overview),
     chart: chartOf(days),
     findings: listed(
@@ -98,20 +127,29 @@ export function overviewPage(overview: Overview, maxRows: number): OverviewPage 
       }),
     ),
     minorFindings: minorSentence(items),
-    sessions: listed(sessions, sessionRow),
+    sessions: listed(sessions, (session) => sessionRow(session, projectName)),
     projects: listed(projects, (group) => subtotalRow(group, t('No project'), projectName)),
     models: listed(models, (group) => subtotalRow(group, t('No model'))),
     days: listed(days.toReversed(), dayRow),
     skipped: {
-      ...listed(skipped, ({ path, why }) => ({ path: printable(path), message: whySkipped(why) })),
+      ...listed(skipped, ({ path, why }) => fileRow(path, whySkipped(why))),
       title: words.skippedTitle(skipped.length),
     },
     progress,
   };
 }
 
-/** The folder's last name. The log may be from any system, and `win32` understands both kinds of slash. */
-const projectName = (folder: string): string => nameFromLog(win32.basename(folder) || folder);
+const fileRow = (path: string, message: string): FileRow => ({ path, name: printable(path), message });
+
+/** Names each folder by as little of its end as tells it from the others. A log may be from any system. */
+function shortNamesOf(folders: readonly string[]): (folder: string) => string {
+  const endingsOf = (folder: string): string[] => {
+    const steps = folder.split(/[/\\]/).filter(Boolean).slice(-MAX_FOLDER_STEPS);
+    return steps.map((_, index) => steps.slice(-1 - index).join('/'));
+  };
+  const alike = groupBy(folders.flatMap(endingsOf), (ending) => ending);
+  return (folder) => nameFromLog(endingsOf(folder).find((ending) => alike.get(ending)?.length === 1) ?? folder);
+}
 
 function figuresOf(tally: Tally, isInDoubt = false): LostAndSpent {
   return { lost: wholeLossFigure(tally, isInDoubt), spent: spentFigure(tally), hasLoss: wholeLossOf(tally).count > 0 };
@@ -125,7 +163,7 @@ function subtotalRow({ name, tally, isInDoubt }: Subtotal, unnamed: string, shor
 
 const dayRow = (day: Subtotal): SubtotalRow => subtotalRow(day, t('No date'));
 
-function sessionRow(session: SessionTally): SessionRow {
+function sessionRow(session: SessionTally, projectName: (folder: string) => string): SessionRow {
   const { path, title, agent, project, time, tally, subAgents, isInDoubt, costliest } = session;
   const facts = [
     agent === plain.name ? t('Request log') : agent,

@@ -17,6 +17,9 @@ export interface OverviewActions {
   openLog(path: string): void;
   /** Opens the finding with this key at that request. Without a key, whatever was lost there. */
   openRequest(place: RequestLocation, findingKey?: string): void;
+  /** Opens the log with that request selected. */
+  showRequest(place: RequestLocation): void;
+  openPrices(): void;
   run(command: 'record' | 'openSample' | 'watchSessions'): void;
 }
 

@@ -1,8 +1,10 @@
 import { t } from '@vscode/l10n';
+import { isPromised } from '../../account/item';
 import { healthOfOverview, type OverviewHealth } from '../../assessment/health';
-import type { MergedItem, Overview } from '../../assessment/overview';
+import type { MergedItem, Overview, RequestLocation } from '../../assessment/overview';
 import { date } from '../../util/date';
 import { count } from '../figures';
+import { type Breakdown, breakdownOf } from '../words/breakdown';
 import * as counted from '../words/counts';
 import { breaksHeadline, type Headline } from '../words/headlines';
 import type { HealthLine } from '../words/health';
@@ -16,17 +18,23 @@ export const sessionCount = (amount: number): string =>
 export const skippedTitle = (amount: number): string =>
   amount === 1 ? t('1 file could not be read') : t('{0} files could not be read', count(amount));
 
-export function overviewHeadlines({ totals, subAgents, sessions }: Overview): Headline[] {
-  const { requests, broken, prompt, read, estimated } = totals;
+export function overviewHeadlines(overview: Overview): Headline[] {
+  const { totals, sessions, items } = overview;
+  const { requests, broken, prompt, read, estimated, cost } = totals;
   if (requests === 0) return [];
+  // The sentence about a bill that is not healthy mostly has its amount.
+  const isSaid =
+    healthOfOverview(overview).kind === 'losing' &&
+    items.some((item) => item.loss.wasted !== undefined || (isPromised(item) && item.unit === 'dollars'));
   const headlines: (Headline | false)[] = [
-    { figure: spentFigure(totals), label: t('spent in {0}', sessionCount(sessions.length)), topic: 'spent' },
+    cost === undefined || isSaid
+      ? {
+          figure: count(sessions.length),
+          label: sessions.length === 1 ? t('session') : t('sessions'),
+          topic: 'requests',
+        }
+      : { figure: spentFigure(totals), label: t('spent in {0}', sessionCount(sessions.length)), topic: 'spent' },
     broken.count > 0 && breaksHeadline(broken.count),
-    subAgents.requests > 0 && {
-      figure: spentFigure(subAgents),
-      label: t('spent by their sub-agents'),
-      topic: 'sub-agents',
-    },
     prompt > 0 && {
       figure: `${estimated > 0 ? '~' : ''}${Math.round((100 * read) / prompt)}%`,
       label: t('of prompt tokens read from cache'),
@@ -68,21 +76,43 @@ export function spendingOfAll({ totals }: Overview): Spending {
   return { cost: totals.cost, unit: 'dollars', figure: (digits) => spentFigure(totals, false, digits) };
 }
 
+export function breakdownOfAll(
+  { totals, subAgents, carried }: Overview,
+  quotes = true,
+): Breakdown<RequestLocation> | undefined {
+  const breakdown = breakdownOf(totals.account, totals.estimated > 0, carried, quotes);
+  if (subAgents.cost) breakdown?.remarks.push(t('Sub-agents spent {0} of the bill.', spentFigure(subAgents)));
+  return breakdown;
+}
+
 /** The items that are large enough to list. */
 export const linesOfOverview = (overview: Overview, quotes = true): ListLine<MergedItem>[] =>
   linesOfList(overview.items, spendingOfAll(overview), quotes).filter(({ item }) => !item.isMinor);
 
 /** What the figures lack. */
-export function overviewNotices({ totals, models, badLines, undated }: Overview): string[] {
-  const { estimated, unknown, unpriced, withoutOutput } = totals;
+export function overviewNotices(overview: Overview): string[] {
+  return [damageNotice(overview), ...usageNotices(overview), pricesNotice(overview)].filter(
+    (notice) => notice !== undefined,
+  );
+}
+
+export function damageNotice({ badLines }: Overview): string | undefined {
+  return badLines > 0 ? t('{0}, and the figures leave out what was there.', counted.badLines(badLines)) : undefined;
+}
+
+export function pricesNotice({ models }: Overview): string | undefined {
+  const unpriced = models.filter(({ tally }) => tally.unpriced > 0);
+  return unpriced.length > 0 ? unpricedNotice(unpriced.map(({ name }) => name)) : undefined;
+}
+
+export function usageNotices({ totals, undated }: Overview): string[] {
+  const { estimated, unknown, withoutOutput } = totals;
   const notices = [
-    badLines > 0 && t('{0}, and the figures leave out what was there.', counted.badLines(badLines)),
     undated > 0 && t('The period leaves out {0} with no time in the log.', counted.requests(undated)),
     estimated > 0 && estimatedUsageNotice(estimated),
     unknown > 0 && unknownUsageNotice(unknown),
     withoutOutput > 0 &&
       t('The logs have no output count for {0}, so costs leave that output out.', counted.requests(withoutOutput)),
-    unpriced > 0 && unpricedNotice(models.filter(({ tally }) => tally.unpriced > 0).map(({ name }) => name)),
   ];
   return notices.filter((notice) => typeof notice === 'string');
 }

@@ -3,6 +3,7 @@ import { hasOutlook } from '../../account/list';
 import { type Broken, isBroken, type Request } from '../../analysis/model';
 import { shareRead } from '../../analysis/totals';
 import { freedTokensOf } from '../../analysis/trim';
+import { carriedIn } from '../../assessment/breakdown';
 import { healthOf } from '../../assessment/health';
 import type { Projection } from '../../assessment/projection';
 import { type Sums, sumsOf } from '../../assessment/sums';
@@ -20,6 +21,7 @@ import { problemSentence } from '../words/faults';
 import { healthSentence } from '../words/health';
 import { linesOfReading, type ListLine, spendingOf } from '../words/list';
 import { noticesOf } from '../words/notices';
+import { carriedFields } from './breakdown';
 import { divergenceFields, findingsFields } from './findings-json';
 import { accountFields, itemFields, savingField } from './item-json';
 import { projectionOf } from './selection';
@@ -54,6 +56,7 @@ function reportWithoutRequests(reading: Reading, monthly: number | undefined): o
     health: healthOf(reading).kind,
     summary: healthSentence(reading),
     account: accountFields(account),
+    ...carriedFields(carriedIn(reading)),
     items: lines.map((line) => ({ ...itemFields(line), lines: line.item.lines })),
     plan: planFields(reading, lines),
     monthly: monthlyFields(projectionOf(reading, monthly)),

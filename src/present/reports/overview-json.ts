@@ -3,6 +3,8 @@ import type { MergedItem, Overview, SessionTally, Subtotal } from '../../assessm
 import { overviewHealth, overviewNotices, spendingOfAll } from '../overview/words';
 import { whySkipped } from '../words/faults';
 import { linesOfList, type ListLine } from '../words/list';
+import { carriedFields } from './breakdown';
+import { storySummary } from '../words/stories';
 import { accountFields, itemFields, storyFields } from './item-json';
 import { safeJson } from './json';
 import { tallyFields } from './tally-json';
@@ -22,6 +24,7 @@ export function overviewJson(overview: Overview): string {
     health: health.kind,
     summary: health.text,
     account: accountFields(account),
+    ...carriedFields(overview.carried),
     items: lines.map((line) => ({ ...itemFields(line), logs: line.item.sessions, costliest: line.item.place })),
     plan: { cost: cost ?? null, costAfter: cost === undefined || saving === undefined ? null : cost - saving },
     since: timeField(overview.since),
@@ -40,11 +43,12 @@ export function overviewJson(overview: Overview): string {
     logs: overview.sessions.map(sessionFields),
     findings: lines.map(findingFields),
     notices: overviewNotices(overview),
+    damaged: overview.damaged.map(({ path, badLines }) => ({ path, problems: badLines })),
     skipped: overview.skipped.map(({ path, why }) => ({ path, message: whySkipped(why) })),
   };
   return safeJson(report, [
     ...overview.sessions.flatMap(({ path, subAgents }) => [path, ...subAgents.paths]),
-    ...overview.skipped.map(({ path }) => path),
+    ...[...overview.skipped, ...overview.damaged].map(({ path }) => path),
   ]);
 }
 
@@ -72,13 +76,13 @@ function sessionFields({
   };
 }
 
-function findingFields({ item, summary, remarks, advice }: ListLine<MergedItem>): object {
+function findingFields({ item, advice }: ListLine<MergedItem>): object {
   const { key, story, count, sessions, place } = item;
   return {
     ...storyFields(item, { key: item.evidence[0]?.key ?? key, cause: story.cause }),
     count,
     logs: sessions,
-    summary: [summary, ...remarks].join(' '),
+    summary: storySummary(item, true),
     advice,
     costliest: place,
   };

@@ -1,12 +1,14 @@
 import { t } from '@vscode/l10n';
 import type { Item } from '../../account/item';
 import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
+import { leadsWithFixes } from '../../assessment/breakdown';
 import type { Reading } from '../../reading/reading';
 import { pushAll } from '../../util/maps';
 import { type Group, groupRequests } from '../grouping';
 import type { Listed } from '../overview/page';
 import { searchAdvice, sourceWordsOfItem } from '../source-words';
 import { printable } from '../visible-text';
+import { breakdownOfLog } from '../words/breakdown';
 import { explanationOf, sentence } from '../words/breaks';
 import * as counted from '../words/counts';
 import { placeOf } from '../words/divergences';
@@ -17,6 +19,7 @@ import { healthSentence } from '../words/health';
 import { leadOf, type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { noticesOf } from '../words/notices';
 import { type Column, groupSummary, requestTables } from './cells';
+import { breakdownLines } from './breakdown';
 import { aligned, beside, figureList, fits, headlineLines, type Line, page, spaced, type Text } from './layout';
 import type { Screen } from './screen';
 import { allRequestsHint, andMore, type Selection, selectionOf } from './selection';
@@ -29,9 +32,13 @@ export function terminalReport(reading: Reading, screen: Screen, all = false, mo
   const answer = style('bold', healthSentence(reading));
   const summary = [answer, ...selection.monthly, ...summaryLines(reading, screen)];
   const minor = minorSentence(reading.items);
+  const isFolded = !all && leadsWithFixes(reading.items, reading.account);
   const list = spaced([
     listLines(selection.list, screen, ({ item }) => searchHints(item, reading)),
     minor ? [style('dim', minor)] : [],
+    breakdownLines(breakdownOfLog(reading), isFolded, screen, ({ line }) =>
+      style('dim', t('Costliest case: line {0}', line)),
+    ),
   ]);
   const aboutFiles = [problemLines(selection, reading, screen), subAgentLines(selection)];
   if (!selection.isShort) return page([summary, list, tableLines(reading, screen, all), ...aboutFiles], screen, answer);

@@ -6,6 +6,7 @@ import type { Ttl } from '../../apis/terms';
 import { type Charge, CHARGES, dollars, listCost, type PricedPass, sumKnown, tokensFor } from '../../providers/cost';
 import { groupBy } from '../../util/maps';
 import { costOfAll, count, money, rate, UNKNOWN, withPlus } from '../figures';
+import { newTextSentence } from '../words/breakdown';
 import * as counted from '../words/counts';
 import { missingOutputNotice, unknownUsageNotice } from '../words/notices';
 import { titleOf } from '../words/requests';
@@ -41,14 +42,14 @@ export interface CostCard {
 /** A group's card, like its row, adds up the requests that pass the filter. */
 export function costCardOf(catalogue: Catalogue, id: string, filter: Filter = NO_FILTER): CostCard | undefined {
   const request = catalogue.requestOf(id);
-  if (request) return card(titleOf(request), [request]);
+  if (request) return card(titleOf(request), [request], newTextSentence(request, catalogue.reading));
   const group = catalogue.group(id);
   if (!group) return undefined;
   const matching = group.requests.filter(matcherFor(filter, catalogue));
   return card(`${group.title} · ${counted.requests(matching.length)}`, matching);
 }
 
-function card(title: string, requests: readonly Request[]): CostCard {
+function card(title: string, requests: readonly Request[], remark?: string): CostCard {
   const totals = totalsOf(requests);
   const used = requests.filter((request) => request.usage);
   const sums: CostCard['sums'] = [{ label: t('Total'), dollars: costOfAll(totals, DIGITS), tone: 'total' }];
@@ -68,6 +69,7 @@ function card(title: string, requests: readonly Request[]): CostCard {
     );
   }
   const notes = [
+    remark,
     totals.unknown > 0 && unknownUsageNotice(totals.unknown),
     requests.some(({ failed, usage }) => failed && !usage) && t('A failed request has no usage in the log.'),
     totals.estimated > 0 && t('~ is an estimate: the log’s usage is missing or incomplete here.'),
@@ -82,7 +84,7 @@ function card(title: string, requests: readonly Request[]): CostCard {
       ...used.flatMap((request) => request.extraPasses.map(extraPassLine)),
     ],
     sums,
-    notes: notes.filter((note) => note !== false),
+    notes: notes.filter((note) => typeof note === 'string'),
   };
 }
 

@@ -1,8 +1,9 @@
 import { t } from '@vscode/l10n';
 import { isBroken, type PromptSource, type Request } from '../../analysis/model';
-import { dateAndClock } from '../figures';
 import type { Reading } from '../../reading/reading';
+import { dateAndClock } from '../figures';
 import { adviceFor } from '../words/advice';
+import { newTextSentence } from '../words/breakdown';
 import { explanationOf, serverVerdictOf } from '../words/breaks';
 import { titleOf, verdictSentence } from '../words/requests';
 import { type PromptMap, promptMapOf } from './prompt-map';
@@ -36,6 +37,7 @@ export function detailsOf(request: Request, reading: Reading, promptOf: PromptSo
     heading: explanation?.heading,
     sentences: [
       ...(explanation?.sentences ?? [verdictSentence(request), serverVerdictOf(request)]),
+      newTextSentence(request, reading),
       isWhole ? undefined : t('The log lacks part of this prompt, so there is no map of it.'),
     ].filter((sentence) => sentence !== undefined),
     advice: isBroken(request) ? adviceFor(request, reading) : undefined,

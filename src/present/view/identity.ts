@@ -1,9 +1,13 @@
 import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
+import { placeOf } from '../../log/store-path';
+import { shorten } from '../../util/text';
 import type { Reading } from '../../reading/reading';
 import type { Relatives } from '../../reading/relatives';
 import { count } from '../figures';
 import { nameFromLog, printable } from '../visible-text';
+
+const MAX_LINK_LENGTH = 40;
 
 /** Which session a log is, and where it came from. */
 export interface Identity {
@@ -18,6 +22,15 @@ export function identityOf({ description }: Reading, { parent, original }: Relat
   if (original)
     relatives.push({ kind: 'original', lead: copiesLead(original.copies), name: printable(basename(original.path)) });
   return { title: description?.title && nameFromLog(description.title), relatives };
+}
+
+/** A session in a store has only an id for a name, so it goes by its title once it has been read. */
+export function subAgentNamesOf({ subAgentPaths, subAgents }: Reading): string[] {
+  const titles = new Map(subAgents.map(({ path, reading }) => [path, reading?.description?.title]));
+  return subAgentPaths.map((path) => {
+    const title = placeOf(path).session && titles.get(path);
+    return title ? shorten(nameFromLog(title), MAX_LINK_LENGTH) : printable(basename(path));
+  });
 }
 
 function copiesLead(numbers: number[]): string {

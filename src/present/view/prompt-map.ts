@@ -2,16 +2,13 @@ import { t } from '@vscode/l10n';
 import type { Divergence, Request } from '../../analysis/model';
 import { cachedLength, sizeBetween, startOf } from '../../analysis/prefix';
 import { SEGMENTS } from '../../apis/terms';
-import { blockAt, blocksOf } from '../../prompt/block-list';
-import { type Prompt, toolNameOf } from '../../prompt/prompt';
+import { blockAt } from '../../prompt/block-list';
+import type { Prompt } from '../../prompt/prompt';
 import { segmentsUnder } from '../../providers/cache-rules';
 import type { Outline } from '../../providers/outlined-request';
 import { roughCount } from '../figures';
-import { nameFromLog } from '../visible-text';
 import { placeOf } from '../words/divergences';
 import { rowId } from './row-id';
-
-const LARGEST_BLOCKS = 4;
 
 /** From 0 to 1 along the prompt. */
 export interface MapRange {
@@ -26,11 +23,9 @@ export interface PromptMap {
   usage: (MapRange & { kind: 'read' | 'written' | 'uncached' })[];
   breakpoints: { at: number; label: string }[];
   divergences: { at: number; label: string; row: string }[];
-  largest: { block: number; path: string; name: string; tokens: string; share: number }[];
 }
 
 export function promptMapOf(request: Request, outline: Outline, prompt: Prompt): PromptMap {
-  const blocks = SEGMENTS.flatMap((segment) => blocksOf(outline[segment]));
   const parts = SEGMENTS.flatMap((segment) => prompt.blocks(segment));
   const tokensUpTo = bytesToTokens(request, outline);
   const total = tokensUpTo(outline.size) || 1;
@@ -45,7 +40,6 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
     );
   };
 
-  const largest = [...blocks.entries()].sort(([, a], [, b]) => b.size - a.size).slice(0, LARGEST_BLOCKS);
   return {
     segments: segmentsUnder(outline)
       .filter((segment) => outline[segment].length > 0)
@@ -66,19 +60,6 @@ export function promptMapOf(request: Request, outline: Outline, prompt: Prompt):
       label: placeOf(divergence),
       row: rowId(request.line, index),
     })),
-    largest: largest.map(([block, { size, kind }]) => {
-      const part = parts[block];
-      const tokens = tokensBefore(block, size) - tokensBefore(block);
-      const name =
-        part && block < outline.tools.length ? toolNameOf(part) : kind === 'other' ? (part?.role ?? '') : kind;
-      return {
-        block,
-        path: part?.path ?? '',
-        name: nameFromLog(name),
-        tokens: roughCount(tokens, true),
-        share: tokens / total,
-      };
-    }),
   };
 }
 

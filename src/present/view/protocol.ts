@@ -1,4 +1,5 @@
 import type { Relatives } from '../../reading/relatives';
+import type { Breakdown } from '../words/breakdown';
 import type { CostCard } from './cost-card';
 import type { Details } from './details';
 import type { PickItem } from './picks';
@@ -39,6 +40,7 @@ export interface ViewQueries {
   timeline(filter: Filter, maxBars: number): Timeline;
   costCard(id: string, filter?: Filter): CostCard | undefined;
   details(id: string): Details | undefined;
+  breakdown(): Breakdown<{ line: number }> | undefined;
 }
 
 export type Status =
@@ -56,14 +58,19 @@ export type Status =
 
 /** What the view asks of the extension. */
 export interface ViewActions {
-  ready(): { log: string; status: Status; translations: Record<string, string>; reveal: string | undefined };
+  ready(): {
+    log: string;
+    status: Status;
+    translations: Record<string, string>;
+    reveal: string | undefined;
+    showsCard?: boolean;
+  };
   selected(id: string, byUser: boolean): void;
   openBreak(id: string): void;
   openFinding(id: string): void;
   previewFix(id: string): void;
   copyFix(id: string): void;
   findInSource(findingId: string): void;
-  openBlock(line: number, block: number): void;
   openLine(line: number): void;
   /** Opens a sub-agent's log, by its index, or that of a session that this one came from. */
   openRelated(which: number | keyof Relatives): void;
@@ -75,8 +82,8 @@ export interface ViewEvents {
   statusChanged(status: Status): void;
   /** From 0 to 1, which means done. */
   progressed(part: number): void;
-  /** Selects a row, which the extension already counts as selected. */
-  reveal(id: string): void;
+  /** Selects a row, which the extension already counts as selected. `showsCard` opens its cost card. */
+  reveal(id: string, showsCard?: boolean): void;
   /** Does nothing. Once it is answered, the view has received all earlier messages. */
   ping(): void;
 }

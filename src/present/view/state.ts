@@ -37,6 +37,8 @@ const ViewState = z.object({
   showFilters: flag(false),
   showFindings: flag(true),
   showDetails: flag(true),
+  /** It takes the place of the details. Undefined until the user has opened it, closed it or picked a row. */
+  showBreakdown: z.catch(z.optional(z.boolean()), undefined),
 });
 
 export type ViewState = z.output<typeof ViewState>;

@@ -1,5 +1,5 @@
-import { basename } from 'node:path';
 import { costliestBreakIn } from '../../analysis/ranking';
+import { leadsWithFixes } from '../../assessment/breakdown';
 import { healthOf } from '../../assessment/health';
 import { perRequestOf } from '../../assessment/per-request';
 import type { PerRequest } from '../../assessment/projection';
@@ -9,6 +9,7 @@ import { hasPreview } from '../fix-preview';
 import { sourceWordsOfItem } from '../source-words';
 import { printable } from '../visible-text';
 import { applicationNames } from '../words/applications';
+import { accountParts, type Breakdown } from '../words/breakdown';
 import { CAUSES } from '../words/causes';
 import * as counted from '../words/counts';
 import { problemSentence } from '../words/faults';
@@ -17,8 +18,8 @@ import { type HealthLine, healthSentence } from '../words/health';
 import { type ListLine, minorSentence, sectionsOf } from '../words/list';
 import { noticesOf } from '../words/notices';
 import type { Catalogue } from './catalogue';
-import { type Identity, identityOf } from './identity';
 import { applicationIdOf, rowId } from './row-id';
+import { type Identity, identityOf, subAgentNamesOf } from './identity';
 
 const MAX_FINDINGS = 50;
 const MAX_CHOICES = 300;
@@ -59,6 +60,9 @@ export interface Summary {
   problems: { title: string; listed: { line: number; message: string }[]; unlisted: number; canOpen: boolean };
   subAgents: string[];
   choices: Record<'application' | 'model' | 'conversation' | 'cause', Choice[]>;
+  /** The account's parts. What its reads paid for is asked for only when it is shown. */
+  parts: Breakdown<never>['parts'];
+  leadsWithFixes: boolean;
   costliestBreak: string | undefined;
 }
 
@@ -100,7 +104,9 @@ export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summ
       canOpen: !reading.numbering.startsWith('unpacked'),
       unlisted: reading.problemCount - reading.problems.length,
     },
-    subAgents: reading.subAgentPaths.map((path) => printable(basename(path))),
+    subAgents: subAgentNamesOf(reading),
+    parts: accountParts(reading.account, reading.totals.estimated > 0),
+    leadsWithFixes: leadsWithFixes(reading.items, reading.account),
     choices: {
       application: applications
         .slice(0, MAX_CHOICES)

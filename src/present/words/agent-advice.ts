@@ -3,21 +3,28 @@ import { type AgentWithSetting, agentWithSetting } from '../../account/agent-set
 import type { BreakStory, Item, Story } from '../../account/item';
 import type { Cause, Habit } from '../../analysis/causes/cause-table';
 import { userCanAvoid } from '../../analysis/causes/user-can-avoid';
+import type { MergedItem } from '../../assessment/overview';
 import { CAUSES } from './causes';
 import { amountIn } from './items';
 import { wayToWholeRequests } from './notices';
 
-/** What turns on the longer lifetime. */
-const SETTINGS: Record<AgentWithSetting, () => string> = {
-  'Claude Code': () =>
-    t('`"promptCacheTtl": "1h"` in Claude Code’s `settings.json` (for sub-agents, `subagentPromptCacheTtl`)'),
+/** What turns on the longer lifetime. Only the overview knows whether it is for sub-agents, and may advise on both. */
+const SETTINGS: Record<AgentWithSetting, (isOfSubAgents: boolean | undefined) => string> = {
+  'Claude Code': (isOfSubAgents) =>
+    isOfSubAgents === undefined
+      ? t('`"promptCacheTtl": "1h"` in Claude Code’s `settings.json` (for sub-agents, `subagentPromptCacheTtl`)')
+      : isOfSubAgents
+        ? t('`"subagentPromptCacheTtl": "1h"` in Claude Code’s `settings.json`, which is for sub-agents only')
+        : t('`"promptCacheTtl": "1h"` in Claude Code’s `settings.json`'),
   pi: () => t('`PI_CACHE_RETENTION=long` in pi’s environment'),
   OpenClaw: () => t('`cacheRetention: "long"` in the model’s `params` in OpenClaw'),
 };
 
 /** The setting is recommended only with figures that show a saving. */
-export function settingAdvice({ setup: { agent }, savingIfLonger = 0, unit }: Item): string {
-  const setting = SETTINGS[agentWithSetting(agent) as AgentWithSetting]();
+export function settingAdvice(item: Item | MergedItem): string {
+  const { setup, savingIfLonger = 0, unit } = item;
+  const isOfSubAgents = 'isOfSubAgents' in item ? item.isOfSubAgents : undefined;
+  const setting = SETTINGS[agentWithSetting(setup.agent) as AgentWithSetting](isOfSubAgents);
   return savingIfLonger > 0
     ? t('Set {0}. The cache then lasts an hour. Writing to it costs more, which this saving allows for.', setting)
     : t(

@@ -2,6 +2,7 @@ import { t } from '@vscode/l10n';
 import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Listed, LostAndSpent, OverviewPage, SessionRow, SubtotalRow } from '../../present/overview/page';
+import { AccountBar, BreakdownBody } from '../breakdown';
 import { FindingRow } from '../finding-row';
 import { SectionHeading, Words } from '../parts';
 import type { Host } from './host';
@@ -79,6 +80,21 @@ export function Findings({ host, page }: { host: Host; page: OverviewPage }): JS
         </ol>
       )}
     </Section>
+  );
+}
+
+export function WhereItWent({ host, page }: { host: Host; page: OverviewPage }): JSX.Element | null {
+  const { breakdown, leadsWithFixes } = page;
+  const [open, setOpen] = useState(!leadsWithFixes);
+  if (!breakdown) return null;
+  return (
+    <section aria-label={t('Where the money went')}>
+      <SectionHeading open={open} onToggle={() => setOpen(!open)}>
+        {t('Where the money went')}
+        <AccountBar parts={breakdown.parts} />
+      </SectionHeading>
+      {open && <BreakdownBody breakdown={breakdown} onOpen={(place) => host.showRequest(place)} />}
+    </section>
   );
 }
 

@@ -5,7 +5,7 @@ import type { Scope } from '../../present/overview/scope';
 import { Tool } from '../parts';
 import type { Host } from './host';
 
-const PERIOD_DAYS = [7, 30, 90];
+export const PERIOD_DAYS = [7, 30, 90];
 
 /** Which logs and which period the overview covers. */
 export function ScopeBar({ host, scope, isReading }: { host: Host; scope: Scope; isReading: boolean }): JSX.Element {
