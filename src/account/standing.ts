@@ -1,10 +1,8 @@
 import type { Cause, Habit } from '../analysis/causes/cause-table';
 import { userCanAvoid } from '../analysis/causes/user-can-avoid';
 import type { Finding, MissPattern, Request } from '../analysis/model';
-import { freedTokensOf } from '../analysis/trim';
-import { sizeOfAll } from '../prompt/block-list';
+import { isDeepTrim } from '../analysis/trim';
 import { TRIMS } from '../replay/changes/history';
-import { DEEP_TRIM } from '../replay/changes/trims';
 import type { ApplicationPlan, PaidAgain, Step } from '../replay/plan';
 import type { Standing } from './item';
 
@@ -36,20 +34,12 @@ export function standingOfFinding(finding: Finding, requests: readonly Request[]
   if (agent && !userCanAvoid(cause, broke)) return { status: 'not-yours', reason: 'agent' };
   // A program cannot help its users' pauses, but someone at an agent can change their own.
   if (cause === 'expired' && !(agent && isLarge)) return { status: 'accepted', reason: 'pause' };
-  if (TRIMS.includes(cause) && finding.kind !== 'latent' && requests.every(trimsDeeply))
+  if (TRIMS.includes(cause) && finding.kind !== 'latent' && requests.every(isDeepTrim))
     return { status: 'accepted', reason: 'rare-trims' };
   if (application?.notWorthFixing.includes(key) && finding.kind !== 'latent')
     return { status: 'accepted', reason: 'costs-more' };
   // A fault of the prompts counts however little it lost here, because it will lose more in a longer conversation.
   return isMinor && blame !== 'prompts' ? { status: 'accepted', reason: 'too-small' } : FAULT;
-}
-
-/** A summary, or a trim that drops about as much as it keeps. That is all that the advice for trims asks. */
-function trimsDeeply(request: Request): boolean {
-  if (request.exchange.history?.compacted) return true;
-  const freed = freedTokensOf(request) ?? 0;
-  const kept = request.outline ? sizeOfAll(request.outline.messages) * request.tokensPerByte : Infinity;
-  return freed >= DEEP_TRIM * Math.min(kept, request.break?.lostTokens ?? Infinity);
 }
 
 export type Fate = Exclude<PaidAgain['fate'], Step> | 'fork';

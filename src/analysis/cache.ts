@@ -1,6 +1,6 @@
 import type { Counts } from '../apis/outcome';
 import type { Breakpoint } from '../prompt/outline';
-import { type CacheRules, lifetimeOfTtl } from '../providers/cache-rules';
+import { type CacheRules, dependableLifetimeOf, lifetimeOfTtl } from '../providers/cache-rules';
 import type { OutlinedRequest } from '../providers/outlined-request';
 import { UndoLog } from './undo-log';
 
@@ -54,9 +54,9 @@ export class PromptCache<Note> {
   ): 'sure' | 'likely' | 'none' {
     if (!entry) return 'none';
     const idle = time === undefined || entry.lastUsed === undefined ? 0 : time - entry.lastUsed;
-    if (idle <= entry.lifetime || idle <= (this.survivedPauses.get(pauseKey(request, entry.lifetime)) ?? 0))
-      return 'sure';
-    return idle <= request.rules.longestLifetime ? 'likely' : 'none';
+    const sureFor = request.rules.promisesLifetime ? entry.lifetime : dependableLifetimeOf(request.rules);
+    if (idle <= sureFor || idle <= (this.survivedPauses.get(pauseKey(request, entry.lifetime)) ?? 0)) return 'sure';
+    return idle <= Math.max(entry.lifetime, request.rules.longestLifetime) ? 'likely' : 'none';
   }
 
   /** The longest readable entry that the prompt's breakpoints reach. `end` is 0 if there is none. */

@@ -170,3 +170,11 @@ export function lifetimeOfTtl({ lifetime, longerLifetime }: CacheRules, ttl: Ttl
 export function cacheKeyFieldIn(api: Api | undefined): string | undefined {
   return Object.entries(api?.settings ?? {}).find(([, setting]) => setting === 'cacheKey')?.[0];
 }
+
+/** Where a host promises no lifetime, no saving counts on a longer one than this. */
+const UNPROMISED_LIFETIME = 30 * MINUTE;
+
+/** For how long an entry with the usual lifetime can be counted on. */
+export function dependableLifetimeOf({ promisesLifetime, lifetime }: CacheRules): number {
+  return promisesLifetime ? lifetime : Math.min(lifetime, UNPROMISED_LIFETIME);
+}

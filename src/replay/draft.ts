@@ -1,6 +1,7 @@
-import type { Segment, Ttl } from '../apis/terms';
 import type { Request } from '../analysis/model';
+import type { Segment, Ttl } from '../apis/terms';
 import type { HashedBlock } from '../prompt/block';
+import { dependableLifetimeOf } from '../providers/cache-rules';
 import type { Outline } from '../providers/outlined-request';
 
 /** A request whose whole prompt is in the log. */
@@ -138,7 +139,9 @@ export function inOrder(
 /** Whether there are several conversations, and each starts only after the entries of the one before it have expired. */
 export function isSparse(drafts: readonly Draft[]): boolean {
   const starts = drafts.flatMap(({ request, time = 0 }, index) =>
-    request.previous || index === 0 ? [] : time - (drafts[index - 1]?.time ?? time) > request.rules.lifetime,
+    request.previous || index === 0
+      ? []
+      : time - (drafts[index - 1]?.time ?? time) > dependableLifetimeOf(request.rules),
   );
   return starts.length > 1 && starts.every(Boolean);
 }

@@ -8,7 +8,7 @@ import { type Host, replay, type Use } from './replay';
 import { keyOfBlocks } from './sharing/with-levels';
 
 /** In milliseconds: the longest that an answer is taken to need until it starts, and the least that a whole one takes. */
-const ANSWER = { slowest: 3000, fastest: 300, fastestOfMock: 5 };
+export const ANSWER = { slowest: 3000, fastest: 300, fastestOfMock: 5 };
 
 export function hostOf(drafts: readonly Draft[], survivedPauses: SurvivedPauses): Host {
   const host = { survivedPauses, settingsComeFirst: doSettingsComeFirst(drafts), answerDelay: 0 };
@@ -18,13 +18,15 @@ export function hostOf(drafts: readonly Draft[], survivedPauses: SurvivedPauses)
 /** `uses` are those of a host that answers at once. */
 function answerDelayIn(drafts: readonly Draft[], uses: readonly Use[]): number {
   let [delay, hasRaced] = [ANSWER.slowest, false];
+  // A mock that never caches shows no race.
+  const caches = drafts.some(({ request: { measured } }) => measured && measured.cacheRead + measured.cacheWrite > 0);
   drafts.forEach(({ request: { usage, previous }, time = Infinity, conversation }, index) => {
     const { writer, read } = uses[index] as Use;
     const sinceWriter = writer?.conversation === conversation ? Infinity : time - (writer?.time ?? -Infinity);
     const hasRead = (usage?.cacheRead ?? 0) * SCALING_ERROR >= read;
     // An answer had started by the time that another request read its entry, or went on from it.
     delay = Math.min(delay, time - (previous?.exchange.time ?? -Infinity), hasRead ? sinceWriter : Infinity);
-    hasRaced ||= !hasRead && sinceWriter < ANSWER.slowest && Boolean(usage?.cacheWrite);
+    hasRaced ||= caches && !hasRead && sinceWriter < ANSWER.slowest;
   });
 
   // With no sign of a race, calls that usually leave time for an answer came one after another.

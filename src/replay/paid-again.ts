@@ -1,5 +1,7 @@
+import { dependableLifetimeOf } from '../providers/cache-rules';
 import type { Bill } from './bill';
 import type { Changer, Changes } from './changes';
+import { rewriteOf } from './changes/history';
 import type { Draft } from './draft';
 import type { PaidAgain, Step } from './plan';
 import { cacheKeyOf } from './prefixes';
@@ -37,22 +39,28 @@ export function paidAgainIn({ bill, changer, repeats, steps, everyCure }: Replay
       if (best && isMostOf(steps.at(-1)?.trial.effects[index]?.regained)) return best.step;
       if (!repeat) return 'unknown';
       if (isMostOf(bill.unreadAt(index))) return 'unread';
+      // A trim shifts what it keeps. Holding it was tried, unless it is large enough already.
+      const previous = changer.traffic.drafts[draft.previous ?? -1];
+      if (previous && rewriteOf(previous, draft)?.trims) return 'curable';
       cured ??= bill.effectsOf(changer.draftsWith(everyCure));
       return isMostOf(cured[index]?.regained) ? cureFor(draft, repeat) : 'unknown';
     };
 
+    const fate = fateOf();
+    // Healthy reads fall short by up to the host's slack, so no less than that is called unknown.
+    if (fate === 'unknown' && repeat && repeat.tokens <= request.rules.slack) return undefined;
     return {
       line: request.line,
       tokens,
       sourceLine: (repeat?.source?.request ?? request.previous)?.line,
       quote: repeat?.text && firstWordsOf(repeat.text),
-      fate: fateOf(),
+      fate,
     };
   });
 }
 
 function cureFor({ request, time = 0 }: Draft, { source }: Repeat): PaidAgain['fate'] {
-  if (time - (source?.time ?? time) > request.rules.lifetime) return 'pause';
+  if (time - (source?.time ?? time) > dependableLifetimeOf(request.rules)) return 'pause';
   const hasOwnKey = source && cacheKeyOf(source.request) !== cacheKeyOf(request);
   return hasOwnKey && request.rules.advisesOwnKeys ? 'own-keys' : 'curable';
 }

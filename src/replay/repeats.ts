@@ -1,4 +1,5 @@
 import { firstPassOf, promptTokensOf } from '../apis/outcome';
+import { dependableLifetimeOf } from '../providers/cache-rules';
 import { remembered } from '../util/maps';
 import type { Bill } from './bill';
 import { type Block, type Draft, isWhole, lastReplyStart, type Line, textOf } from './draft';
@@ -61,7 +62,8 @@ function sharedByUsage({ request, time }: Draft): number {
   return tokens < request.rules.minimumTokens ? 0 : tokens - (measured.cacheRead > 0 ? request.rules.slack : 0);
 }
 
-const longestLifetimeOf = ({ rules }: Draft['request']): number => rules.longerLifetime?.lifetime ?? rules.lifetime;
+const longestLifetimeOf = ({ rules }: Draft['request']): number =>
+  rules.longerLifetime?.lifetime ?? dependableLifetimeOf(rules);
 
 const unitsIn = ({ tools, system, messages }: Draft): Unit[] =>
   [...tools, ...system, ...messages].flatMap((block): readonly Unit[] => block.lines ?? [block]);

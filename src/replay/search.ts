@@ -1,7 +1,10 @@
 import type { Bill } from './bill';
 import { type ChangeName, type Changer, type Changes, namesIn, only, signatureOf } from './changes';
 
-/** A change has to save this share of the bill to be worth making, and one that is not the plainest of its kind, more. */
+/**
+ * A change has to save this share of the bill to be worth making, and one that is not the plainest of its kind, more.
+ * That is the bill which the plan leaves, or a program that followed it would get another.
+ */
 const MARGIN = 0.005;
 const MARGIN_FOR_LESS_PLAIN = 0.02;
 /** Changes are one step if no part of them gives this share of what they save together. */
@@ -33,15 +36,12 @@ export function plainestOf(options: Options): Changes {
 /** Finds the changes that together cost least, and the order in which to make them. */
 export class Search {
   private readonly savings = new Map([['', 0]]);
-  private readonly margin: number;
 
   constructor(
     private readonly bill: Bill,
     private readonly changer: Changer,
     private readonly options: Options,
-  ) {
-    this.margin = bill.cost * MARGIN;
-  }
+  ) {}
 
   /** Each step is the one that saves most after those before it. */
   *steps(): Working<Changes[]> {
@@ -79,13 +79,14 @@ export class Search {
   private *score(changes: Changes): Working<number> {
     const names = namesIn(changes);
     const lessPlain = names.filter((name) => name !== 'lifetime' && changes[name] !== this.options.get(name)?.[0]);
-    const effort = this.margin * names.length + this.bill.cost * MARGIN_FOR_LESS_PLAIN * lessPlain.length;
-    return (yield* this.savingOf(changes)) - effort;
+    const saving = yield* this.savingOf(changes);
+    return saving - (this.bill.cost - saving) * (MARGIN * names.length + MARGIN_FOR_LESS_PLAIN * lessPlain.length);
   }
 
   private *nextStep(done: Changes, target: Changes): Working<Changes | undefined> {
     const remaining = namesIn(target).filter((name) => done[name] === undefined);
     const base = yield* this.savingOf(done);
+    const margin = (this.bill.cost - (yield* this.savingOf(target))) * MARGIN;
     const tried: { names: ChangeName[]; gain: number }[] = [];
     let best: (typeof tried)[number] | undefined;
     for (const names of groupsOf(remaining)) {
@@ -93,8 +94,8 @@ export class Search {
       if (names.some((name) => WAITS_FOR[name]?.some(isLeftForLater))) continue;
       const gain = (yield* this.savingOf({ ...done, ...only(target, names) })) - base;
       const paysAlone = (part: (typeof tried)[number]): boolean =>
-        part.gain > Math.max(this.margin, gain * MAX_SHARE_ALONE) && part.names.every((name) => names.includes(name));
-      if (gain > (best?.gain ?? this.margin) && !tried.some(paysAlone)) best = { names, gain };
+        part.gain > Math.max(margin, gain * MAX_SHARE_ALONE) && part.names.every((name) => names.includes(name));
+      if (gain > (best?.gain ?? margin) && !tried.some(paysAlone)) best = { names, gain };
       tried.push({ names, gain });
     }
     return best && only(target, best.names);

@@ -6,8 +6,9 @@ import { type ChangeName, type Changer, CHANGES, type Changes, namesIn } from '.
 import type { Details } from './changes/change';
 import type { Draft } from './draft';
 import { type Options, Search, type Working } from './search';
+import { keyOfBlocks } from './sharing/with-levels';
 
-/** A step that cures no break has to save this share of its application's bill, and this share of the whole log's. */
+/** A step that cures no break has to save this share of what is left of its application's bill, and of the log's. */
 const MIN_SHARE = { ofApplication: 0.02, ofLog: 0.005 };
 /** What a step has to save, in tokens of plain input: if it cures a break, if several requests gain, and otherwise. */
 const MIN_TOKENS = { curing: 300, repeated: 2000, once: 6000 };
@@ -49,24 +50,25 @@ export class StepChooser {
       .filter(([name]) => this.findings.some((finding) => isCuredBy(finding, name)))
       .map(([name, values]): Changes => ({ [name]: name === 'lifetime' ? 'longer' : values[0] }));
 
-    const { ofApplication, ofLog } = this.costs;
-    const least = Math.max(ofApplication * MIN_SHARE.ofApplication, ofLog * MIN_SHARE.ofLog);
-    const chosen = yield* this.worthwhileAmong([...found, ...usual], least);
+    const chosen = yield* this.worthwhileAmong([...found, ...usual], 'any');
     // Steps that cure no break are advised only if the plan as a whole saves a worthwhile share of the bill.
-    const isSmall = chosen.steps.reduce((sum, { saving }) => sum + saving, 0) < ofApplication * WORTHWHILE_SHARE;
+    const isSmall = savingOfAll(chosen.steps) < this.costs.ofApplication * WORTHWHILE_SHARE;
     return isSmall && chosen.steps.some(({ cured }) => cured.length === 0)
-      ? yield* this.worthwhileAmong([...found, ...usual], Infinity)
+      ? yield* this.worthwhileAmong([...found, ...usual], 'curing')
       : chosen;
   }
 
   tried(changes: Changes, before: Trial | undefined): Trial {
     const all = { ...before?.all, ...changes };
-    const effects = this.bill.effectsOf(this.changer.draftsWith(all));
+    const drafts = this.changer.draftsWith(all);
+    const effects = this.bill.effectsOf(drafts);
     const added = (field: 'saving' | 'regained'): number[] =>
       effects.map((effect, index) => effect[field] - (before?.effects[index]?.[field] ?? 0));
     const gains = added('saving');
     const gaining = this.requestsWith(gains);
-    const cured = this.findingsFor(changes).filter(({ requests }) => requests.some((request) => gaining.has(request)));
+    const cured = this.findingsFor(changes).filter(
+      (finding) => finding.requests.some((request) => gaining.has(request)) || isGoneFrom(drafts, finding),
+    );
     return { changes, all, effects, gains, regained: added('regained'), saving: this.bill.total(gains), cured };
   }
 
@@ -79,12 +81,12 @@ export class StepChooser {
 
     const details = stages.map(({ name, drafts: [before, after] }) => {
       const index = [best, ...byGain].find((at) => before[at] !== after[at]) ?? best;
-      return CHANGES[name].detailsOf?.(before[index] as Draft, after[index] as Draft, before);
+      return CHANGES[name].detailsOf?.(before[index] as Draft, after[index] as Draft, before, this.changer.traffic);
     });
     return { example: this.changer.traffic.drafts[best] as Draft, details: Object.assign({}, ...details) as Details };
   }
 
-  private *worthwhileAmong(proposals: readonly Changes[], least: number): Working<Chosen> {
+  private *worthwhileAmong(proposals: readonly Changes[], which: 'any' | 'curing'): Working<Chosen> {
     const steps: Trial[] = [];
     const raising = new Set<Finding>();
     for (const changes of proposals) {
@@ -92,12 +94,16 @@ export class StepChooser {
       if (namesIn(changes).some((name) => before?.all[name] !== undefined)) continue;
       const trial = this.tried(changes, before);
       yield;
-      if (this.isWorthwhile(trial, least)) steps.push(trial);
-      else if (trial.saving <= -this.bill.valueOf(MIN_TOKENS.curing) && !changes.markShared && !changes.markHistory) {
+      const saved = savingOfAll([...steps, trial]);
+      const least = Math.max(
+        ...(['ofApplication', 'ofLog'] as const).map((bill) => (this.costs[bill] - saved) * MIN_SHARE[bill]),
+      );
+      if (this.isWorthwhile(trial, which === 'any' ? least : Infinity)) steps.push(trial);
+      else if (trial.saving < 0 && !changes.markShared && !changes.markHistory) {
         // A change that wins nothing back has not shown what the cure costs.
-        const regaining = this.requestsWith(trial.regained);
-        for (const finding of this.findingsFor(changes))
-          if (finding.requests.some((request) => regaining.has(request))) raising.add(finding);
+        const [regaining, findings] = [this.requestsWith(trial.regained), this.findingsFor(changes)];
+        if (findings.some(({ requests }) => requests.some((request) => regaining.has(request))))
+          for (const finding of findings) raising.add(finding);
       }
     }
     return { steps, notWorthFixing: [...raising] };
@@ -132,3 +138,20 @@ export class StepChooser {
 
 const isCuredBy = ({ cause, example }: Finding, name: ChangeName): boolean =>
   CHANGES[name].cures(cause, example.divergence);
+
+const savingOfAll = (steps: readonly Trial[]): number => steps.reduce((sum, { saving }) => sum + saving, 0);
+
+/** The tools or the system prompt no longer change where they did. Another fault may still keep that from paying. */
+function isGoneFrom(drafts: readonly Draft[], { example, requests }: Finding): boolean {
+  const segment = example.divergence?.segment;
+  if (segment !== 'tools' && segment !== 'system') return false;
+  const own = new Set<Request>(requests);
+  const pairs = drafts.flatMap((draft) =>
+    own.has(draft.request) && draft.previous !== undefined && !draft.ttlWithoutPrompt
+      ? [[draft, drafts[draft.previous] as Draft]]
+      : [],
+  );
+  return (
+    pairs.length > 0 && pairs.every((pair) => new Set(pair.map((draft) => keyOfBlocks(draft[segment]))).size === 1)
+  );
+}

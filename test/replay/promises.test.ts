@@ -1,6 +1,6 @@
 // Runs an application against a simulated cache, follows each step of its plan, and runs it again.
 import { describe, expect, test } from 'vitest';
-import { findingWords } from '../../src/present/words/findings';
+import { run } from './support/application';
 import { anyApplication, FAULTS, canHave, KINDS, wellWritten, withFault } from './support/shapes';
 import { judged, trialOf } from './support/trial';
 
@@ -10,14 +10,30 @@ const MAX_ERROR = 0.1;
 /** To try more applications: PLAN_SEEDS=1000 npm test promises */
 const SEEDS = [...Array(Number(process.env.PLAN_SEEDS ?? 30)).keys()];
 
+/** An empty plan is a promise too: that there is nothing to fix. */
 function expectPromisesKept(apps) {
   const trial = trialOf(apps);
   for (const { advice, cost, costBefore, error } of trial.steps) {
     expect(cost, advice).toBeLessThan(costBefore);
     expect(Math.abs(error), advice).toBeLessThanOrEqual(MAX_ERROR);
   }
+  expect(trial.after).toMatchObject({ health: 'healthy', steps: [] });
   return trial;
 }
+
+/** A fault gets a step. Otherwise its price is accepted with a reason, or it costs next to nothing. */
+function expectFaultAnswered(app, sound) {
+  const { before, steps } = expectPromisesKept([app]);
+  const isAccepted = before.reading.items.some(({ status }) => status === 'accepted');
+
+  // A log of less than an hour cannot show that the hour is not needed.
+  const mayNeedItsHour = app.lifetime === 'hour' && app.conversations * app.gap < 3600;
+  const isHarmless = before.cost < (1 + MAX_ERROR) * run([sound]).cost;
+  expect([steps.length > 0, isAccepted, isHarmless, addsContent(app, sound), mayNeedItsHour]).toContain(true);
+}
+
+/** Some faults also send more text, which has its price wherever it stands. */
+const addsContent = (app, sound) => app.attached.length > sound.attached.length || app.tools > sound.tools;
 
 describe.each(APIS)('on the cache of %s', (api) => {
   test.each(Object.keys(KINDS))('a well-written %s gets no step', (kind) => {
@@ -31,7 +47,8 @@ describe.each(APIS)('on the cache of %s', (api) => {
   test.each(Object.keys(FAULTS).filter((fault) => applicationsFor(fault).length > 0))(
     'the plan for %s holds',
     (fault) => {
-      expectPromisesKept([withFault(applicationsFor(fault)[0], fault)]);
+      const [sound] = applicationsFor(fault);
+      expectFaultAnswered(withFault(sound, fault), sound);
     },
   );
 });
@@ -42,6 +59,7 @@ test.each([
   ['anthropic', 'bot with tenants', ['the tenant before the rules'], ['move'], 0.1, { tenants: 6 }],
   ['anthropic', 'classifier', ['a fan-out'], ['stagger'], 0.3],
   ['anthropic', 'support bot', ['quiet hours'], ['lifetime'], 0.3],
+  ['anthropic', 'support bot', ['a needless hour'], ['lifetime'], 0.1, { conversations: 24, gap: 200 }],
   ['anthropic', 'batch', ['the document before the instructions'], ['move', 'markShared'], 0.3],
   ['openai', 'batch', ['the document before the instructions'], ['move'], 0.2],
   ['anthropic', 'long chat', ['a clock', 'a sliding window', 'changing tools'], ['move', 'tools', 'trims'], 0.5],
@@ -61,13 +79,12 @@ test.each([
 test('a program that has taken the advice to trim rarely is not given it again', () => {
   const app = withFault(wellWritten('long chat', 'openai', 3), 'a sliding window');
   const { reading } = trialOf([app]).after;
-  expect(reading.findings.map((finding) => findingWords(finding, reading).advice)).toEqual([
-    expect.stringMatching(/^Leave it as it is/),
-  ]);
+  expect(reading.items).toMatchObject([{ status: 'accepted', reason: 'rare-trims' }]);
 });
 
 test.each(SEEDS)('the plan for application %i, with up to three faults, holds', (seed) => {
-  expectPromisesKept([anyApplication(seed).app]);
+  const { app, sound } = anyApplication(seed);
+  expectFaultAnswered(app, sound);
 });
 
 test.each(SEEDS.slice(0, SEEDS.length / 5))('the plan for pair %i of applications in one log holds', (seed) => {

@@ -91,7 +91,9 @@ test('a name goes behind the examples that all calls share, and not only to the 
     system: `You label tickets.\n${name(call)}`,
     messages: [...shown, user(question)],
   }));
-  expect(adviceIn(report)).toContain('Take the text at line 2 out of the system prompt');
+  expect(adviceIn(report)).toContain(
+    'Move `This ticket is for …` from the system prompt to the start of the first user message after the examples',
+  );
   const fixed = (call, question) => ({
     system: 'You label tickets.',
     messages: [...shown, user(`${name(call)}\n${question}`)],
@@ -122,6 +124,6 @@ test('the same lines in another order are to be sorted', () => {
 test('advice that names only the first of many varying lines says so', () => {
   const scattered = (call) => range(12).map((part) => `${text(400, 'part', part)}\nAsk desk ${call} of pier ${part}.`);
   expect(adviceIn(reportOnCalls((call) => ({ system: [marked(scattered(call).join('\n'))] })))).toMatch(
-    /at lines \d+, \d+, \d+ to the end[^]*all of it has to move/,
+    /^Move `Ask desk …`[^]*5 more places vary in the same way/,
   );
 });

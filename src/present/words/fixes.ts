@@ -159,11 +159,15 @@ const WORDS: Record<ChangeName, ChangeWords> = {
   stagger: {
     fault: () => t('Requests are sent at once, so each pays to cache the same prefix.'),
     advice: ({ details }) => [
-      details.hasGroups
+      details.groups?.startTogether
         ? t(
-            'In each group of requests that share their start, send one first, and the others once its answer has started.',
+            'Send one request first. Once its answer has started, send one of each group that shares more text, and once those have started, the others.',
           )
-        : t('Send one request first, and the others once its answer has started.'),
+        : details.groups?.exist
+          ? t(
+              'In each group of requests that share their start, send one first, and the others once its answer has started.',
+            )
+          : t('Send one request first, and the others once its answer has started.'),
     ],
   },
   cacheKey: {

@@ -9,12 +9,14 @@ import { capitalised, endOf, listed, textCalled } from './text-names';
 export function movedSentence({ details: { moved }, quotes }: Telling): string | undefined {
   const [first] = moved?.texts ?? [];
   if (!moved || !first) return undefined;
-  const what = capitalised(quotes ? textCalled(first.name, 'short') : unquotedText(first));
-  if (moved.count > 1) return t('{0} and other text vary, so all that follows is paid for again.', what);
+  const what = capitalised(
+    quotes && (first.name.label ?? first.name.follows) ? textCalled(first.name, 'short') : unquotedText(first),
+  );
+  if (moved.count > 1) return t('{0} and more vary, so the rest is paid for again.', what);
   if (first.differsBy === 'request') return t('{0} keeps changing, so all that follows is paid for again.', what);
   return moved.behind === 'tools'
-    ? t('{0} differs between conversations, so the tools, which this host reads after it, are paid for again.', what)
-    : t('{0} differs between conversations, so the shared text after it is paid for again.', what);
+    ? t('{0} varies, so the tools, which this host reads after it, are paid for again.', what)
+    : t('{0} varies, so the shared text after it is paid for again.', what);
 }
 
 const unquotedText = ({ from }: MovedText): string =>
@@ -30,7 +32,8 @@ export function moveAdvice(telling: Telling): (string | false | undefined)[] {
   ): string | undefined => {
     const some = texts.filter((text) => text.from === from && text.to === to);
     const what = quotes ? some.map(({ name }) => textCalled(name)) : [t('the text that varies')];
-    return some[0] && say(listed(what), some.at(-1) as MovedText);
+    const isOrdered = quotes && new Set(some.map(({ differsBy }) => differsBy)).size > 1;
+    return some[0] && say(isOrdered ? t('{0}, in this order,', listed(what)) : listed(what), some.at(-1) as MovedText);
   };
 
   return [

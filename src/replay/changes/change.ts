@@ -28,7 +28,7 @@ export interface Change<Value extends string = string> {
   /** Gives back the very same draft where it changes nothing. */
   apply(drafts: readonly Draft[], value: Value, traffic: Traffic): readonly Draft[];
   /** What it did to one request, for the words of its step. */
-  detailsOf?(before: Draft, after: Draft, drafts: readonly Draft[]): Details;
+  detailsOf?(before: Draft, after: Draft, drafts: readonly Draft[], traffic: Traffic): Details;
 }
 
 /** Text that a move takes out of its place. */
@@ -77,8 +77,8 @@ export interface Details {
   longerMarks?: MarkPlace[];
   trims?: { by: 'dropping' | 'shortening' };
   lengthened?: { tokens: number; minimum: number; added: number; after: TextName | undefined };
-  /** The requests that start together do not all share the same text. */
-  hasGroups?: boolean;
+  /** Whether some requests share more text than all do, and whether several such groups start at once. */
+  groups?: { exist: boolean; startTogether: boolean };
 }
 
 export const when = <const Value>(holds: boolean, ...values: Value[]): Value[] => (holds ? values : []);

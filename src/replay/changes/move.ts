@@ -92,10 +92,14 @@ function arrangementOf(draft: Draft): Arrangement {
 
   const steady = system.filter(({ level }) => level < CHANGING);
   const leaving = steady.filter(({ level, lines }) => level > lastStaying && lines && opening.length > 0);
+  const staying = steady.filter((piece) => !leaving.includes(piece));
+  const isInTheWay = (piece: Piece): boolean =>
+    staying.slice(staying.indexOf(piece)).some(({ level }) => level < piece.level);
   // A message that is not reordered may start with a tool's result, which has to stay first.
   const startsWithResult = opening[0]?.block.kind === 'tool-result';
   return {
-    system: byLevel(steady.filter((piece) => !leaving.includes(piece))),
+    // Text that has to move goes behind what is in its place already.
+    system: byLevel([...staying.filter((piece) => !isInTheWay(piece)), ...staying.filter(isInTheWay)]),
     opening: isOpeningShared
       ? byLevel([...leaving, ...opening])
       : startsWithResult
@@ -195,18 +199,21 @@ function detailsOfMove(draft: Draft, drafts: readonly Draft[]): Details {
       return same?.lines?.slice(0, 1) ?? [];
     });
 
-  const texts = moved.slice(0, MAX_NAMED).map((piece): MovedText => {
-    const { lines = [], level } = piece;
-    const from = logged.system.includes(piece) ? 'system' : 'opening';
-    const shared = after.slice(0, after.indexOf(piece)).findLast((other) => other.level < level)?.lines;
-    return {
-      name: nameOf(lines, logged[from][logged[from].indexOf(piece) - 1]?.lines, othersAt(piece)),
-      differsBy: level === CHANGING ? 'request' : level === OWN ? 'conversation' : 'group',
-      from,
-      to: newest.includes(piece) ? 'newest' : system.includes(piece) ? 'system' : 'opening',
-      goesAfter: shared && nameOfEnd(shared),
-    };
-  });
+  const texts = moved
+    .slice(0, MAX_NAMED)
+    .sort((a, b) => after.indexOf(a) - after.indexOf(b))
+    .map((piece): MovedText => {
+      const { lines = [], level } = piece;
+      const from = logged.system.includes(piece) ? 'system' : 'opening';
+      const shared = after.slice(0, after.indexOf(piece)).findLast((other) => other.level < level)?.lines;
+      return {
+        name: nameOf(lines, logged[from][logged[from].indexOf(piece) - 1]?.lines, othersAt(piece)),
+        differsBy: level === CHANGING ? 'request' : level === OWN ? 'conversation' : 'group',
+        from,
+        to: newest.includes(piece) ? 'newest' : system.includes(piece) ? 'system' : 'opening',
+        goesAfter: shared && nameOfEnd(shared),
+      };
+    });
   const last = draft.system.at(-1);
   const keepsSystemMark = !!last?.mark && system.length > 0 && system.every(({ block }) => block !== last);
   return { moved: { texts, count: moved.length, behind }, keepsSystemMark };

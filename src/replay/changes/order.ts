@@ -31,8 +31,10 @@ function inOrderOf(wanted: readonly Line[], block: Block): Block {
   const isInOrder = own.every(({ key }, at) => key === wanted[at]?.key);
   if (isInOrder || !block.lines || sortedKeysOf(own) !== sortedKeysOf(wanted)) return block;
   let next = 0;
-  return withLines(
-    block,
-    block.lines.map((line) => (line.level === FIXED ? withGap(wanted[next++] as Line, line.gap) : line)),
-  );
+  const lines = block.lines.map((line, at, all) => {
+    if (line.level !== FIXED) return line;
+    const sorted = wanted[next++] as Line;
+    return all[at + 1]?.level === FIXED ? sorted : withGap(sorted, line.gap);
+  });
+  return withLines(block, lines);
 }

@@ -1,5 +1,6 @@
 import { fold } from '../../prompt/fold';
-import { type Draft, inOrder, openingOf, OWN } from '../draft';
+import { type Draft, FIXED, inOrder, openingOf, OWN } from '../draft';
+import { ANSWER } from '../host';
 import { keyOfBlocks } from '../sharing/with-levels';
 import { piecesOf } from '../text';
 import { type Change, when } from './change';
@@ -18,33 +19,47 @@ export const stagger: Change<'one-ahead'> = {
     );
   },
 
-  apply(drafts, _, { host: { answerDelay } }) {
-    const aheadAt = new Map<number, number>();
-    return inOrder(drafts, (draft, previous) => {
-      const { time, request } = draft;
-      if (time === undefined || draft.ttlWithoutPrompt) return draft;
-      let wait = (previous?.time ?? 0) - (previous?.request.exchange.time ?? 0);
-      if (!request.previous) {
-        const group = sharedStartKeyOf(draft);
-        wait = Math.ceil((aheadAt.get(group) ?? -Infinity) + answerDelay - time);
-        if (wait <= 0) aheadAt.set(group, time);
-      }
-      return wait > 0 ? { ...draft, time: time + wait } : draft;
-    });
-  },
+  apply: (drafts, _, { host }) => staggered(drafts, host.answerDelay).drafts,
 
-  detailsOf: (_before, _after, drafts) => ({
-    hasGroups: new Set(drafts.filter(({ request }) => !request.previous).map(sharedStartKeyOf)).size > 1,
+  detailsOf: (_before, _after, drafts, { host }) => ({
+    groups: {
+      exist: drafts.some((draft) => !draft.request.previous && sharedStartsOf(draft).length > 1),
+      startTogether: staggered(drafts, host.answerDelay).hasWaves,
+    },
   }),
 };
 
-function sharedStartKeyOf(draft: Draft): number {
-  let key = keyOfBlocks(draft.tools);
+/** `hasWaves` says that a request which waited went ahead of its own group in turn. */
+function staggered(drafts: readonly Draft[], answerDelay: number): { drafts: Draft[]; hasWaves: boolean } {
+  const aheadAt = new Map<number, number>();
+  let hasWaves = false;
+  const changed = inOrder(drafts, (draft, previous) => {
+    const { time: logged, request } = draft;
+    if (logged === undefined || draft.ttlWithoutPrompt) return draft;
+    let time = logged + (previous?.time ?? 0) - (previous?.request.exchange.time ?? 0);
+    for (const start of request.previous ? [] : sharedStartsOf(draft)) {
+      const ahead = aheadAt.get(start) ?? -Infinity;
+      if (time - ahead < answerDelay) time = Math.max(time, ahead + ANSWER.slowest);
+      else {
+        aheadAt.set(start, time);
+        hasWaves ||= time > logged;
+      }
+    }
+    return time > logged ? { ...draft, time } : draft;
+  });
+  return { drafts: changed, hasWaves };
+}
+
+/** The key of the start that all conversations share, and then of each longer one that its group does. */
+function sharedStartsOf(draft: Draft): number[] {
+  const keys = new Map([[FIXED, keyOfBlocks(draft.tools)]]);
+  let [key, highest] = [keyOfBlocks(draft.tools), FIXED];
   for (const { level, lines, block } of [...draft.system, ...draft.messages.slice(0, openingOf(draft)[1])].flatMap(
     piecesOf,
   )) {
     if (level >= OWN) break;
     for (const unit of lines ?? [block]) key = fold(key, unit.key);
+    keys.set((highest = Math.max(highest, level)), key);
   }
-  return key;
+  return [...keys.values()];
 }

@@ -1,3 +1,4 @@
+import { DEEP } from '../../analysis/trim';
 import { type Block, type Draft, inOrder, lastReplyStart, sizeOf, sizeOfDraft } from '../draft';
 import { linesIn, withLines } from '../text';
 import { type Change, when } from './change';
@@ -5,10 +6,9 @@ import { replyStartsIn, type Rewrite, rewriteOf, sizeBefore, TRIMS, withHistory 
 
 /** Between two trims, the history grows to this many times what a trim leaves. */
 const GROWTH = 2;
+
 /** A prompt is not let grow past the size that was trimmed, or past this, which every current model takes. */
 const SAFE_TOKENS = 100_000;
-/** A trim that frees this much for each token that it has to cache again is as deep as this change would make it. */
-export const DEEP_TRIM = 0.75;
 const CLEARED = { lines: linesIn('[cleared]'), size: 100, worthFrom: 300 };
 
 /**
@@ -24,7 +24,7 @@ export const trims: Change<'rare' | 'deep'> = {
     const shallow = drafts.filter((draft) => {
       const logged = drafts[draft.previous ?? -1];
       const rewrite = logged && rewriteOf(logged, draft);
-      return rewrite?.trims && !isDeep(logged as Draft, draft, rewrite);
+      return rewrite?.trims && !isLarge(logged as Draft, draft, rewrite);
     });
     const hasRoom = shallow.every((draft) => sizeOfDraft(draft) * draft.request.tokensPerByte < SAFE_TOKENS);
     return when(shallow.length > 0, hasRoom ? 'rare' : 'deep');
@@ -35,13 +35,14 @@ export const trims: Change<'rare' | 'deep'> = {
       const logged = drafts[draft.previous ?? -1];
       const rewrite = logged && rewriteOf(logged, draft);
       if (!previous || !rewrite) return draft;
-      if (!rewrite.trims)
-        return previous === logged || rewrite.edits ? draft : withHistory(draft, previous.messages, rewrite);
-      if (isDeep(logged, draft, rewrite)) return draft;
+      if (rewrite.trims ? isLarge(logged, draft, rewrite) : previous === logged) return draft;
+      if (!rewrite.trims && rewrite.shared < lastReplyStart(logged.messages)) return draft;
 
-      const held = withHistory(draft, previous.messages, rewrite);
+      const history = untrimmed(previous, draft, rewrite);
+      const held = withHistory(draft, history, rewrite);
+      if (!rewrite.trims) return held;
       const limit = Math.max(value === 'rare' ? SAFE_TOKENS / draft.request.tokensPerByte : 0, sizeOfDraft(logged));
-      const hasGrown = sizeOf(previous.messages) > GROWTH * sizeBefore(draft, rewrite.newStart);
+      const hasGrown = sizeOf(history) > GROWTH * sizeBefore(draft, rewrite.newStart);
       if (sizeOfDraft(held) <= limit && !hasGrown) return held;
       return value === 'rare' ? draft : withHistory(draft, halved(logged, draft, rewrite), rewrite);
     }),
@@ -55,9 +56,16 @@ export const trims: Change<'rare' | 'deep'> = {
   },
 };
 
-function isDeep(logged: Draft, draft: Draft, { shared, newStart }: Rewrite): boolean {
-  const kept = sizeBefore(draft, newStart);
-  return sizeOf(logged.messages) - kept >= DEEP_TRIM * (kept - sizeBefore(draft, shared));
+/** The predecessor's messages. An edit of the one that was its newest stays, since that is no trim. */
+function untrimmed({ messages: earlier }: Draft, { messages }: Draft, { edits, newStart }: Rewrite): readonly Block[] {
+  if (!edits) return earlier;
+  const history = messages.slice(0, newStart);
+  return [...earlier.slice(0, lastReplyStart(earlier)), ...history.slice(lastReplyStart(history))];
+}
+
+/** The program cuts its history about as far as this change would. */
+function isLarge(logged: Draft, draft: Draft, rewrite: Rewrite): boolean {
+  return sizeOf(untrimmed(logged, draft, rewrite)) >= (1 + DEEP) * sizeBefore(draft, rewrite.newStart);
 }
 
 /** The history, trimmed further in the program's own way until half of it is left. The last round always stays. */

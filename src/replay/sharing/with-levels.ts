@@ -78,15 +78,14 @@ function conversationOf(drafts: [Draft, ...Draft[]]): Conversation {
   return { drafts, versions, changing: isReplacedOnce ? new Set() : changing };
 }
 
-/** Lines that come and go in most conversations that have them. One that keeps such a line does so by chance. */
+/** Lines that come and go in some conversations, and that few keep. One that keeps such a line does so by chance. */
 function mostlyChangingIn(conversations: readonly Conversation[]): Set<number> {
-  const balance = new Map<number, number>();
-  for (const { changing } of conversations) for (const key of changing) balance.set(key, (balance.get(key) ?? 0) + 1);
+  const keepers = new Map(conversations.flatMap(({ changing }) => [...changing].map((key) => [key, 0])));
   for (const { versions, changing } of conversations) {
     for (const key of versions[0] ?? [])
-      if (balance.has(key) && !changing.has(key)) balance.set(key, (balance.get(key) as number) - 1);
+      if (keepers.has(key) && !changing.has(key)) keepers.set(key, (keepers.get(key) as number) + 1);
   }
-  return new Set([...balance].flatMap(([key, more]) => (more >= 0 ? key : [])));
+  return new Set([...keepers].flatMap(([key, count]) => (count * 2 <= conversations.length ? key : [])));
 }
 
 function leveled(

@@ -1,5 +1,6 @@
 // An application is plain data that says how it builds its requests, so that a test can change it as a developer would.
 import { MockCache, tokensIn } from '../../support/mock-cache';
+import { HOSTS } from './hosts';
 import { diceFor, prose, SEPARATORS } from './writer';
 
 const START = Date.UTC(2026, 5, 1, 8);
@@ -9,7 +10,7 @@ const TIME_TO_FINISH = 3 * SECOND;
 
 export const DEFAULTS = {
   name: 'app',
-  /** 'anthropic' has breakpoints, and 'openai' caches by itself. */
+  /** One of `HOSTS`. */
   api: 'anthropic',
   model: undefined,
   style: 'lines',
@@ -19,7 +20,8 @@ export const DEFAULTS = {
   /** Seconds from one start to the next, and how many conversations start at each. */
   gap: 40,
   together: 1,
-  staggers: false,
+  /** One request goes ahead of 'all' that start with it, or of those of its 'tenant', or both in turn. */
+  staggers: [],
   /** The last conversation comes first. */
   isReversed: false,
   turns: 3,
@@ -34,6 +36,8 @@ export const DEFAULTS = {
   /** Lists of parts: see `part`. The `opening` is the first message. */
   system: [],
   opening: [],
+  /** Parts at the start of whichever message is the first. */
+  leading: [],
   /** Parts that go with the newest message. Only those that are `kept` stay in the history, and one that `followsMarks` gets no breakpoint. */
   attached: [],
   questionTokens: 40,
@@ -170,6 +174,8 @@ function* requestsOfConversation(app, conversation, start) {
       const passing = [...attached(app.attached.filter((each) => !each.kept && !each.followsMarks)), ...last];
       const messages = turns.flat();
       messages.push({ role: 'user', content: [...messages.pop().content, ...passing] });
+      const [{ content: firstContent }] = messages;
+      messages[0] = { role: 'user', content: [...attached(app.leading), ...firstContent] };
       const tools = toolsOf(app, moment);
       if (app.marksTools && tools.length > 0) tools.push(marked(app, tools.pop(), true));
       const system = blocksOf(app, app.system, moment, { marksEnd: app.marksSystem });
@@ -182,93 +188,48 @@ function* requestsOfConversation(app, conversation, start) {
 }
 
 function requestsOf(app) {
-  let sentAhead = -Infinity;
+  const aheadAt = new Map();
   return Array.from({ length: app.conversations }, (_, index) => {
     const [wave, place] = [Math.floor(index / app.together), index % app.together];
     const late = (app.gap * SECOND * diceFor(app.name, 'wave', wave).between(0, 20)) / 100;
     const due = START + wave * app.gap * SECOND + late + place * 10;
-    const waits = app.staggers && due < sentAhead + TIME_TO_ANSWER;
-    if (!waits) sentAhead = due;
     const conversation = app.isReversed ? app.conversations - 1 - index : index;
-    return [...requestsOfConversation(app, conversation, waits ? sentAhead + TIME_TO_ANSWER + place + 1 : due)];
+    const tenant = diceFor(app.name, 'conversation', conversation).between(1, app.tenants);
+    let start = due;
+    for (const group of app.staggers.map((kind) => (kind === 'all' ? kind : tenant))) {
+      const answered = (aheadAt.get(group) ?? -Infinity) + TIME_TO_ANSWER + 1;
+      if (start < answered) start = answered;
+      else aheadAt.set(group, start);
+    }
+    return [...requestsOfConversation(app, conversation, start)];
   }).flat();
 }
 
-function chatMessagesOf({ role, content }) {
-  const [first] = content;
-  if (first.type === 'tool_use') {
-    const call = { name: first.name, arguments: JSON.stringify(first.input) };
-    return [{ role, content: null, tool_calls: [{ id: first.id, type: 'function', function: call }] }];
-  }
-  if (first.type !== 'tool_result') return [{ role, content: content.map(({ text }) => text).join('\n') }];
-  const rest = content.length > 1 ? chatMessagesOf({ role, content: content.slice(1) }) : [];
-  return [{ role: 'tool', tool_call_id: first.tool_use_id, content: first.content }, ...rest];
+/** Sends records to the hosts' caches, in order. Gives them with their responses, and the cost. */
+export function sendAll(records, earlier = []) {
+  let now = 0;
+  const cache = new MockCache({ now: () => now, timeToAnswer: TIME_TO_ANSWER });
+  const calls = [...earlier, ...records].map(({ timestamp, url, request }) => {
+    now = Date.parse(timestamp);
+    const { response, cost } = hostAt(url).send(cache, request);
+    return { record: { timestamp, url, request, response }, cost };
+  });
+  const own = calls.slice(earlier.length);
+  return { records: own.map(({ record }) => record), cost: own.reduce((sum, { cost }) => sum + cost, 0) / 1e6 };
 }
 
-const OUTPUT_TOKENS = 30;
-
-/** Each sends a request, and gives the body, the usage and the cost in millionths of a dollar. */
-const APIS = {
-  anthropic(cache, { app, tools, system, messages }) {
-    const request = { model: app.model ?? 'claude-sonnet-4-6', max_tokens: 1000, tools, system, messages };
-    const { total, read, written, writtenForHour } = cache.marked('', request);
-    const usage = {
-      input_tokens: total - read - written,
-      cache_read_input_tokens: read,
-      cache_creation_input_tokens: written,
-      cache_creation: {
-        ephemeral_5m_input_tokens: written - writtenForHour,
-        ephemeral_1h_input_tokens: writtenForHour,
-      },
-      output_tokens: OUTPUT_TOKENS,
-    };
-    const cost = 3 * (usage.input_tokens + 0.1 * read + 1.25 * written + 0.75 * writtenForHour) + 15 * OUTPUT_TOKENS;
-    return { url: 'https://api.anthropic.com/v1/messages', request, usage, cost };
-  },
-  openai(cache, { app, conversation, tools, system, messages }) {
-    const request = {
-      model: app.model ?? 'gpt-5',
-      prompt_cache_key: { one: app.name, conversation: `${app.name}-${conversation}` }[app.cacheKey],
-      tools: tools.map(({ name, description, input_schema: parameters }) => ({
-        type: 'function',
-        function: { name, description, parameters },
-      })),
-      messages: [
-        ...(system.length > 0 ? [{ role: 'system', content: system.map(({ text }) => text).join('') }] : []),
-        ...messages.flatMap(chatMessagesOf),
-      ],
-    };
-    const { total, read } = cache.automatic(
-      request.prompt_cache_key ?? '',
-      request.model,
-      request.tools,
-      request.messages,
-    );
-    const usage = {
-      prompt_tokens: total,
-      prompt_tokens_details: { cached_tokens: read },
-      completion_tokens: OUTPUT_TOKENS,
-    };
-    const cost = 1.25 * (total - 0.9 * read) + 10 * OUTPUT_TOKENS;
-    return { url: 'https://api.openai.com/v1/chat/completions', request, usage, cost };
-  },
-};
+export const hostAt = (url) => Object.values(HOSTS).find((host) => host.url === url);
 
 /** Runs applications side by side. `sent` tells which of them made each record. `runs` > 1 logs only the last run. */
 export function run(apps, { runs = 1 } = {}) {
   const sent = apps.flatMap(requestsOf).sort((a, b) => a.time - b.time);
   const length = sent.at(-1).time - START + 10 * SECOND;
-  let [now, calls] = [0, []];
-  const cache = new MockCache({ now: () => now, timeToAnswer: TIME_TO_ANSWER });
-  for (let count = 0; count < runs; count++) {
-    calls = sent.map((each) => {
-      now = Math.round(each.time + count * length);
-      return { timestamp: new Date(now).toISOString(), ...APIS[each.app.api](cache, each) };
-    });
-  }
-  return {
-    sent,
-    cost: calls.reduce((sum, { cost }) => sum + cost, 0) / 1e6,
-    records: calls.map(({ timestamp, url, request, usage }) => ({ timestamp, url, request, response: { usage } })),
-  };
+  const all = Array.from({ length: runs }, (_, count) =>
+    sent.map((each) => ({
+      timestamp: new Date(Math.round(each.time + count * length)).toISOString(),
+      url: HOSTS[each.app.api].url,
+      request: HOSTS[each.app.api].bodyOf(each),
+    })),
+  );
+  return { sent, ...sendAll(all.pop(), all.flat()) };
 }

@@ -1,6 +1,6 @@
+import { breakpointsIn, isShared, textOf } from './application';
+
 // Follows the advice of a step, sentence by sentence, as its reader would. It knows nothing of how the replay works.
-import { tokensIn } from '../../support/mock-cache';
-import { breakpointsIn, isShared, textOf, toolsOf } from './application';
 
 const MAX_BREAKPOINTS = 4;
 const MOMENT = { tenant: 1, conversation: 0, turn: 0, round: 0, time: 0 };
@@ -9,53 +9,51 @@ const changesWithin = ({ scope }) => scope === 'turn' || scope === 'request';
 const isFixed = ({ scope }) => scope === 'fixed';
 const first = (parts, goesFirst) => [...parts.filter(goesFirst), ...parts.filter((each) => !goesFirst(each))];
 
-function takenOut(app, how) {
-  const taken = app.system.filter(changesWithin).map((each) => ({ ...each, ...how }));
+/** A breakpoint stays at the end of what is left of its block. */
+function systemWithout(app, isTaken) {
   const system = [];
   for (const each of app.system) {
     const isWholeBlock = system.length === 0 || system.at(-1).marked;
-    if (!changesWithin(each)) system.push(each);
+    if (!isTaken(each)) system.push(each);
     else if (each.marked && !isWholeBlock) system.push({ ...system.pop(), marked: true });
   }
-  return { system, attached: [...app.attached, ...taken] };
+  return system;
 }
 
-/** Marks the end of the part that is nearest to so many tokens into the prompt. */
-function markedAt(app, segment, figure) {
-  const wanted = parseFloat(figure.replace(/[~,]/g, '')) * (/k/i.test(figure) ? 1000 : 1);
-  const sizeOf = (parts) => tokensIn(parts.map((each) => textOf(app, each, MOMENT)));
-  const before = tokensIn(toolsOf(app, MOMENT)) + (segment === 'opening' ? sizeOf(app.system) : 0);
-  const distances = app[segment].map((_, at) => Math.abs(before + sizeOf(app[segment].slice(0, at + 1)) - wanted));
-  const [nearest] = [...distances.keys()]
-    .filter((at) => at < app[segment].length - 1 || segment === 'opening')
-    .filter((at) => isShared(app[segment][at]) && app[segment][at].scope !== app[segment][at + 1]?.scope)
-    .sort((a, b) => distances[a] - distances[b]);
-  return markedPart(app, segment, nearest);
+function takenOut(app, how) {
+  const taken = app.system.filter(changesWithin).map((each) => ({ ...each, ...how }));
+  return { system: systemWithout(app, changesWithin), attached: [...app.attached, ...taken] };
 }
 
-function markedBlock(app, index) {
-  const ends = [...app.system.keys()].filter(
-    (at) => app.system[at].marked || app.system[at].endsBlock || at === app.system.length - 1,
-  );
-  return markedPart(app, 'system', ends[index] ?? ends.at(-1));
-}
-
-function markedPart(app, segment, nearest) {
-  if (segment === 'system' && nearest === app.system.length - 1) return { marksSystem: true };
-  return { [segment]: app[segment].map((each, at) => (at === nearest ? { ...each, marked: true } : each)) };
-}
-
-/** The blocks stay as they are. */
-const withoutEarlyMarks = (app) => ({
-  marksTools: false,
-  marksSystem: false,
-  system: app.system.map((each) => ({ ...each, marked: false, endsBlock: each.marked || each.endsBlock })),
+const isOwnForGood = (each) => !isFixed(each) && !changesWithin(each);
+const intoMessage = (app, field) => ({
+  system: systemWithout(app, isOwnForGood),
+  [field]: [
+    ...app[field],
+    ...first(app.system.filter(isOwnForGood), isShared).map((each) => ({ ...each, marked: false })),
+  ],
 });
 
-/** A new breakpoint gets no lifetime that the advice does not name. */
-const historyMarked = (place) => (app) => ({
+/** The part that ends with these quoted words. With none, the last that some conversations share. */
+function partEndingWith(app, segment, words) {
+  if (words === undefined) return app[segment].findLastIndex(isShared);
+  const index = app[segment].findLastIndex((each) => isFixed(each) && textOf(app, each, MOMENT).endsWith(words));
+  if (index < 0) throw new Error(`No part of the ${segment} ends with: ${words}`);
+  return index;
+}
+
+function withMark(app, segment, index, marked) {
+  const parts = app[segment].map((each, at) => (at === index ? { ...each, marked, endsBlock: true } : each));
+  return { [segment]: parts, ...(segment === 'system' && index === parts.length - 1 && { marksSystem: marked }) };
+}
+
+const markAfter = (segment, marked) => (app, words) =>
+  withMark(app, segment, partEndingWith(app, segment, words), marked);
+const markSystemEnd = (marked) => (app) => withMark(app, 'system', app.system.length - 1, marked);
+
+const historyMarked = (place) => (app, marker) => ({
   marksHistory: place,
-  ...(app.marksHistory === 'none' && { ofHistoryMark: { lifetime: 'five-minutes' } }),
+  ofHistoryMark: { lifetime: marker.includes('1h') ? 'hour' : 'five-minutes' },
 });
 
 function withoutEdits({ attached }) {
@@ -65,41 +63,54 @@ function withoutEdits({ attached }) {
 }
 
 const SENTENCES = [
-  [/to the end of the system prompt/, (app) => ({ system: first(first(app.system, isShared), isFixed) })],
-  [
-    /to the end of the first message/,
-    (app) => ({
-      system: app.system.filter(isShared),
-      opening: [...app.opening, ...app.system.filter((each) => !isShared(each))],
-    }),
-  ],
-  [/Reorder the first message/, (app) => ({ opening: first(app.opening, isFixed) })],
-  [/Put it in the newest message, and leave it there/, (app) => takenOut(app, { kept: true })],
-  [/Send it last in each request/, (app) => takenOut(app, { followsMarks: true })],
-  [/Send the same tools every time|Sort the tools|same order/, () => ({ toolChoice: 'same' })],
+  [/Move .*? to the end of the system prompt/, (app) => ({ system: first(first(app.system, isShared), isFixed) })],
+  [/into the first user message, after the text that all calls share/, (app) => intoMessage(app, 'opening')],
+  [/to the start of the first user message/, (app) => intoMessage(app, 'leading')],
+  [/In the first user message, move/, (app) => ({ opening: first(app.opening, isFixed) })],
+  [/Add it to the end of the newest user message, and leave it there/, (app) => takenOut(app, { kept: true })],
+  [/at the very end of each request/, (app) => takenOut(app, { followsMarks: true })],
+  [/Always send all tools|Sort the tools/, () => ({ toolChoice: 'same' })],
   [/Replay earlier/, withoutEdits],
   [/let it grow to twice the size/, () => ({ trimsAt: 2 })],
-  [/Take the present \S+ off the tools and the system prompt/, withoutEarlyMarks],
-  [/to the last tool/, () => ({ marksTools: true })],
-  [/system prompt’s block at index (\d+)/, markedBlock],
-  [/fixed text of the system prompt.*?token (\S+) of/, (app, figure) => markedAt(app, 'system', figure)],
-  [/(?:Split|of) the first message[^.]*?token (\S+) of/, (app, figure) => markedAt(app, 'opening', figure)],
-  [/Split it again at token (\S+) of/, (app, figure) => markedAt(app, 'system', figure)],
-  [/on the last block of the newest message/, historyMarked('newest')],
-  [/on the last assistant message/, historyMarked('last-reply')],
-  [/on the second-to-last block/, historyMarked('before-last-block')],
+  [/Take the breakpoint off the last tool/, () => ({ marksTools: false })],
+  [/Take the breakpoint off the last block of the system prompt/, markSystemEnd(false)],
+  [/Take the breakpoint off the block of the system prompt that ends with `… (.*?)`/, markAfter('system', false)],
+  [
+    /Take the breakpoint off the (?:last message block|message block that ends with `… (.*?)`)/,
+    markAfter('opening', false),
+  ],
+  [/Mark the last tool/, () => ({ marksTools: true })],
+  [/Mark the last block of the system prompt/, markSystemEnd(true)],
+  [/Mark the block of the system prompt that ends with `… (.*?)`/, markAfter('system', true)],
+  [/Mark the (?:last message block|message block that ends with `… (.*?)`)/, markAfter('opening', true)],
+  [/Split the system prompt into separate text blocks after (?:`… (.*?)`)?/, markAfter('system', true)],
+  [/Split the first user message into separate text blocks after (?:`… (.*?)`)?/, markAfter('opening', true)],
+  [/put (`[^`]*`) on the (?:last block of the newest message|block just before the text)/, historyMarked('newest')],
+  [/put (`[^`]*`) on the last assistant message/, historyMarked('last-reply')],
+  [/put (`[^`]*`) on the second-to-last block/, historyMarked('before-last-block')],
   [/Take the breakpoint off the newest message/, () => ({ marksHistory: 'none' })],
-  [/Take `"ttl": "1h"` off/, () => ({ lifetime: 'five-minutes' })],
-  [/"1h"` to every breakpoint/, () => ({ lifetime: 'hour', ofHistoryMark: {} })],
-  [/"1h"` to the breakpoints on the text that conversations share/, () => ({ lifetime: 'hour-for-shared' })],
-  [/Send one request first/, () => ({ staggers: true })],
+  [/with no longer lifetime/, () => ({ lifetime: 'five-minutes', ofHistoryMark: {} })],
+  [/Write every breakpoint as `[^`]*"1h"/, () => ({ lifetime: 'hour', ofHistoryMark: {} })],
+  [/"1h"}`, and leave the others/, () => ({ lifetime: 'hour-for-shared' })],
+  [/Send one request first/, () => ({ staggers: ['all'] })],
+  [/In each group of requests/, () => ({ staggers: ['tenant'] })],
+  [/send one of each group/, () => ({ staggers: ['all', 'tenant'] })],
   [/the same `prompt_cache_key`/, () => ({ cacheKey: 'one' })],
+  [
+    /Write about ([\d,]+) more tokens/,
+    (app, figure) => {
+      const segment = app.opening.some(isFixed) ? 'opening' : 'system';
+      const more = { name: 'more examples', scope: 'fixed', tokens: Number(figure.replace(',', '')) };
+      return { [segment]: app[segment].toSpliced(app[segment].findLastIndex(isFixed), 0, more) };
+    },
+  ],
 ];
 
 export function following({ advice }, app) {
   const instructions = SENTENCES.flatMap(([words, change]) =>
     [...advice.matchAll(new RegExp(words, 'g'))].map((match) => ({ match, change })),
   ).sort((a, b) => a.match.index - b.match.index);
+  if (instructions.length === 0) throw new Error(`This cannot be followed: ${advice}`);
   const changed = instructions.reduce((sofar, { match, change }) => ({ ...sofar, ...change(sofar, match[1]) }), app);
   if (breakpointsIn(changed) > MAX_BREAKPOINTS)
     throw new Error(`The provider would refuse so many breakpoints: ${advice}`);

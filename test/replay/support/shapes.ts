@@ -1,5 +1,6 @@
 // Kinds of application, written well, and the faults that developers put into them.
 import { breakpointsIn, DEFAULTS, part } from './application';
+import { HOSTS } from './hosts';
 import { diceFor, prose } from './writer';
 
 const rules = (dice) => [
@@ -79,7 +80,7 @@ function articles(app, dice, more) {
 const hasRules = (app) => app.system.length > 1;
 const talks = (app) => app.turns > 1;
 const isMany = (app) => app.conversations >= 8;
-const hasMarks = (app) => app.api === 'anthropic';
+const hasMarks = (app) => HOSTS[app.api].hasMarks;
 
 /** For each fault: the applications that can have it, and what it changes in one. */
 export const FAULTS = {
@@ -176,7 +177,7 @@ export const FAULTS = {
     }),
   ],
   'a needless hour': [hasMarks, () => ({ lifetime: 'hour' })],
-  'split cache keys': [(app) => !hasMarks(app) && isMany(app), () => ({ cacheKey: 'conversation' })],
+  'split cache keys': [(app) => HOSTS[app.api].hasKeys && isMany(app), () => ({ cacheKey: 'conversation' })],
 };
 
 export function wellWritten(kind, api, seed, more = {}) {
@@ -193,9 +194,9 @@ export function withFault(app, fault) {
 }
 
 /** An application of any kind, with up to three faults. `sound` is the same without them. */
-export function anyApplication(seed) {
+export function anyApplication(seed, apis = ['anthropic', 'anthropic', 'openai']) {
   const dice = diceFor('any', seed);
-  const sound = wellWritten(dice.pick(Object.keys(KINDS)), dice.pick(['anthropic', 'anthropic', 'openai']), seed);
+  const sound = wellWritten(dice.pick(Object.keys(KINDS)), dice.pick(apis), seed);
   const faults = dice
     .shuffled(Object.keys(FAULTS).filter((fault) => canHave(sound, fault)))
     .slice(0, dice.between(1, 3));

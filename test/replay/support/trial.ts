@@ -1,6 +1,6 @@
+import { isPromised } from '../../../src/account/item';
 import { healthOf } from '../../../src/assessment/health';
-import { outlookOf, todosOf } from '../../../src/assessment/outlook';
-import { todoWords } from '../../../src/present/words/plan';
+import { linesOfReading } from '../../../src/present/words/list';
 import { readingOf } from '../../support/sessions';
 import { run } from './application';
 import { following } from './developer';
@@ -9,15 +9,17 @@ import { following } from './developer';
 export function judged(apps) {
   const { records, sent, cost } = run(apps);
   const reading = readingOf(records);
-  const words = todosOf(reading).map((todo) => todoWords(todo, reading));
-  const steps = outlookOf(reading).steps.map(({ step, costAfter }, index) => ({
-    changes: step.changes,
-    summary: words[index].summary,
-    advice: words[index].advice,
-    promised: costAfter,
-    about: new Set(step.gains.map(({ line }) => sent[line - 1].app.name)),
-  }));
-  return { cost, steps, health: healthOf(reading).kind, reading };
+  let promised = reading.totals.cost;
+  const steps = linesOfReading(reading)
+    .filter(({ item }) => isPromised(item))
+    .map(({ item, summary, advice }) => ({
+      changes: item.step.changes,
+      summary,
+      advice,
+      promised: (promised -= item.saving),
+      about: new Set(item.shares.map(({ line }) => sent[line - 1].app.name)),
+    }));
+  return { cost, steps, health: healthOf(reading).kind, reading, records };
 }
 
 /** Takes the steps of the plan one by one, and runs the applications after each. */
