@@ -11,6 +11,8 @@ const CASSETTE_NAME = /\.(ya?ml|har|json)$/i;
 /** The recorded tests in a folder at any depth, which together are one log. */
 export class CassetteFolder {
   readonly paths: string[] = [];
+  /** It also holds a log in JSON Lines, which reading the cassettes alone would pass over. */
+  hasOtherLogs = false;
   /** For each line put out, the file that it came from, with a fault if it stands for what could not be read. */
   readonly origins: LostFile[] = [];
 
@@ -51,6 +53,7 @@ export class CassetteFolder {
       const path = join(folder, entry.name);
       if (entry.isDirectory() && !NOT_SEARCHED.includes(entry.name)) this.search(path);
       else if (entry.isFile() && CASSETTE_NAME.test(entry.name) && this.mayBeCassette(path)) this.paths.push(path);
+      else this.hasOtherLogs ||= entry.name.endsWith('.jsonl');
     }
   }
 

@@ -142,7 +142,7 @@ export class LogBytes {
 
   private async convertFolder(): Promise<void> {
     const cassettes = new CassetteFolder(this.path, this.envelopes);
-    if (cassettes.paths.length === 0) throw new FileFault('folder');
+    if (cassettes.paths.length === 0 || cassettes.hasOtherLogs) throw new FileFault('folder');
     const version = cassettes.paths.map((path) => `${path} ${statSync(path).ctimeMs}`).join();
     if (version === this.folder?.version) return;
     await (this.copy ??= new PrivateCopy()).growTo(cassettes.lines());

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { run } from '../../src/cli/run';
 import { logsAt } from '../../src/formats/find-logs';
 import { sortedJson } from '../../src/util/json';
 import { FERRY_CALLS } from '../support/ferry-calls';
@@ -80,6 +81,11 @@ describe('a folder of cassettes', () => {
     const folder = folderWith(half(python, 0), half(go, 2));
     await expectTheStory(folder, 'volatile-value');
     expect(await overviewOf(logsAt([folder]))).toMatchObject({ totals: { requests: 4 }, skipped: [] });
+  });
+
+  test('is no log if it also holds one in JSON Lines, which would be passed over', async () => {
+    const folder = writeFiles(folderWith(half(python, 0), half(go, 2)), { 'deeper/agent.jsonl': '{}\n' });
+    expect(await run(['check', folder])).toMatchObject({ status: 2, output: expect.stringContaining('folder') });
   });
 
   test.each([
