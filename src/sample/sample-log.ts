@@ -7,6 +7,8 @@ const SEED = 468;
 const START = Date.UTC(2026, 2, 2, 9, 13, 20);
 const IDENTITY = 'You are Purser, the assistant of a small ferry company.\n\n';
 const COMPACTED = '[compacted: tool output removed to free context]';
+/** The tokens of the incident's tools and system prompt, and of its whole first request. */
+const INCIDENT_TOKENS = { start: 36_654, whole: 176_706 };
 const CHAT_HEADING = '## Where you are\n';
 
 /** The log behind Open Sample Log. `media/sample-source` has the code that would have written it. */
@@ -14,7 +16,7 @@ export function sampleLog(): string {
   return logOfRun({ isFixed: false, start: START });
 }
 
-/** The same work on the next day, with every finding fixed. */
+/** The same work on the next day, after its plan was followed. */
 export function fixedSampleLog(): string {
   return logOfRun({ isFixed: true, start: START + 24 * HOUR });
 }
@@ -33,12 +35,12 @@ function logOfRun(run: Run): string {
 
 /**
  * A turn that writes 468k tokens to the cache: a tool and the system prompt change, and then two old results are
- * compacted. When fixed, the tool and the system prompt stay, and the results are kept.
+ * compacted. When fixed, the tool stays, what varies goes with the message, and one deep trim replaces the two.
  */
 function incident(prose: Prose, { isFixed, start }: Run): string {
   const others = toolbox(prose, 33);
   const toolsWith = (actions: string): typeof others => others.toSpliced(3, 0, tool('message', `Actions: ${actions}.`));
-  const opening = `${prose.manual(16_086).slice(0, -CHAT_HEADING.length - 1)}\n${CHAT_HEADING}`;
+  const opening = `${prose.manual(16_086).slice(0, -CHAT_HEADING.length - 1)}\n`;
   const rest = prose.manual(35_000);
   const direct = { tools: toolsWith('delete, edit, react, send'), middle: '- Inline buttons work in this chat.\n\n' };
   const group = {
@@ -53,35 +55,46 @@ function incident(prose: Prose, { isFixed, start }: Run): string {
     else pushAll(messages, toolRound(prose, prose.table(isLong ? 2600 : 300 + prose.below(600))));
   }
 
+  const sizeOfHistory = (): number => JSON.stringify(messages).length;
+  const tokensPerCharacter = (INCIDENT_TOKENS.whole - INCIDENT_TOKENS.start) / sizeOfHistory();
   let log = '';
-  let [cached, lastSize] = [0, 0];
+  let cached = 0;
   const send = (second: number, chat: typeof direct, write: number, read: number): void => {
-    const { tools, middle } = isFixed ? direct : chat;
-    const body = bodyOf('claude-sonnet-4-6', tools, [IDENTITY, opening + middle + rest], messages);
-    // When fixed, a request reads all of the one before it.
-    if (isFixed && cached > 0) [write, read] = [tokensOf(body) - lastSize, cached];
-    [cached, lastSize] = [write + read, tokensOf(body)];
+    const system = opening + (isFixed ? '' : CHAT_HEADING + chat.middle) + rest;
+    const body = bodyOf('claude-sonnet-4-6', (isFixed ? group : chat).tools, [IDENTITY, system], messages);
+    const tokens = INCIDENT_TOKENS.start + Math.round(sizeOfHistory() * tokensPerCharacter);
+    // When fixed, a request reads all that is left of the one before it.
+    if (isFixed && cached > 0) [write, read] = [tokens - cached, cached];
+    cached = write + read;
     log += logLine(start + second * 1000, body, write, read, 60 + prose.below(90));
   };
   const callTool = (): void => pushAll(messages, toolRound(prose, prose.table(500)));
-  const compact = (index: number): void => {
-    if (!isFixed) messages[index] = { role: 'user', content: [{ ...messages[index]?.content[0], content: COMPACTED }] };
+  const clear = (index: number): void => {
+    messages[index] = { role: 'user', content: [{ ...messages[index]?.content[0], content: COMPACTED }] };
+  };
+  const clearHalf = (): void => {
+    const half = sizeOfHistory() / 2;
+    for (const [index, { content }] of messages.entries())
+      if (content[0]?.type === 'tool_result' && sizeOfHistory() > half) clear(index);
+    cached = INCIDENT_TOKENS.start;
   };
 
   send(0, direct, 1044, 175_662);
   const question = 'Why is the 14:10 to Eider Island overbooked?';
-  messages.push(says('assistant', prose.sentence()), says('user', isFixed ? group.middle + question : question));
+  const note = isFixed ? `\n\n${CHAT_HEADING}${group.middle}`.trimEnd() : '';
+  messages.push(says('assistant', prose.sentence()), says('user', question + note));
   send(47, group, 178_577, 0);
   callTool();
   send(52, group, 1942, 178_577);
   callTool();
   send(58, group, 541, 180_519);
   callTool();
-  compact(4);
-  send(63, group, 142_537, 36_654);
+  if (isFixed) clearHalf();
+  else clear(4);
+  send(63, group, 142_537, INCIDENT_TOKENS.start);
   callTool();
-  compact(8);
-  send(71, group, 144_448, 36_654);
+  if (!isFixed) clear(8);
+  send(71, group, 144_448, INCIDENT_TOKENS.start);
   return log;
 }
 
@@ -108,7 +121,7 @@ function messageIds(prose: Prose, { isFixed, start }: Run): string {
       log += logLine((time += 4000 + prose.below(20_000)), body, tokensOf(body) - read, read, 40 + prose.below(60));
       read = tokensOf(body);
     };
-    messages.push(says('user', isFixed ? facts + ask : ask));
+    messages.push(says('user', isFixed ? `${ask}\n\n${facts.trimEnd()}` : ask));
     send();
     if (turn % 2 === 0) {
       pushAll(messages, toolRound(prose, prose.table(700)));

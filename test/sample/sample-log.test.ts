@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { run } from '../../src/cli/run';
 import { sourcePattern } from '../../src/present/source-pattern';
 import { fixedSampleLog, sampleLog } from '../../src/sample/sample-log';
-import { reportOn, sessionOn } from '../support/logs';
+import { reportOn, saved, sessionOn } from '../support/logs';
 
 test('the sample is small, and the same every time', () => {
   expect(Buffer.byteLength(sampleLog())).toBeLessThan(1.5e6);
@@ -27,21 +28,28 @@ test('it tells the incident to the token, and then the story of a message id', (
   expect(findings.map((finding) => finding.cause)).toEqual([
     'compaction',
     'tools-changed',
-    'system-changed',
     'volatile-value',
+    'system-changed',
   ]);
   expect(findings[0].lostTokens + findings[1].lostTokens).toBe(461_780);
   expect(findings[0].wasted + findings[1].wasted).toBeCloseTo(1.59, 2);
 });
 
-test('each finding leads to one line of the sample’s source, and the fixed run has none', async () => {
-  const source = readFileSync('media/sample-source/purser.py', 'utf8').split('\n');
+test('each step leads to the functions of the sample’s source that it changes', async () => {
+  const functions = readFileSync('media/sample-source/purser.py', 'utf8').split('\ndef ');
   const session = await sessionOn(sampleLog());
   const found = session.summary().findings.map(({ id }) => {
     const pattern = new RegExp(sourcePattern(session.findingSourceWords(id)));
-    return source.filter((line) => pattern.test(line)).length;
+    return functions.filter((text) => pattern.test(text)).map((text) => text.split('(')[0]);
   });
-  // The first step cures two findings.
-  expect(found).toEqual([2, 1, 1]);
-  expect(reportOn(fixedSampleLog()).findings).toEqual([]);
+  expect(found).toEqual([['tools_for', 'chat_system'], ['make_room'], ['web_system']]);
+});
+
+test('the fixed run costs no more than the plan promised, is healthy, and passes the check', async () => {
+  const { health, items, totals } = reportOn(fixedSampleLog());
+  expect([health, items]).toMatchObject(['healthy', [{ status: 'accepted', reason: 'rare-trims', lines: [5] }]]);
+  const { costAfter } = reportOn(sampleLog()).plan;
+  expect(totals.cost).toBeLessThan(costAfter);
+  expect(totals.cost).toBeGreaterThan(0.7 * costAfter);
+  expect(await run(['check', saved(fixedSampleLog())])).toMatchObject({ status: 0 });
 });
