@@ -38,7 +38,7 @@ export const PUBLIC_KEYS: ReadonlySet<string> = new Set([
     reasoning_content response_format json_schema schema parallel_tool_calls prompt_cache_key prompt_cache_options
     prompt_cache_breakpoint image_url file file_data instructions items output call_id result encrypted_content
     annotations logprobs internal_chat_message_metadata_passthrough previous_response_id conversation server_label
-    store prompt version variables`),
+    store prompt version variables user`),
   // Converse
   ...words(`
     inferenceConfig additionalModelRequestFields reasoningConfig outputConfig textFormat toolChoice auto any tool

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { differenceBetween } from '../../src/redaction/same-analysis';
 import { wordLeftIn } from '../../src/redaction/words-left';
 import { readLog } from '../../src/reading/log';
+import { Agent } from '../support/apis';
 import { Chat, linesOf, logWithChange } from '../support/chat';
 import { FIXTURES, PLANTED_KEY } from '../support/fixtures';
 import { fixture, readingAt, reportAt, saved } from '../support/logs';
@@ -237,4 +238,14 @@ test('a line of a later version, or a damaged one, is a problem and no request',
   const odd = [{ prefixbreakRedacted: 3 }, { api: 'telegraph' }, { exchange: { usage: { input: 'many' } } }];
   const { totals } = reportAt(saved(linesOf([record, ...odd.map((fields) => ({ ...record, ...fields }))])));
   expect(totals).toMatchObject({ requests: 1, problems: 3 });
+});
+
+test('a copy keeps which requests had the same `user`, by which a host may pick its server', async () => {
+  const url = 'https://ferry.openai.azure.com/openai/v1/chat/completions';
+  const records = ['Ingrid', 'Torvald', 'Solveig', 'Magnus'].flatMap(
+    (user, pier) => new Agent('Chat', { url, user }).ask(`Pier ${pier}?`).send(0, { after: 60 * pier }).records,
+  );
+  const { text } = await copyOfRecords(records);
+  expect(text).not.toMatch(/Ingrid|Torvald/);
+  expect(readingAt(saved(text)).items).toMatchObject([{ story: { pattern: { kind: 'one-cache-key' } } }]);
 });
