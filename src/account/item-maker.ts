@@ -1,4 +1,5 @@
 import { lacksBreakpoints } from '../analysis/breakpoints';
+import { type Blame, CAUSE_TABLE } from '../analysis/causes/cause-table';
 import type { Differ } from '../analysis/divergences/differ';
 import { findingKey, keyOfDivergence } from '../analysis/findings/key';
 import { patternOf } from '../analysis/findings/patterns';
@@ -27,6 +28,9 @@ type Particulars = Standing &
     /** Requests that show it, although they have no loss of their own in it. */
     witnesses?: readonly Request[];
   };
+
+/** Where the cause alone would lay a repeat on the provider. */
+const BLAMES: Partial<Record<Standing['reason'], Blame>> = { unexplained: 'not-visible', agent: 'prompts' };
 
 /** Makes the items of one log. */
 export class ItemMaker {
@@ -154,7 +158,12 @@ export class ItemMaker {
     );
     const { cause, ...standing } = standingOfRepeats(fate, requests, known, neverReads);
     const { example, divergence, quote } = this.repeatCase(claims, requests[0]);
-    const story = storyOfHabit(cause, fate === 'unread' ? undefined : divergence, { pattern: known.pattern, quote });
+    const blame = BLAMES[standing.reason] ?? CAUSE_TABLE[cause].blame;
+    const story = storyOfHabit(cause, fate === 'unread' ? undefined : divergence, {
+      pattern: known.pattern,
+      quote,
+      blame,
+    });
     const key = cause === 'never-cached' || cause === 'fork-missed' ? findingKey(cause) : findingKey(cause, fate);
     return this.item(claims, {
       ...standing,

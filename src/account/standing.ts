@@ -1,6 +1,6 @@
 import type { Cause, Habit } from '../analysis/causes/cause-table';
 import { userCanAvoid } from '../analysis/causes/user-can-avoid';
-import type { Finding, MissPattern, Request } from '../analysis/model';
+import { type Finding, type MissPattern, type Request, withFurther } from '../analysis/model';
 import { isDeepTrim } from '../analysis/trim';
 import { TRIMS } from '../replay/changes/history';
 import type { ApplicationPlan, PaidAgain, Step } from '../replay/plan';
@@ -36,10 +36,15 @@ export function standingOfFinding(finding: Finding, requests: readonly Request[]
   if (cause === 'expired' && !(agent && isLarge)) return { status: 'accepted', reason: 'pause' };
   if (TRIMS.includes(cause) && finding.kind !== 'latent' && requests.every(isDeepTrim))
     return { status: 'accepted', reason: 'rare-trims' };
-  if (application?.notWorthFixing.includes(key) && finding.kind !== 'latent')
+  if (application?.notWorthFixing.includes(key) && finding.kind !== 'latent' && !requests.every(changesOneValue))
     return { status: 'accepted', reason: 'costs-more' };
   // A fault of the prompts counts however little it lost here, because it will lose more in a longer conversation.
   return isMinor && blame !== 'prompts' ? { status: 'accepted', reason: 'too-small' } : FAULT;
+}
+
+/** One value costs next to nothing to move, even where the section that the plan would move with it is too large. */
+function changesOneValue({ break: broke }: Request): boolean {
+  return broke?.cause === 'volatile-value' && withFurther(broke.divergences).length === 1;
 }
 
 export type Fate = Exclude<PaidAgain['fate'], Step> | 'fork';

@@ -47,7 +47,7 @@ export class IncrementalJudge {
       return this.linker.link({ exchange, rules, outline, number: index + 1, line: span.line, revision, failed });
     });
 
-    const scales = scalesOf([...settled, ...linked]);
+    const scales = scalesOf([...settled, ...linked], this.facts);
     if (settled.some((request, index) => request.tokensPerByte !== scales[index])) return undefined;
     const requests = [...settled];
     this.judgingUndo.run(linked, newlySettled, (request) => {

@@ -1,4 +1,5 @@
 import { firstPassOf, type Usage } from '../apis/outcome';
+import type { Exchange } from '../formats/exchange';
 import type { OutlinedRequest } from '../providers/outlined-request';
 import { remembered } from '../util/maps';
 import { pauseKey, type SurvivedPauses } from './cache';
@@ -72,4 +73,13 @@ const NEARLY_ALL = 0.95;
 
 export function readsNearlyAll(usage: Usage, cached: CachedPrefix): boolean {
   return cached.tokens > 0 && firstPassOf(usage).cacheRead >= cached.tokens * NEARLY_ALL;
+}
+
+/** The logged usage, put right where the host's count of input includes the read. */
+export function withReadOutOfInput(
+  { usage, api, host }: Exchange,
+  modelUsage: ModelUsage | undefined,
+): Usage | undefined {
+  if (!usage || !api.response.inputLeavesOutCache || !modelUsage?.hostsWithReadsInInput?.has(host)) return usage;
+  return { ...usage, input: usage.input - usage.cacheRead };
 }

@@ -49,17 +49,21 @@ export function gate(session: Reading, { allowed, minRead }: GateOptions): GateR
   };
 }
 
-/** No test can show the need for a longer lifetime, or for one host. */
+/** No test can show the need for a longer lifetime, for one host, or for no breakpoints because calls come so seldom. */
 function failsCheck({ status, step, story }: Item, causes: readonly (Cause | Habit)[]): boolean {
-  if (status !== 'fix' || (step && !namesIn(step.changes).some((name) => CHANGES[name].failsCheck))) return false;
+  if (status !== 'fix' || step?.changes.markShared === 'none') return false;
+  if (step && !namesIn(step.changes).some((name) => CHANGES[name].failsCheck)) return false;
   return story.pattern?.isInRequests === true || causes.some((cause) => CAUSE_TABLE[cause].failsCheck);
 }
 
 /** The check asks only whether the prompts are stable, so some doubts about a log's health do not fail it. */
 function hasDoubtThatFails({ doubt, reading }: SessionLog): boolean {
   if (!doubt || DOUBTS[doubt].hasStablePrompts) return false;
-  // An item that was allowed, or that is no fault of the prompts, can be the reason why nothing was read.
-  return !(DOUBTS[doubt].isLackOfReads && reading.items.some(({ status }) => status !== 'accepted'));
+  // An item that was allowed, or that is no fault of the prompts, can be the reason why nothing was read. That the host
+  // did not read a repeat is no reason: it only says the same again.
+  const isReason = ({ status, reason, story }: Item): boolean =>
+    status !== 'accepted' && !(reason === 'provider' && story.kind === 'habit');
+  return !(DOUBTS[doubt].isLackOfReads && reading.items.some(isReason));
 }
 
 /**

@@ -2,7 +2,7 @@ import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import { dependableLifetimeOf } from '../providers/cache-rules';
 import { remembered } from '../util/maps';
 import type { Bill } from './bill';
-import { type Block, type Draft, isWhole, lastReplyStart, type Line, textOf } from './draft';
+import { type Block, type Draft, isWhole, lastReplyStart, type Line, sizeOf, sizeOfDraft } from './draft';
 import { onlyAppends } from './prefixes';
 
 // What a request paid again is measured here from the text alone, with no idea of causes, so that a fault which no
@@ -18,7 +18,7 @@ const CANDIDATES = 4;
 export interface Repeat {
   readonly tokens: number;
   readonly source: Draft | undefined;
-  /** The last long run of that text, where the log has it. The read ends earlier, so this part was paid for. */
+  /** Some of that text from past the end of the read, where the log has it. */
   readonly text: string | undefined;
 }
 
@@ -27,7 +27,9 @@ type Unit = Pick<Line, 'key' | 'size'> | Line;
 interface Overlap {
   readonly bytes: number;
   readonly source: Draft;
+  /** The last long run, and the bytes of the prompt before it. */
   readonly run: readonly Unit[];
+  readonly runStart: number;
 }
 
 /** For each draft that is no break. A break has its own loss. */
@@ -40,22 +42,46 @@ export function repeatsIn(drafts: readonly Draft[], bill: Bill): (Repeat | undef
     if (request.break || isLeadIn || request.usage?.passes === 'not-itemised') return undefined;
 
     const { read: replayed = 0, whole = 0, writer } = bill.unchanged[index] ?? {};
-    const shared = isWhole(request) ? (overlap?.bytes ?? 0) * request.tokensPerByte : sharedByUsage(draft);
+    const shared = Math.max(inheritedBy(draft), isWhole(request) ? sharedByText(draft, overlap) : sharedByUsage(draft));
     // Sizes are estimates. A read that is near the replay's shows that all of the replay's was read.
     const [logged, unread] = [bill.readAt(index), bill.unreadAt(index)];
     const read = unread > 0 ? logged : Math.max(logged, replayed) + (logged > 0 ? request.rules.step : 0);
     const tokens = Math.round(Math.min(Math.max(shared - read, unread), whole - logged));
-    const lines = overlap?.run.filter((unit) => 'text' in unit) ?? [];
     const source = overlap?.source ?? writer ?? drafts[draft.previous ?? -1];
-    return tokens > 0 ? { tokens, source, text: lines.length > 0 ? textOf(lines.slice(0, 3)) : undefined } : undefined;
+    return tokens > 0
+      ? { tokens, source, text: overlap && textAfter(read / request.tokensPerByte, overlap) }
+      : undefined;
   });
 }
 
-/** Where the log lacks the prompt, the counts tell how much of it came from the predecessor, or from a fork's parent. */
+/** The first lines of the run that come after so many bytes of the prompt. */
+function textAfter(bytes: number, { run, runStart }: Overlap): string | undefined {
+  let end = runStart;
+  const lines = run.filter((unit): unit is Line => (end += unit.size) - unit.size >= bytes && 'text' in unit);
+  return (
+    lines
+      .slice(0, 3)
+      .map(({ text }) => text.trim())
+      .join(' ') || undefined
+  );
+}
+
+/** A fork's first request goes on from its parent's last, which is in another log. */
+function inheritedBy({ request: { previous, measured, exchange } }: Draft): number {
+  return measured && !previous ? (exchange.inheritedTokens ?? 0) : 0;
+}
+
+/** By the sizes, but no more than the usage of the earlier request says that it had. */
+function sharedByText({ request }: Draft, overlap: Overlap | undefined): number {
+  const { measured } = overlap?.source.request ?? {};
+  const most = measured && overlap?.source.request === request.previous ? promptTokensOf(measured) : Infinity;
+  return Math.min(most, (overlap?.bytes ?? 0) * request.tokensPerByte);
+}
+
+/** Where the log lacks the prompt, the counts tell how much of it came from the predecessor. */
 function sharedByUsage({ request, time }: Draft): number {
-  const { previous, measured, exchange } = request;
-  if (!measured) return 0;
-  if (!previous) return exchange.inheritedTokens ?? 0;
+  const { previous, measured } = request;
+  if (!measured || !previous) return 0;
   const isWithinLifetime = (time ?? 0) - (previous.exchange.time ?? Infinity) <= longestLifetimeOf(request);
   if (!previous.measured || previous.measured.passes || !isWithinLifetime || !onlyAppends(request, previous)) return 0;
   const tokens = promptTokensOf(firstPassOf(previous.measured));
@@ -120,18 +146,18 @@ class Senders {
     const known = new Set(unitsIn(previous).map(({ key }) => key));
     const common = new Set([...second.keys].filter((key) => first.keys.has(key) && !known.has(key)));
     const overlap = overlapOf(units, second.source, common);
-    return overlap.bytes > 0 ? overlap : undefined;
+    return overlap.bytes > 0 ? { ...overlap, runStart: overlap.runStart + sizeOfDraft(previous) } : undefined;
   }
 }
 
 function overlapOf(units: readonly Unit[], source: Draft, keys: ReadonlySet<number>): Overlap {
-  let [bytes, run] = [0, [] as readonly Unit[]];
+  let [bytes, runFrom, runTo] = [0, 0, 0];
   for (let start = 0, end; start < units.length; start = end + 1) {
     let size = 0;
     for (end = start; end < units.length && keys.has((units[end] as Unit).key); end++)
       size += (units[end] as Unit).size;
     if (size >= MIN_RUN_BYTES || start === 0) bytes += size;
-    if (size >= MIN_RUN_BYTES) run = units.slice(start, end);
+    if (size >= MIN_RUN_BYTES) [runFrom, runTo] = [start, end];
   }
-  return { bytes, source, run };
+  return { bytes, source, run: units.slice(runFrom, runTo), runStart: sizeOf(units.slice(0, runFrom)) };
 }

@@ -61,12 +61,11 @@ export class Search {
     for (let isImproved = true; isImproved;) {
       isImproved = false;
       for (const [name, values] of [...this.options].reverse()) {
-        const marks =
-          DECIDE_LAST_BLOCK.includes(name) && this.options.has('markHistory')
-            ? [undefined, ...(this.options.get('markHistory') ?? [])]
-            : [best.markHistory];
         for (const value of [undefined, ...values]) {
-          for (const markHistory of marks) {
+          // While one breakpoint is left, the start is still written.
+          const isLinked = DECIDE_LAST_BLOCK.includes(name) || (name === 'markShared' && value === 'none');
+          const places = isLinked ? this.options.get('markHistory') : undefined;
+          for (const markHistory of places ? [undefined, ...places] : [best.markHistory]) {
             const tried = { ...best, markHistory, [name]: value } as Changes;
             if ((yield* this.score(tried)) > (yield* this.score(best))) [best, isImproved] = [tried, true];
           }

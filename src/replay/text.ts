@@ -5,6 +5,8 @@ import { type Block, type Line, OWN, sizeOf } from './draft';
 
 /** The bytes that a text block has beside its text. */
 const ENVELOPE_SIZE = 25;
+/** A run of repeated lines that is this long is known by its own text, whatever stands before it. */
+const TELLING_RUN_LENGTH = 600;
 const REPLY_KEY = keyOf('assistant');
 
 /** Empty lines at the very start belong to the first line, so that the lines hold the whole text. */
@@ -13,11 +15,18 @@ export function linesIn(text: string, level = OWN): Line[] {
   const texts = found.map(({ 0: line, index }, nth) => (nth === 0 ? text.slice(0, index) + line : line));
   const counts = new Map<string, number>();
   for (const own of texts) counts.set(own, (counts.get(own) ?? 0) + 1);
+  const isRepeated = (nth: number): boolean => (counts.get(texts[nth] ?? '') ?? 0) > 1;
+  const startsTellingRun = (nth: number): boolean => {
+    let length = 0;
+    for (let at = nth; isRepeated(at) && length < TELLING_RUN_LENGTH; at++) length += (texts[at] as string).length;
+    return length >= TELLING_RUN_LENGTH;
+  };
   let id = EMPTY_KEY;
   return found.map(({ 0: line, index }, nth) => {
     const own = texts[nth] as string;
     const [key, gap] = [keyOf(own), text.slice(index + line.length, found[nth + 1]?.index)];
-    id = counts.get(own) === 1 ? key : fold(id, key);
+    if (!isRepeated(nth - 1) && startsTellingRun(nth)) id = EMPTY_KEY;
+    id = isRepeated(nth) ? fold(id, key) : key;
     return { text: own, gap, key, id, size: Buffer.byteLength(own) + gap.length, level, isFixed: false };
   });
 }

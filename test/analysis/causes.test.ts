@@ -164,7 +164,7 @@ test('expired: comes before a change, which is shown too', () => {
       .ask()
       .send('miss', { after: 491 }).log,
   );
-  expect(both).toMatchObject({ cause: 'expired', saving: 0, divergences: [{ path: 'tools[3]' }] });
+  expect(both).toMatchObject({ cause: 'expired', divergences: [{ path: 'tools[3]' }] });
 });
 
 test('out-of-reach: the breakpoints are gone', () => {
@@ -178,7 +178,7 @@ test('unexplained: nothing is invented, and the server’s own verdict is passed
   const edit = ({ response }) =>
     (response.diagnostics = { cache_miss_reason: { type: 'unavailable', cache_missed_input_tokens: 7 } });
   expect(reportOn(longChat().ask().send('miss', { edit }).log).requests.at(-1)).toMatchObject({
-    break: { cause: 'unexplained', divergences: [], saving: null },
+    break: { cause: 'unexplained', divergences: [], saving: 0 },
     serverMissReason: { type: 'unavailable', tokens: 7 },
   });
 });

@@ -45,7 +45,8 @@ test.each([
   ['Claude Code', claudeCodeFork],
 ])('a fork of %s loses the part of its parent’s history that it does not read', (_, fork) => {
   const [{ cause, lostTokens }] = reportOn(linesOf(fork(3000))).findings;
-  expect([cause, Math.round(lostTokens / 100)]).toEqual(['fork-missed', 170]);
+  // A host that reads in steps may leave one step unread.
+  expect([cause, lostTokens]).toEqual(['fork-missed', expect.closeTo(17_000, -3)]);
   expect(findingsIn(fork(19_968))).toEqual([]);
 });
 

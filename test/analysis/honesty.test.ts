@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { run } from '../../src/cli/run';
 import { says } from '../../src/sample/agent';
 import { Agent, ALL, nextId } from '../support/apis';
 import { Chat, linesOf, logWithChange } from '../support/chat';
@@ -26,22 +27,27 @@ test.each([
     /every request failed/,
   ],
   ['one request', new Chat().ask().send(2000).log, /no request continues/],
-  [
-    'nothing cached',
-    new Chat().ask().send('miss', { edit: nothingCached }).ask().send('miss', { edit: nothingCached }).log,
-    /nothing was read/,
-  ],
   ['no usage', withoutUsage(Chat.warm()), /lacks the usage/],
 ])('a log with %s cannot be judged', (_, log, why) => {
   expect(reportOn(log)).toMatchObject({ health: 'cannot-judge', summary: expect.stringMatching(why) });
 });
 
+test('a repeat that the host neither stored nor read is a loss, and the check cannot judge it', async () => {
+  const { log } = new Chat().ask().send('miss', { edit: nothingCached }).ask().send('miss', { edit: nothingCached });
+  expect(reportOn(log)).toMatchObject({ health: 'losing', items: [{ status: 'not-yours', lines: [2] }] });
+  expect(await run(['check', saved(log)])).toMatchObject({
+    status: 2,
+    output: expect.stringMatching(/nothing was read/),
+  });
+});
+
 test('the provider’s misses are summed apart from what the user can fix', () => {
-  const { totals, summary, requests } = reportOn(Agent.withNewId('Chat').ask().send(ALL).log);
+  const { totals, items, requests } = reportOn(Agent.withNewId('Chat').ask().send(ALL).log);
   expect(totals).toMatchObject({ wastedFixable: requests[2].break.wasted, wastedByProvider: requests[3].break.wasted });
-  expect(summary).toMatch(
-    /^Losing money: \$[\d.]+ to cache misses that you can fix, \$[\d.]+ to misses that the prompts did not cause\./,
-  );
+  expect(items).toMatchObject([
+    { status: 'fix', wasted: totals.wastedFixable },
+    { status: 'not-yours', amount: totals.wastedByProvider },
+  ]);
 });
 
 test('a miss claims time left only if the log has times', () => {
@@ -159,7 +165,7 @@ test('never-read: also where writes are not reported, and where only the system 
       .send(ALL);
   expect(causesIn(times(4, withClock, new Agent('Chat')).log)).toEqual(['never-read']);
 
-  const growing = new Chat().ask(new Chat({ length: 12_000 }).system[1]).send('miss');
+  const growing = new Chat().ask(`${new Chat({ length: 12_000 }).system[1]}More.`).send('miss');
   times(4, (chat) => chat.change(({ messages }) => (messages[0].content[0].text += 'More.')).send(2000), growing);
   expect(causesIn(growing.log)).toEqual(['never-read']);
 });
@@ -237,7 +243,10 @@ test('a summary request, and the request after a compaction, are explained as th
     .ask('Summarise the conversation so far.')
     .send('miss');
   expect(reportOn(summary.log).findings).toMatchObject([
-    { cause: 'tools-changed', advice: expect.stringMatching(/^Ask for the summary/) },
+    {
+      cause: 'tools-changed',
+      advice: expect.stringMatching(/^Always send all tools.*ask for the job in a new last message/),
+    },
   ]);
 
   const after = long()
@@ -255,7 +264,9 @@ test('a breakpoint that would have kept the system prompt through a trim is advi
   const marking = () => reportOn(chat.log).plan.steps.filter(({ actions }) => actions.includes('mark'));
   expect(marking()).toEqual([]);
   for (const { request } of chat.records) request.system.forEach((block) => delete block.cache_control);
-  expect(marking()).toMatchObject([{ advice: expect.stringContaining('Mark the system prompt’s block at index 1') }]);
+  expect(marking()).toMatchObject([
+    { advice: expect.stringContaining(`Mark the block of the system prompt that ends with \`… Island if`) },
+  ]);
 });
 
 test('a note that moves to the end breaks from the second request on', () => {
@@ -344,7 +355,7 @@ test('slack does not make a cache healthy that mostly reads nothing', () => {
     .ask()
     .send();
   const { health, totals } = reportOn(times(8, (agent, index) => agent.ask().send(index ? ALL : 0), small).log);
-  expect([health, totals.breaks]).toEqual(['cannot-judge', 0]);
+  expect([health, totals.breaks]).toEqual(['losing', 0]);
 });
 
 test('a transcript that never reads does not clear prompts that it lacks', () => {
@@ -357,7 +368,7 @@ test('a transcript that never reads does not clear prompts that it lacks', () =>
 test('a cache that promises no hit is never-cached only after a long run of misses', () => {
   const cold = (requests) => times(requests, (agent) => agent.ask().send(ALL), new Agent('Gemini'));
   const withZeros = ({ log }) => log.replaceAll('"promptTokenCount"', '"cachedContentTokenCount":0,$&');
-  expect([causesIn(withZeros(cold(5))), causesIn(withZeros(cold(7)))]).toEqual([[], ['never-cached']]);
+  expect([causesIn(withZeros(cold(5))), causesIn(withZeros(cold(7)))]).toEqual([['unexplained'], ['never-cached']]);
 });
 
 test('no lifetime is quoted for a provider that promises none', () => {
@@ -373,4 +384,12 @@ test('an account is named only by its number', () => {
     .ask()
     .send('miss', under('bo@ferry.example')).log;
   expect(lastBreakIn(log).summary).toMatch(/^[^@]+another account[^@]+$/);
+});
+
+test('a host that reads nothing of a prompt just over its minimum leaves nothing unknown', () => {
+  const agent = new Agent('Chat').change((one) => (one.system = one.system.slice(0, 2000)));
+  const { records } = agent.ask().send(ALL).ask().send(ALL).ask().send();
+  // By its own tokens a byte, the second request would put the first at more than the minimum.
+  [1000, 1300].forEach((tokens, at) => (records[at].response.usage.prompt_tokens = tokens));
+  expect(reportOn(linesOf(records.slice(0, 2))).items.filter(({ status }) => status === 'unknown')).toEqual([]);
 });

@@ -88,17 +88,21 @@ test('where any shared start can be read, lone requests that miss a stable prefi
     agent.history = [];
     agent.ask(`Is pier ${'ABCDEF'[index]} open?`).send(short);
   });
-  expect(reportOn(agent.log)).toMatchObject({ findings: [], health: 'cannot-judge' });
+  expect(reportOn(agent.log)).toMatchObject({
+    health: 'losing',
+    items: [{ status: 'not-yours', lines: [3, 4, 5, 6] }],
+  });
 });
 
-test('what missing breakpoints lose is net of the write that a read would have needed', () => {
+test('what missing breakpoints would save is net of the write that a read would have needed', () => {
   const log = linesOf(Chat.warm().records.map(({ request }) => ({ request })));
-  const [{ cause, lostTokens, wasted }] = reportOn(
+  const [{ cause, lostTokens, wasted, saving }] = reportOn(
     log.replaceAll(',"cache_control":{"type":"ephemeral"}', ''),
   ).findings;
   const [input, read, write] = [3, 0.3, 3.75];
   expect(cause).toBe('no-breakpoints');
-  expect(wasted).toBeCloseTo((lostTokens * (input - read - (write - input))) / 1e6, 9);
+  expect(wasted).toBeCloseTo((lostTokens * (input - read)) / 1e6, 9);
+  expect(saving).toBeCloseTo((lostTokens * (input - read - (write - input))) / 1e6, 3);
 });
 
 test('a minor finding comes last, even after one that has lost nothing yet', () => {
@@ -107,13 +111,16 @@ test('a minor finding comes last, even after one that has lost nothing yet', () 
   const short = new Chat({ seed: 2, length: 200, records: chat.records }).ask('Piers?').send('unlogged');
   short.model = 'claude-opus-4-6';
   short.ask().send('unlogged');
-  expect(reportOn(chat.log).findings).toMatchObject([
-    { kind: 'latent', wasted: 0 },
-    { cause: 'unexplained', minor: true },
-  ]);
+  expect(reportOn(chat.log)).toMatchObject({
+    summary: expect.stringMatching(/^Will lose money/),
+    findings: [
+      { kind: 'latent', wasted: 0 },
+      { cause: 'unexplained', minor: true },
+    ],
+  });
 });
 
-test('a Gemini request that names a cache made ahead of time is healthy, however long its history', () => {
+test('a Gemini request that names a cache made ahead of time has no break, but a long history that it pays for again is seen', () => {
   const agent = Agent.warm('Gemini').callTool('x'.repeat(200_000)).send().ask().send().ask().send();
   const { systemInstruction, tools } = agent.records[0].request;
   const made = {
@@ -129,5 +136,7 @@ test('a Gemini request that names a cache made ahead of time is healthy, however
   const report = reportOn(linesOf([made, ...naming]));
   expect(verdictsOf(report)).toEqual(['first', 'hit', 'hit', 'hit', 'hit']);
   expect(report.totals.shareRead).toBeLessThan(0.25);
-  expect(report.health).toBe('healthy');
+  expect(report).toMatchObject({ health: 'losing', items: [{ status: 'unknown', lines: [5, 6] }] });
+  expect(report.items[0].lostTokens / (2 * 58_000)).toBeCloseTo(1, 1);
+  expect(reportOn(linesOf([made, ...naming.slice(0, 2)])).health).toBe('healthy');
 });

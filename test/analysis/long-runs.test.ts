@@ -25,5 +25,5 @@ test.each(RUNS)('a call that writes 10 MB of %s again is seen not to have read i
     chat.system[1] = `Day ${day} of ${runOf(start, unit)}`;
     chat.ask(`Question ${day}`).send('miss');
   }
-  expect(readingOf(records).findings[0].lostTokens).toBeGreaterThan(1e6);
+  expect(readingOf(records).items[0].loss.lostTokens).toBeGreaterThan(1e6);
 });

@@ -4,7 +4,7 @@ import { patternWords } from '../../src/present/words/patterns';
 import { Agent, ALL } from '../support/apis';
 import { readingOf } from '../support/sessions';
 
-const patternsIn = (records) => readingOf(records).findings.map(({ pattern }) => pattern);
+const patternsIn = (records) => readingOf(records).items.flatMap(({ story }) => (story.break ? [story.pattern] : []));
 const repeated = (agent, times, step) => [...Array(times).keys()].reduce(step, agent).records;
 const missing = (agent, times = 3) => repeated(agent, times, (one) => one.callTool().send(ALL));
 

@@ -13,11 +13,24 @@ const unlogged = ({ records }) => linesOf(records.map(({ request }) => ({ reques
 const unmarked = (log) => log.replaceAll(',"cache_control":{"type":"ephemeral"}', '');
 
 const healthy = Chat.warm().ask().send().ask().send().ask().send();
-const compacted = Chat.warm()
-  .change(({ messages }) => (messages[2].content[0].content = '[cleared]'))
-  .ask()
-  .send('miss');
+/** A history with a short result in messages[2] and a long one in messages[4], of which one is cleared. */
+function trimmed(cleared) {
+  const chat = Chat.warm().callTool(new Chat().prose.table(8000)).send().ask().send();
+  const start = chat.records[cleared / 2 - 1].response.usage;
+  return chat
+    .change(({ messages }) => (messages[cleared].content[0].content = '[cleared]'))
+    .ask()
+    .send(start.cache_creation_input_tokens + start.cache_read_input_tokens);
+}
+const compacted = trimmed(2);
 const short = () => new Chat({ length: 200 }).ask().send();
+
+function seldom() {
+  const chat = new Chat();
+  for (let call = 0; call < 6; call++)
+    Object.assign(chat, { messages: [] }).ask(`Pier ${call}?`).send('miss', { after: 7200 });
+  return chat.log;
+}
 
 test.each([
   ['a healthy log', healthy.log, 0],
@@ -25,6 +38,9 @@ test.each([
   ['stable prompts that are too short to cache', unlogged(short().ask().send()), 0],
   ['an expiry', Chat.warm().ask().send('miss', { after: 900 }).log, 0],
   ['the provider’s miss', Agent.warm('Chat').ask().send(ALL).log, 0],
+  ['a trim that frees little', compacted.log, 1],
+  ['a trim that frees most of the history', trimmed(4).log, 0],
+  ['breakpoints on calls that come hours apart', seldom(), 0],
   ['a changed prompt', Agent.withNewId('Gemini').log, 1],
   ['no breakpoints', unmarked(unlogged(healthy)), 1],
   [
@@ -70,7 +86,7 @@ test('prompt text is printed only when it is asked for', async () => {
   const log = logWithChange('Harbour code 1', 'Harbour code 2');
   const [bare, quoting] = [(await check(log)).output, (await check(log, '--excerpts')).output];
   expect(bare).toMatch(
-    /^FAIL .*\n {2}Step 1, volatile-value: 1 request \(line 2\), saves \$0\.\d+\n.*system prompt.*\n.*newest message.*$/,
+    /^FAIL .*\n {2}Step 1, volatile-value: 1 request \(line 2\), saves \$0\.\d+\n.*system.*\n.*out of the system prompt.*newest user message.*$/,
   );
   expect(bare).not.toContain('Harbour');
   expect(quoting).toContain('Harbour code');
@@ -94,15 +110,15 @@ test('the JSON gives each log its result, and a step that cures two findings onc
   const { cost, steps } = reportAt(paths[0]).plan;
   expect(logs[0].faults).toMatchObject([
     { step: 1, causes: ['tools-changed', 'system-changed'], saving: expect.closeTo(cost - steps[0].costAfter) },
-    { step: 2, causes: ['volatile-value'], lines: [9, 10, 12], subAgent: null, wasted: null, search: null },
-    { step: null, causes: ['compaction'], saving: null, wasted: expect.closeTo(0.98) },
+    { step: 2, causes: ['compaction'], saving: expect.closeTo(steps[0].costAfter - steps[1].costAfter) },
+    { step: 3, causes: ['volatile-value'], lines: [9, 10, 12], subAgent: null, wasted: null, search: null },
   ]);
 });
 
 test('the Markdown opens with the result, and lists each step once', async () => {
   const { output } = await check(sampleLog(), '--markdown', '--allow', 'compaction');
   expect(output).toMatch(/^### Prompt cache check: FAIL\n/);
-  expect(output.match(/^- \*\*[^,:]+/gm)).toEqual(['- **Step 1', '- **Step 2']);
+  expect(output.match(/^- \*\*[^,:]+/gm)).toEqual(['- **Step 1', '- **Step 3']);
 });
 
 test.each(['--json', '--markdown'])('%s leaves the exit status as it is', async (form) => {

@@ -35,6 +35,8 @@ test.each([
 });
 
 describe('a Codex fork that only names its parent', () => {
+  const MISSED = { story: { cause: 'fork-missed' }, loss: { lostTokens: 69_000 } };
+
   function forkWithParentIn(parentFolder) {
     const home = copyOfFolder('agents/codex');
     const [parent, fork] = [join(home, parentFolder, CODEX), join(home, 'sessions/2026/12/29', CODEX_FORK)];
@@ -46,8 +48,7 @@ describe('a Codex fork that only names its parent', () => {
   }
 
   test.each(['sessions/2026/11/30', 'archived_sessions'])('misses the history that is in %s', (folder) => {
-    const { findings } = readingAt(forkWithParentIn(folder).fork);
-    expect(findings).toMatchObject([{ cause: 'fork-missed', lostTokens: 69_000 }]);
+    expect(readingAt(forkWithParentIn(folder).fork).items).toMatchObject([MISSED]);
   });
 
   test('misses it too once the parent has been compressed', () => {
@@ -58,7 +59,7 @@ describe('a Codex fork that only names its parent', () => {
     head.writeUIntLE(text.length * 8 + 1, 6, 3);
     writeFileSync(`${parent}.zst`, Buffer.concat([head, text]));
     rmSync(parent);
-    expect(readingAt(fork).findings).toMatchObject([{ cause: 'fork-missed', lostTokens: 69_000 }]);
+    expect(readingAt(fork).items).toMatchObject([MISSED]);
   });
 
   test('is read without it', () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DocumentSpec } from '../../src/present/editor/document-spec';
 import { FINDING_KINDS } from '../support/finding-kinds';
-import { fixture, reportOn, sessionAt, sessionOn } from '../support/logs';
+import { fixture, readingAt, saved, sessionAt, sessionOn } from '../support/logs';
 
 const LOG = fixture('plain.jsonl');
 
@@ -46,13 +46,13 @@ test('tabs and the report name their log', async () => {
   expect(session.markdown(false)).toMatch(/^# Prompt cache report: `plain.jsonl`\n/);
 });
 
-test.each(FINDING_KINDS)('each finding in the log of $name opens a tab of its own', async ({ log }) => {
-  const [session, { findings }] = [await sessionOn(log), reportOn(log)];
-  const texts = findings.map(({ key, lines }) => {
+test.each(FINDING_KINDS)('each item in the log of $name opens a tab of its own', async ({ log }) => {
+  const [session, { items }] = [await sessionOn(log), readingAt(saved(log))];
+  const texts = items.map(({ key, lines }) => {
     const { document, right } = session.caseAt(lines.at(-1), key).tab;
     const { text, mark } = session.document((document ?? right).spec);
     return text.slice(mark?.start);
   });
-  expect(new Set(texts).size).toBe(findings.length);
-  expect(findings).not.toEqual([]);
+  expect(new Set(texts).size).toBe(items.length);
+  expect(items).not.toEqual([]);
 });

@@ -12,7 +12,7 @@ const printed = (log, ...flags) => runReport(saved(log), ...flags).output;
 test('the terminal report leads with what to fix, and brackets the hashes that changed', () => {
   const report = printed(sampleLog());
   expect(report).toMatch(
-    /^\$2\.03 spent\. About \$1\.\d\d with two fixes \(−\d+%\)\.\n +12 requests\n +\$1\.6\d lost to 6 breaks\n.*\n\nWhat to fix\n +1\. +−\$0\.6/,
+    /^\$2\.03 spent\. About \$0\.79 with three fixes \(−61%\)\.\n +12 requests\n +6 breaks\n.*\n.*\n\nWhat to fix\n +1\. +−\$0\.6/,
   );
   expect(report).toMatch(/\[\w{8}\] +\[\w{8}\] +\w{8} +263 +178,577 +0 +\$0\.67 +break/);
   expect(report).toMatch(/↳ tools\[3\]\.description, char 9: +Actions: delete.*→ +Actions: send/);
@@ -127,7 +127,13 @@ test('Markdown holds places and figures, and prompt text only when asked to', ()
     logWithChange('ticket: 55501 for Ada', 'ticket: 55502 for Ada') +
     logFullOf('Ada').replaceAll(/"[ab]Ada"/g, '"claude-sonnet-4-6"');
   const bare = printed(log, '--markdown');
-  expect(bare.match(/^#+ .*/gm)).toEqual(['# Prompt cache report', '## What to fix', '## Divergences', '## Requests']);
+  expect(bare.match(/^#+ .*/gm)).toEqual([
+    '# Prompt cache report',
+    '## What to fix',
+    '## Also found',
+    '## Divergences',
+    '## Requests',
+  ]);
   expect(bare).toContain('`system[1].text, char 6,012`');
   expect(bare).not.toMatch(/Ada|5550|ticket|ferry|booking/);
   expect(printed(log, '--markdown', '--excerpts')).toContain('`ticket: 55501 for Ada` → `ticket: 55502 for Ada`');

@@ -87,7 +87,7 @@ test('a cost card multiplies out, and a turn’s is the sum of its requests’',
     expect((amount(tokens) * amount(rate)) / 1e6).toBeCloseTo(amount(dollars), 3);
   expect(lines.map((line) => line.label)).toEqual([
     'Uncached input',
-    'Cache write, 5m',
+    'Cache write',
     'Cache write, 1h',
     'Cache read',
     'Output',

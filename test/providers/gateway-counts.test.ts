@@ -30,6 +30,7 @@ test('reads that a gateway left in the input are neither lost nor billed twice',
   const report = reportOn(linesOf(conversation(INSIDE)));
   expect(verdictsOf(report).slice(1)).toEqual(['hit', 'hit']);
   expect(inputsOf(report)).toEqual([8000, 500, 500]);
+  expect(report).toMatchObject({ health: 'healthy', items: [] });
 });
 
 test('a real miss behind such a gateway is still a break, of its real size', () => {

@@ -4,7 +4,7 @@ import type { PricedPass } from '../../providers/cost';
 import type { PriceList, Rates } from '../../providers/rates';
 import type { LinkedRequest, Metering } from '../model';
 import { neverCachedSize, wholeLength } from '../prefix';
-import type { ModelUsage } from '../whole-log-facts';
+import { type ModelUsage, withReadOutOfInput } from '../whole-log-facts';
 import type { CacheAccess } from './cache-model';
 
 const NO_PASSES: readonly PricedPass[] = [];
@@ -19,7 +19,7 @@ export function meter(
 ): Metering {
   const { exchange, rules } = request;
   const measured =
-    withReadOutOfInput(request, modelUsage) ??
+    withReadOutOfInput(exchange, modelUsage) ??
     withAbsentReadAsZero(exchange.partialUsage, modelUsage) ??
     withEstimatedInput(request, access, tokensPerByte);
   const usage = measured ? (access?.complete(measured) ?? measured) : estimate(request, access, tokensPerByte);
@@ -43,13 +43,6 @@ export function meter(
 function withWriteRates(rates: Rates, { writeRateFactors: factors }: CacheRules): Rates {
   const write = rates.cacheWrite5m;
   return factors ? { ...rates, cacheWrite5m: write * factors.usual, cacheWrite1h: write * factors.longer } : rates;
-}
-
-/** The logged usage, put right where the host's count of input includes the read. */
-function withReadOutOfInput({ exchange }: LinkedRequest, modelUsage: ModelUsage | undefined): Usage | undefined {
-  const { usage, api, host } = exchange;
-  if (!usage || !api.response.inputLeavesOutCache || !modelUsage?.hostsWithReadsInInput?.has(host)) return usage;
-  return { ...usage, input: usage.input - usage.cacheRead };
 }
 
 /** Some hosts leave out a read count of 0. That is assumed for a model whose usage has reads, but never a read of 0. */

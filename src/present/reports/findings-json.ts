@@ -25,8 +25,8 @@ export function findingsFields(reading: Reading, lines: readonly ListLine<Logged
   const ofHabits = [...citing.values()]
     .flat()
     .flatMap(({ line, evidence }) => (known.has(evidence.key) ? [] : fieldsOfHabit(line, evidence, reading)));
-  const lossOf = (fields: object): RequestLoss => fields as RequestLoss;
-  return [...ofFindings, ...ofHabits].sort((a, b) => byLoss(lossOf(a), lossOf(b)));
+  const all = [...ofFindings, ...ofHabits] as (RequestLoss & { minor: boolean })[];
+  return all.sort((a, b) => Number(a.minor) - Number(b.minor) || byLoss(a, b));
 }
 
 function fieldsOfFinding(finding: Finding, lines: readonly ListLine<LoggedItem>[], reading: Reading): object {

@@ -120,7 +120,8 @@ export function losingSentence(items: readonly Item[], spending: Spending): stri
   const outlook = outlookSentence(items, spending);
   const lost = sumOfLosses(items.map(({ loss }) => loss));
   if (outlook) return outlook;
-  if (lost.count === 0)
+  const hasFix = items.some(({ status }) => status === 'fix');
+  if (hasFix && items.every(({ loss, isMinor, status }) => loss.count === 0 || (isMinor && status !== 'fix')))
     return t(
       'Will lose money: the prompts change in a way that breaks the cache, although this run lost nothing by it.',
     );

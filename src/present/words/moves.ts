@@ -6,9 +6,11 @@ import { count } from '../figures';
 import type { Telling } from './fixes';
 import { capitalised, endOf, listed, textCalled } from './text-names';
 
-export function movedSentence({ details: { moved }, quotes }: Telling): string | undefined {
+export function movedSentence({ details: { moved }, causes, quotes }: Telling): string | undefined {
   const [first] = moved?.texts ?? [];
   if (!moved || !first) return undefined;
+  // The break names the value that changed, which says more than the heading above it.
+  if (moved.count === 1 && first.name.isSection && causes.join() === 'volatile-value') return undefined;
   const what = capitalised(
     quotes && (first.name.label ?? first.name.follows) ? textCalled(first.name, 'short') : unquotedText(first),
   );

@@ -66,7 +66,7 @@ function habitSummary({ story: { cause, quote }, count: times, loss, setup, reas
     );
   switch (cause) {
     case 'no-breakpoints':
-      return t('{0} have no breakpoint, so they pay in full for text that they have sent before.', requests);
+      return t('With no breakpoint, {0} paid in full for text that had been sent before.', requests);
     case 'stalled-breakpoint':
       return t(
         'In {0} the last breakpoint stayed put while the history grew, so the rest was paid for in full.',
