@@ -190,3 +190,17 @@ test('Langfuse’s export tells the story, although it lists the tools last and 
   const trace = { observations: observations.map((observation) => ({ ...observation, input: null })) };
   return expectTheStory(saved(pretty({ trace, observations })), 'volatile-value');
 });
+
+test('the cache counts of LangChain.js are read from its reply', async () => {
+  const usage_metadata = { input_token_details: { cache_read: 2000, cache_creation: 500 } };
+  const attributes = {
+    ...openInference(FERRY_CALLS[0]),
+    'llm.token_count.prompt': 2600,
+    'llm.token_count.total': undefined,
+    'llm.token_count.prompt_details.cache_read': undefined,
+    'llm.token_count.prompt_details.cache_write': undefined,
+    'output.value': JSON.stringify({ generations: [[{ message: { kwargs: { usage_metadata } } }]] }),
+  };
+  const { requests } = await readingOf(linesOf([spanOf(attributes, FERRY_CALLS[0].time)]));
+  expect(requests[0].usage).toMatchObject({ input: 100, cacheRead: 2000, cacheWrite: 500, source: 'logged' });
+});

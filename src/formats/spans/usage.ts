@@ -43,8 +43,9 @@ export class UsageReader {
   read(attributes: JsonObject, model: string | undefined): SpanUsage {
     const ofVercel = 'ai.operationId' in attributes ? vercelUsageIn(attributes) : {};
     if (ofVercel.usage) return ofVercel;
-    const [input, read, write] = (['prompt', 'read', 'write'] as const).map((name) => countIn(attributes, name));
+    const input = countIn(attributes, 'prompt');
     if (input === undefined) return ofVercel;
+    const [read, write] = cacheCountsIn(attributes);
     const cached = (read ?? 0) + (write ?? 0);
     if (/claude/i.test(model ?? '') && input < cached) this.leavesOutCache.add(model);
     const prompt = this.leavesOutCache.has(model) ? input + cached : input;
@@ -56,6 +57,16 @@ export class UsageReader {
       total: countIn(attributes, 'total'),
     });
   }
+}
+
+/** OpenInference for LangChain.js gives them only within the reply. */
+function cacheCountsIn(attributes: JsonObject): (number | undefined)[] {
+  const own = [countIn(attributes, 'read'), countIn(attributes, 'write')];
+  if (own.some((count) => count !== undefined)) return own;
+  const reply = dig(parsed(attributes['output.value']), 'generations', 0, 0, 'message', 'kwargs');
+  return ['cache_read', 'cache_creation'].map((name) =>
+    asCount(dig(reply, 'usage_metadata', 'input_token_details', name)),
+  );
 }
 
 function vercelUsageIn(attributes: JsonObject): SpanUsage {
