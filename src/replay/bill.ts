@@ -84,11 +84,11 @@ export class Bill {
 
   /** It read text that no request of the log had cached. */
   get isWarm(): boolean {
-    // A sample lacks some of the requests that filled the cache, so only its first request tells.
+    // Where the replay lacks some requests, their prompts or their breakpoints, only the first request tells.
     const isSample = this.weights.some((weight) => weight !== 1);
-    return this.drafts.some(({ request: { measured, rules }, ttlWithoutPrompt }, index) => {
+    return this.drafts.some(({ request: { measured, rules, exchange }, ttlWithoutPrompt }, index) => {
       const expected = (this.unchanged[index] as Use).read;
-      const tells = index === 0 || (!isSample && !ttlWithoutPrompt);
+      const tells = index === 0 || (!isSample && !ttlWithoutPrompt && !exchange.normalised);
       return tells && (measured?.cacheRead ?? 0) > (expected && expected * MAX_OVERESTIMATE + rules.slack);
     });
   }

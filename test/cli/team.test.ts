@@ -93,3 +93,32 @@ test('single calls are one group, and no conversations', async () => {
   expect(rows.map(({ title, kind }) => title ?? kind)).toEqual(['Single calls', ...Array(20).fill('request')]);
   expect(rows[1].text).not.toBe('');
 });
+
+/** As OpenInference records them, without their breakpoints. */
+function traceOf({ records }) {
+  const spans = records.map(({ timestamp, request, response: { usage } }, index) => {
+    const attributes = {
+      'openinference.span.kind': 'LLM',
+      'llm.model_name': request.model,
+      'llm.token_count.prompt': usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens,
+      'llm.token_count.completion': usage.output_tokens,
+      'llm.token_count.prompt_details.cache_read': usage.cache_read_input_tokens,
+      'llm.token_count.prompt_details.cache_write': usage.cache_creation_input_tokens,
+    };
+    [{ role: 'system', content: request.system }, ...request.messages].forEach(({ role, content }, at) => {
+      attributes[`llm.input_messages.${at}.message.role`] = role;
+      attributes[`llm.input_messages.${at}.message.content`] = content.map(({ text }) => text).join('');
+    });
+    return { name: 'call', context: { trace_id: `${index}`, span_id: `${index}` }, start_time: timestamp, attributes };
+  });
+  return linesOf(spans);
+}
+
+test('a trace hides its breakpoints, and still gets the step that shares its rules', () => {
+  const sound = wellWritten('classifier', 'anthropic', 1, { style: 'lines' });
+  const [before, after] = [withFault(sound, 'a name in the rules'), sound].map((app) => run([app]));
+  const { plan } = reportOn(traceOf(before));
+  expect(plan.steps).toMatchObject([{ actions: ['move', 'mark'] }]);
+  expect(Math.abs(plan.costAfter - after.cost)).toBeLessThan(before.cost * 0.05);
+  expect(reportOn(traceOf(after))).toMatchObject({ health: 'healthy', plan: { steps: [] } });
+});

@@ -31,13 +31,13 @@ export const markShared: Change<'fixed' | 'groups' | 'none'> = {
   cures: (_, divergence) => divergence?.segment === 'messages',
 
   valuesFor({ drafts }) {
-    const marking = drafts.filter(takesMarks);
+    const marking = drafts.filter(canGainMark);
     const isOfGroup = ({ level }: { level: number }): boolean => level > FIXED && level < OWN;
     const hasGroups = marking.some((draft) => startOf(draft).flatMap(piecesOf).some(isOfGroup));
     return [
       ...when(marking.length > 0, 'fixed'),
       ...when(hasGroups, 'groups'),
-      ...when(marking.length > 0 && isSparse(drafts), 'none'),
+      ...when(drafts.some(takesMarks) && isSparse(drafts), 'none'),
     ];
   },
 
@@ -50,7 +50,7 @@ export const markShared: Change<'fixed' | 'groups' | 'none'> = {
     const isWanted = ({ level }: Boundary): boolean =>
       level === FIXED || (level < OWN && value === 'groups') || (level <= OWN && hasConversations);
     return drafts.map((draft) => {
-      if (!takesMarks(draft)) return draft;
+      if (!canGainMark(draft)) return draft;
       const markable = withPlaceAfterTools(draft);
       return marked(markable, boundariesIn(markable).filter(isWanted));
     });
@@ -71,6 +71,10 @@ export const markShared: Change<'fixed' | 'groups' | 'none'> = {
     };
   },
 };
+
+/** A trace hides its breakpoints. One that is there already shows in the usage, and the bill counts no saving for it. */
+const canGainMark = ({ request, ttlWithoutPrompt }: Draft): boolean =>
+  request.rules.marker !== undefined && !ttlWithoutPrompt;
 
 const startOf = (draft: Draft): Block[] => [...draft.system, ...draft.messages.slice(0, openingOf(draft)[1])];
 
