@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { Item } from '../account/item';
 import { withoutValues } from '../analysis/differences/volatile-value';
+import { keyOfDivergence } from '../analysis/findings/key';
 import { type Divergence, type Finding, type Request, withFurther } from '../analysis/model';
 import type { Reading } from '../reading/reading';
-import type { TextName } from '../replay/text-names';
 import { quoted } from './visible-text';
 
 /**
@@ -25,6 +25,9 @@ const NOTE = /^\s*[<[]/;
 const OPENING_TAG = /^\s*(<[\w-]+)[ >]/;
 /** A heading or a tag is distinctive however short its words are. */
 const HEADING = /^(?:#{1,6} \p{L}[\p{L} ]*|<[\w-]+>|\[[\p{L} ]+\]|\*\*[\p{L} ]+\*\*|\p{Lu}[\p{Lu} ]+)$/u;
+/** It starts with the marks of a heading, a table's cell, a tag or bold text. */
+const MARKED = /^(?:#{1,6} |\| |<[\w-]|\[\p{L}|\*\*)/u;
+const FIRST_CELL = /^\s*(\|[\p{L} _-]*\p{L} *\|)/u;
 /** A name or another value that is filled into a sentence has at most this many words. */
 const VALUE_WORDS = 3;
 /** Words that are too short to be distinctive will do if they start the line, as `It is` in `It is 09:14`. */
@@ -33,11 +36,27 @@ const PHRASE_WORDS = 4;
 /** Anything shorter occurs all over a workspace. */
 const MIN_PHRASE_LENGTH = 8;
 
-/**
- * What to search the source for, best first: words beside the change that stay the same, and never the text that
- * changed. `others` are requests that may have the same change, and so show more of what varies.
- */
-export function sourceWordsOf(divergence: Divergence, others: readonly Request[]): SourceWords[] {
+/** What to search the source for, best first: words that stay the same, and never the text that changed. */
+export function sourceWordsOf(divergence: Divergence, reading: Reading): SourceWords[] {
+  const beside = wordsBeside(divergence, reading.broken);
+  const key = keyOfDivergence(divergence);
+  const item = reading.items.find(({ step, evidence }) => step && evidence.some((one) => one.key === key));
+  if (!item || !isNamedByPlan(divergence, item)) return beside;
+  const planned = wordsOfPlan(item);
+  const own = planned.filter(({ text }) => beside.some((words) => text.includes(words.text)));
+  return own.length > 0 ? own : planned;
+}
+
+/** The words beside a change are data if it lies in a list, or starts a line. The plan knows the fixed text above. */
+function isNamedByPlan({ segment, context, values }: Divergence, item: Item): boolean {
+  const { moved, orderedBelow } = item.step?.details ?? {};
+  if (segment !== 'system' || wordsOfPlan(item).length === 0) return false;
+  const startsLine = !values && /(?:^|\n)\S*$/.test(context ?? '');
+  return startsLine || orderedBelow !== undefined || (moved?.texts ?? []).some(({ name }) => name.isList);
+}
+
+/** `others` are requests that may have the same change, and so show more of what varies. */
+function wordsBeside(divergence: Divergence, others: readonly Request[]): SourceWords[] {
   const { segment, cause, change, path, before, after } = divergence;
   if (divergence.positions === undefined || segment === 'model' || cause === 'history-dropped') return [];
   if (segment === 'settings') return [{ kind: 'key', text: path.match(/[a-z_]\w*/gi)?.at(-1) ?? path }];
@@ -54,31 +73,47 @@ export function sourceWordsOf(divergence: Divergence, others: readonly Request[]
   return tag ? [{ kind: 'literal', text: tag }] : [];
 }
 
-export function sourceWordsOfFinding({ example: { divergence }, cause, requests }: Finding): SourceWords[] {
+export function sourceWordsOfFinding({ example: { divergence }, cause }: Finding, reading: Reading): SourceWords[] {
   // If the break has another cause than this difference, changing these words would not fix it.
-  return divergence?.cause === cause ? sourceWordsOf(divergence, requests) : [];
+  return divergence?.cause === cause ? sourceWordsOf(divergence, reading) : [];
 }
 
 /** One step of the plan may cure several findings, each in its own line of the source. */
-export function sourceWordsOfItem({ evidence, step, story }: Item, { findings }: Reading): SourceWords[] {
-  const cited = findings.filter(({ key }) => evidence.some((one) => one.key === key));
-  // The plan knows the fixed text at the start of what it moves. A change may lie deep within a list of data.
-  const ofMove = (step?.details.moved?.texts ?? []).flatMap(({ name }) => fixedWordsOf(name));
-  const isMoved = ({ cause, example }: Finding): boolean =>
-    ofMove.length > 0 && cause !== 'volatile-value' && example.divergence?.segment === 'system';
-  const ofFindings = cited.filter((finding) => !isMoved(finding)).flatMap(sourceWordsOfFinding);
-  const ofHabit =
-    story.kind === 'habit' && step && story.divergence?.segment === 'tools' ? sourceWordsOf(story.divergence, []) : [];
+export function sourceWordsOfItem(item: Item, { findings }: Reading): SourceWords[] {
+  const { evidence, step, story } = item;
+  const cases = findings.flatMap(({ key, cause, requests, example: { divergence } }) => {
+    const isCited = divergence?.cause === cause && evidence.some((one) => one.key === key);
+    const words = isCited && !isNamedByPlan(divergence, item) ? wordsBeside(divergence, requests) : [];
+    return words.length > 0 ? { words, segment: divergence?.segment } : [];
+  });
+  const ofFindings = cases.flatMap(({ words }) => words);
+  // The words beside a change lead to its very line. The plan's are for the places that no finding names.
+  const isAllNamed = cases.filter(({ segment }) => segment === 'system').length >= (step?.details.moved?.count ?? 1);
   const isNew = ({ text }: SourceWords): boolean => ofFindings.every((other) => !text.includes(other.text));
-  return [
-    ...new Map([...ofFindings, ...ofMove.filter(isNew), ...ofHabit].map((words) => [words.text, words])).values(),
-  ];
+  const planned = isAllNamed ? [] : wordsOfPlan(item).filter(isNew);
+  const ofHabit =
+    story.kind === 'habit' && step && story.divergence?.segment === 'tools' ? wordsBeside(story.divergence, []) : [];
+  return distinct([...ofFindings, ...planned, ...ofHabit]);
 }
 
-function fixedWordsOf({ label, follows }: TextName): SourceWords[] {
-  if (label === undefined) return phrases([lastWords(runsIn(follows ?? '').at(-1) ?? '')]);
+const distinct = (all: readonly SourceWords[]): SourceWords[] => [
+  ...new Map(all.map((words) => [words.text, words])).values(),
+];
+
+/** The fixed words at or above each text that a step moves or sorts. */
+function wordsOfPlan({ step }: Item): SourceWords[] {
+  const { moved, orderedBelow } = step?.details ?? {};
+  const fixed = (moved?.texts ?? []).map(({ name }) => name.label ?? name.listHead ?? name.follows);
+  return distinct([...fixed, orderedBelow].flatMap((text) => (text ? wordsOfFixed(text) : [])));
+}
+
+function wordsOfFixed(text: string): SourceWords[] {
   // Its marks are what makes a short label rare.
-  return /^[\p{L} ]+$/u.test(label) ? phrases([label]) : [{ kind: 'literal', text: label }];
+  if (MARKED.test(text)) return [{ kind: 'literal', text }];
+  const label = labelAtEnd(withoutValues(text));
+  if (label) return [label];
+  const found = phrases([lastWords(runsIn(withoutValues(text)).findLast(isDistinctive) ?? '')]);
+  return found.length === 0 && /\p{L}/u.test(text) ? [{ kind: 'literal', text }] : found;
 }
 
 /**
@@ -114,6 +149,8 @@ function besideChange({ context = '', beside, before, after }: Divergence): Sour
 
   const label = labelAtEnd(line);
   if (label) return [label];
+  const cell = FIRST_CELL.exec(line)?.[1];
+  if (cell) return [{ kind: 'literal', text: cell }];
   const onItsLine = wordsOnLine(line, beside?.[1] ?? sharedRestOfLine(before, after), beside !== undefined);
   return onItsLine.length > 0 ? onItsLine : wordsAbove(linesAbove);
 }
@@ -151,6 +188,7 @@ function wordsOnLine(line: string, rest: string, isValue: boolean): SourceWords[
 function wordsAbove(lines: string[]): SourceWords[] {
   const line = lines.findLast((text) => /\p{L}/u.test(withoutValues(text)))?.trim() ?? '';
   const above = withoutValues(line);
+  if (HEADING.test(line) && MARKED.test(line)) return [{ kind: 'literal', text: line }];
   const label = labelAtEnd(above);
   if (label) return [label];
   const found = phrases([lastWords(above.match(RUN)?.at(-1) ?? '')]);

@@ -1,5 +1,6 @@
 import { sliceWithoutSecrets } from '../secrets/secrets';
 import { FIXED, type Line } from './draft';
+import { hasRows, hasWords, headOfList, rowMarkOf } from './list-head';
 import { isLabel } from './sharing/sections';
 
 const MAX_LENGTH = 40;
@@ -16,13 +17,15 @@ export interface TextName {
   last: string;
   /** The last fixed words before it. */
   follows: string | undefined;
+  /** It has rows, or several JSON objects, whose words a template does not hold. */
+  isList?: boolean;
+  /** Where it is data with no label of its own: the fixed words above its list. */
+  listHead?: string;
   /** All of it is fixed text, which a search of the source can find. */
   isFixed: boolean;
   /** It has a label on a line of its own, such as a heading. */
   isSection: boolean;
 }
-
-const hasWords = ({ text }: Line): boolean => /[\p{L}\p{N}]/u.test(text);
 
 /** A text by its last section, for what has to go right after it. */
 export function nameOfEnd(lines: readonly Line[], before: readonly Line[] = []): TextName {
@@ -34,15 +37,31 @@ export function nameOfEnd(lines: readonly Line[], before: readonly Line[] = []):
 export function nameOf(lines: readonly Line[], before: readonly Line[] = [], others: readonly Line[] = []): TextName {
   const shown = lines.filter(hasWords);
   const above = before.findLast(hasWords);
-  const [first = lines[0] as Line, last = first] = [shown[0], shown.at(-1)];
+  const start = lines[0] as Line;
+  const [first, last] = [shown[0] ?? start, shown.at(-1) ?? start];
+  // The first words of JSON, or of one row among several, are data however fixed they are.
+  const mark = rowMarkOf(start);
+  const isData = mark === '{' || mark === '[' || (mark !== '' && hasRows(lines));
+  const listHead = nameOfList(start, before);
+  const label = isData && listHead && !isLabel(first) ? undefined : labelOf(first, others);
   return {
-    label: labelOf(first, others),
+    label,
+    isList: hasRows([...before.slice(-1), ...lines]),
+    listHead: label ? undefined : listHead,
     first: firstWordsOf(first.text),
     last: lastWordsOf(last.text),
     follows: above?.level === FIXED ? lastWordsOf(above.text) : undefined,
     isFixed: lines.every(({ level }) => level === FIXED),
     isSection: lines.length > 1 && isLabel(first),
   };
+}
+
+/** By the words above it. Of a table's titles that is the first, since a program may pad them. */
+export function nameOfList(row: Line, before: readonly Line[]): string | undefined {
+  const { text } = headOfList(row, before) ?? {};
+  if (text === undefined) return undefined;
+  const title = /^\s*\|[^|]+\|/.exec(text)?.[0];
+  return title ? firstWordsOf(text, title.length) : lastWordsOf(text);
 }
 
 function labelOf(line: Line, others: readonly Line[]): string | undefined {
@@ -54,7 +73,8 @@ function labelOf(line: Line, others: readonly Line[]): string | undefined {
     // The texts may part in the middle of a word or a value, whose start is then no fixed text.
     same = text.slice(0, same).replace(/[\p{L}\p{N}_]*$|[^\p{L}]*\d.*$/su, '').length;
   }
-  const words = firstWordsOf(text, same);
+  // A table's cell keeps the bar that closes it.
+  const words = firstWordsOf(text, same && same + (/^ *\|/.exec(text.slice(same))?.[0].length ?? 0));
   return words.length >= MIN_LABEL_LENGTH ? words : undefined;
 }
 

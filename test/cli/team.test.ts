@@ -87,7 +87,7 @@ test('single calls are one group, and no conversations', async () => {
   for (const flags of [[], ['--markdown']]) {
     expect(textOf(log, ...flags)).toMatch(/Single calls\W+20 requests/);
     expect(textOf(log, ...flags)).not.toMatch(/Conversation \d|[\da-f]{8}/);
-    expect(textOf(log, ...flags, '--all').match(/\bfirst\b/g)).toHaveLength(20);
+    expect(textOf(log, ...flags, '--all').match(/\$[\d.]+[ |]+first/g)).toHaveLength(20);
   }
   const { rows } = pageOf(await sessionOn(log), {});
   expect(rows.map(({ title, kind }) => title ?? kind)).toEqual(['Single calls', ...Array(20).fill('request')]);

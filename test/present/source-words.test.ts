@@ -21,11 +21,11 @@ test.each(SMALL_AGENTS)('the first result is the line that builds $kind', async 
 test.each([
   ['\nIt is 09:13.', '\nIt is 09:14.', ['It is']],
   ['\nToday is Tuesday.', '\nToday is Thursday.', ['Today is']],
-  ['\n## Current date\n2026-06-01', '\n## Current date\n2026-06-02', ['Current date']],
+  ['\n## Current date\n2026-06-01', '\n## Current date\n2026-06-02', ['## Current date']],
   ['\nRuntime: os=linux session=a81f3', '\nRuntime: os=linux session=77c2e', ['session']],
   ['\n当前时间：09:13', '\n当前时间：09:14', ['当前时间']],
   ['\nThe mood of the user: calm', '\nThe mood of the user: cross', ['mood of the user']],
-  ['\n## Saved notes\n- likes tea', '\n## Saved notes\n- owns a boat', ['Saved notes']],
+  ['\n## Saved notes\n- likes tea', '\n## Saved notes\n- owns a boat', ['## Saved notes']],
   ['\n## Time\n\n09:13', '\n## Time\n\n09:14', ['## Time']],
   ["\nLook up Ingrid's orders.", "\nLook up Torvald's orders.", ['Look up … orders']],
   ['\nHi, Ingrid Berg is waiting at the pier.', '\nHi, Torvald is waiting at the pier.', ['is waiting at the']],
@@ -53,8 +53,8 @@ test('text that two prompts share is left out if a third shows that it varies', 
   }
   const session = await sessionOn(chat.log);
   expect([await textsOf(chat.log), session.sourceWords('r3').map(({ text }) => text)]).toEqual([
-    ['Articles found'],
-    ['Articles found'],
+    ['## Articles found'],
+    ['## Articles found'],
   ]);
 });
 
@@ -73,4 +73,58 @@ test('an expired entry has no words, and a key beside a change is not among them
 
 test('the terminal report gives the same words', () => {
   expect(runReport(saved(SMALL_AGENTS[1].log)).output).toContain('Search your source for: `Current time`');
+});
+
+const MEMORIES = [
+  'Likes green tea',
+  'Owns a small boat',
+  'Has two cats',
+  'Works at the pier',
+  'Reads at night',
+  'Keeps bees',
+].map(
+  (memory) =>
+    `${memory}, as was said on more than one of the earlier crossings, and should be kept in mind from now on`,
+);
+const growing = (turn, row) =>
+  MEMORIES.slice(0, 4 + turn)
+    .map(row)
+    .join('\n');
+const rotated = (turn, row) => [...MEMORIES.slice(turn), ...MEMORIES.slice(0, turn)].map(row).join('\n');
+const cart = (turn) =>
+  JSON.stringify(
+    [0, 1].map((id) => ({ id, qty: id + turn })),
+    null,
+    2,
+  );
+
+test.each([
+  [
+    'a growing list',
+    (turn) => `What you know of the user:\n${growing(turn, (text) => `- ${text}`)}`,
+    'know of the user',
+  ],
+  [
+    'numbered rows',
+    (turn) => `These things are known.\n${growing(turn, (text, at) => `${at + 1}. ${text}`)}`,
+    'These things are known',
+  ],
+  ['plain lines', (turn) => `# Memories\n${growing(turn, String)}`, '# Memories'],
+  ['reordered bullets', (turn) => `# Documents\n${rotated(turn, (text) => `- ${text}`)}`, '# Documents'],
+  [
+    'a reordered table',
+    (turn) => `| Session | Topic |\n|---|---|\n${rotated(turn, (text) => `| ${text} | open |`)}`,
+    '| Session |',
+  ],
+  ['a cell', (turn) => `| Region | north |\n| Session | 8f3a${turn} |`, '| Session |'],
+  ['JSON', (turn) => `The cart is given here.\n${cart(turn)}`, 'cart is given here'],
+])('for %s, the words are the template’s and not the data’s', async (_, textAt, words) => {
+  const chat = new Chat();
+  const [rules] = chat.system.splice(1);
+  for (let turn = 0; turn < 3; turn++) {
+    chat.system[1] = `${textAt(turn)}\n\n${rules}`;
+    chat.ask().send('miss');
+  }
+  const ofRow = (await sessionOn(chat.log)).sourceWords('r3').map(({ text }) => text);
+  expect([await textsOf(chat.log), ofRow]).toEqual([[words], [words]]);
 });

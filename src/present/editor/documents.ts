@@ -74,7 +74,7 @@ function diffSideFor(
   return {
     ...withHints(request, side, side.mark),
     note: noteOn(divergence, after, reading),
-    sourceWords: sourceWordsOf(divergence, reading.broken),
+    sourceWords: sourceWordsOf(divergence, reading),
   };
 }
 

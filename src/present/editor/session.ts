@@ -233,7 +233,7 @@ export function openSession(
     sourceWords(id, beforeId) {
       const part = parseRowId(id)?.part;
       const meant = divergencesOf(id, beforeId).filter((_, index) => typeof part !== 'number' || index === part);
-      return meant.map((one) => sourceWordsOf(one, catalogue.reading.broken)).find((words) => words.length > 0) ?? [];
+      return meant.map((one) => sourceWordsOf(one, catalogue.reading)).find((words) => words.length > 0) ?? [];
     },
     findingSourceWords(id) {
       const line = catalogue.line(id);

@@ -51,7 +51,7 @@ function fieldsOfFinding(finding: Finding, lines: readonly ListLine<LoggedItem>[
       ...(kind === 'breaks' ? [] : lines[0]?.item.step ? [] : (lines[0]?.remarks ?? [])),
     ].join(' '),
     advice: lines.map(({ advice }) => advice).join(' '),
-    search: sourceWordsOfFinding(finding).map(({ text }) => text),
+    search: sourceWordsOfFinding(finding, reading).map(({ text }) => text),
     divergence: example.divergence && divergenceFields(example.divergence),
     hidden: kind !== 'latent' && finding.hiddenIn.length > 0 ? hiddenFields(finding.hiddenIn, items) : undefined,
   };

@@ -56,6 +56,8 @@ export interface MarkPlace {
 export interface Details {
   /** The first few, and how many there are. */
   moved?: { texts: MovedText[]; count: number; behind: 'tools' | 'examples' | 'shared-text' | undefined };
+  /** The fixed words above the lines that come in different orders. */
+  orderedBelow?: string;
   /** A move takes away the last block of the system prompt, whose breakpoint has to stay. */
   keepsSystemMark?: boolean;
   sharedMarks?: { added: MarkPlace[]; removed: MarkPlace[] };

@@ -1,5 +1,6 @@
 import { type Block, type Draft, FIXED, type Line } from '../draft';
 import { withGap, withLines } from '../text';
+import { nameOfList } from '../text-names';
 import { type Change, isDifferent, when } from './change';
 
 const fixedLinesOf = ({ lines = [] }: Block): Line[] => lines.filter(({ level }) => level === FIXED);
@@ -23,6 +24,12 @@ export const order: Change<'one'> = {
       const system = draft.system.map((block, index) => inOrderOf(wanted[index] ?? [], block));
       return system.every((block, index) => block === draft.system[index]) ? draft : { ...draft, system };
     });
+  },
+
+  detailsOf(before, after) {
+    const [logged = [], ordered = []] = [before, after].map(({ system }) => system.flatMap(({ lines = [] }) => lines));
+    const at = logged.findIndex(({ key }, index) => key !== ordered[index]?.key);
+    return { orderedBelow: logged[at] && nameOfList(logged[at], logged.slice(0, at)) };
   },
 };
 
