@@ -34,19 +34,39 @@ export interface Comparison {
   items: ComparedItem[];
   areOfDifferentAgents: boolean;
   lacksApplication: boolean;
+  perRequest: Costs;
   /** In dollars a request, and as a share of the first run's cost. Undefined unless both runs are priced. */
   saved: { perRequest: number; share: number } | undefined;
 }
 
+/** Dollars for a request of the first run, and of the second. */
+type Costs = (number | undefined)[];
+
 /**
  * What an answered request of each costs in a cache that starts empty. If one was warm, the replay prices both, so that
- * its errors do not pass for a saving.
+ * its errors do not pass for a saving. If one lacks its output, that of both is left out.
  */
-export function costsPerRequest(...scopes: [Scope, Scope]): (number | undefined)[] {
+function costsPerRequest(...scopes: [Scope, Scope]): Costs {
   const isReplayed = scopes.some(({ isWarm }) => isWarm);
+  const countsOutput = !scopes.some(({ spent }) => spent?.lacksOutput);
   return scopes.map(
-    ({ spent, extraIfCold }) => spent && (spent.dollars + (isReplayed ? extraIfCold : 0)) / spent.requests,
+    ({ spent, extraIfCold }) =>
+      spent && (spent.dollars - (countsOutput ? 0 : spent.onOutput) + (isReplayed ? extraIfCold : 0)) / spent.requests,
   );
+}
+
+/** More calls of a cheap application are no saving. So where both runs have the same ones, each weighs as in the first. */
+function costsOfRuns(before: Run, after: Run, counterparts: readonly (Scope | undefined)[]): Costs {
+  const pairs = before.applications.flatMap((one, index) => {
+    const other = counterparts[index];
+    return one.spent && other?.spent
+      ? { weight: one.answered / before.whole.answered, costs: costsPerRequest(one, other) }
+      : [];
+  });
+  const counts = [before.applications.length, after.applications.length, new Set(counterparts).size];
+  if (pairs.length < 2 || counts.some((count) => count !== pairs.length))
+    return costsPerRequest(before.whole, after.whole);
+  return [0, 1].map((side) => pairs.reduce((sum, { weight, costs }) => sum + weight * (costs[side] ?? 0), 0));
 }
 
 export function compareRuns(before: Run, after: Run): Comparison {
@@ -81,6 +101,7 @@ export function compareRuns(before: Run, after: Run): Comparison {
   );
   const added = unknown.filter((later) => !outcomes.some((one) => one.status === 'remaining' && one.after === later));
   const items: ComparedItem[] = [...added.map((item) => ({ status: 'new', after: item }) as const), ...earlier];
+  const perRequest = costsOfRuns(before, after, counterparts);
   const order = ['new', 'remaining', 'untested', 'fixed'];
   return {
     before,
@@ -88,7 +109,8 @@ export function compareRuns(before: Run, after: Run): Comparison {
     items: items.sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status)),
     areOfDifferentAgents: differ,
     lacksApplication: after.applications.length > 0 && counterparts.includes(undefined),
-    saved: differ ? undefined : savedBetween(before.whole, after.whole),
+    perRequest,
+    saved: differ ? undefined : savedBetween(perRequest),
   };
 }
 
@@ -152,7 +174,7 @@ function withAmounts(outcomes: readonly EarlierOutcome[], first: Scope, second: 
     const left = outcome.status === 'remaining' && second ? (promiseOf(outcome.after, second) ?? promised) : 0;
     return { outcome, promised, taken: Math.max(0, promised - left) };
   });
-  const saved = second && savedBetween(first, second)?.perRequest;
+  const saved = second && savedBetween(costsPerRequest(first, second))?.perRequest;
   const weightOf = steps.some(({ taken }) => taken > 0) ? 'taken' : 'promised';
   const total = steps.reduce((sum, step) => sum + step[weightOf], 0);
   return outcomes.map((outcome) => {
@@ -164,8 +186,7 @@ function withAmounts(outcomes: readonly EarlierOutcome[], first: Scope, second: 
   });
 }
 
-function savedBetween(first: Scope, second: Scope): Comparison['saved'] {
-  const [before, after] = costsPerRequest(first, second);
+function savedBetween([before, after]: Costs): Comparison['saved'] {
   return before && after !== undefined ? { perRequest: before - after, share: 1 - after / before } : undefined;
 }
 

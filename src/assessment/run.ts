@@ -1,3 +1,4 @@
+import { accountOf } from '../account/account';
 import { type Item, withoutRequests } from '../account/item';
 import type { Request } from '../analysis/model';
 import { sumKnown } from '../providers/cost';
@@ -12,7 +13,7 @@ import { type Traits, traitsOf } from './traits';
 export interface Scope {
   answered: number;
   /** What those with usage cost by the log, and how many they are. Undefined if one of them has no price. */
-  spent: { dollars: number; requests: number } | undefined;
+  spent: { dollars: number; onOutput: number; lacksOutput: boolean; requests: number } | undefined;
   isWarm: boolean;
   /** What they cost more by the replay, whose cache starts empty. */
   extraIfCold: number;
@@ -91,5 +92,8 @@ function spentOn(answered: readonly Request[]): Scope['spent'] {
   const counted = answered.filter(({ usage }) => usage);
   const dollars = sumKnown(counted, ({ cost }) => cost);
   const isPriced = dollars !== undefined && counted.every(({ cost }) => cost !== undefined);
-  return isPriced ? { dollars, requests: counted.length } : undefined;
+  if (!isPriced) return undefined;
+  const onOutput = sumKnown(counted, (request) => accountOf(request, undefined)?.output) ?? 0;
+  const lacksOutput = counted.some(({ usage }) => usage?.output === undefined && usage?.billed === undefined);
+  return { dollars, onOutput, lacksOutput, requests: counted.length };
 }

@@ -63,7 +63,7 @@ test('each item of ten applications names its own, also where no prompt may be q
 
 test('the one application with a fault is named too', () => {
   expect(textOf(logOf(withClock(1), bot(2, { conversations: 2 })))).toMatch(
-    /\[claude-sonnet-4-6 · [^\]]+\] `Current time/,
+    /\[[^\]]+ · claude-sonnet-4-6\] `Current time/,
   );
 });
 

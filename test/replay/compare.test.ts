@@ -78,3 +78,15 @@ test('an application that the second run lacks is not fixed', async () => {
   const { findings } = await compared(run([NAMING, other]), run([other]));
   expect(findings).toMatchObject([{ status: 'untested', whyUntested: expect.stringMatching(/no calls of this/) }]);
 });
+
+test('more calls of a cheap application are no saving, and nor is output that was not logged', async () => {
+  const cheap = wellWritten('classifier', 'anthropic', 3, { conversations: 100, gap: 2 });
+  const agent = wellWritten('agent', 'anthropic', 2);
+  const mixed = await compared(run([agent, cheap]), run([agent, { ...cheap, conversations: 300 }]));
+  expect(mixed.after.cost / mixed.after.requests).toBeLessThan((0.9 * mixed.before.cost) / mixed.before.requests);
+  expect(Math.abs(mixed.saved.share)).toBeLessThan(0.05);
+
+  const silent = run([BOT]);
+  for (const { response } of silent.records) delete response.usage.output_tokens;
+  expect((await compared(run([BOT]), silent)).saved.share).toBeCloseTo(0, 6);
+});

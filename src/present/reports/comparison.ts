@@ -1,5 +1,5 @@
 import { t } from '@vscode/l10n';
-import { type ComparedItem, type Comparison, costsPerRequest } from '../../assessment/comparison';
+import type { ComparedItem, Comparison } from '../../assessment/comparison';
 import type { Run, RunItem } from '../../assessment/run';
 import { brokenLossOf } from '../../assessment/sums';
 import { groupBy } from '../../util/maps';
@@ -104,6 +104,9 @@ function noticesOf({ before, after, saved }: Comparison): string[] {
     isWarm(before) && t('The first run read what earlier calls had cached.'),
     isWarm(after) && t('The second run read what earlier calls had cached.'),
     saved && (isWarm(before) || isWarm(after)) && t('Both are compared as if the cache had started empty.'),
+    saved &&
+      [before, after].some(({ whole }) => whole.spent?.lacksOutput) &&
+      t('Some output was not logged, so only the prompts are compared.'),
     failures(before) > 0 && t('Left out of the first run: {0} that failed.', counted.requests(failures(before))),
     failures(after) > 0 && t('Left out of the second run: {0} that failed.', counted.requests(failures(after))),
     before.badLines > 0 && t('In the first log {0}, so its figures may be too low.', counted.badLines(before.badLines)),
@@ -112,7 +115,7 @@ function noticesOf({ before, after, saved }: Comparison): string[] {
 }
 
 /** The runs may differ in length, so the amounts are also given per request. */
-function figureRows({ before, after }: Comparison): string[][] {
+function figureRows({ before, after, perRequest }: Comparison): string[][] {
   const rows: [string, (run: Run) => string][] = [
     [t('Answered requests'), ({ whole }) => count(whole.answered)],
     [t('Breaks'), ({ totals }) => count(totals.breaks)],
@@ -120,7 +123,7 @@ function figureRows({ before, after }: Comparison): string[][] {
     [t('Spent'), ({ totals }) => costOfAll(totals)],
     [t('Lost to breaks'), ({ totals, lost }) => (totals.breaks > 0 ? lossFigure(brokenLossOf(lost)) : money(0))],
   ];
-  const costs = costsPerRequest(before.whole, after.whole).map((cost) => money(cost, isEstimated(before, after), 4));
+  const costs = perRequest.map((cost) => money(cost, isEstimated(before, after), 4));
   return [
     ['', t('Before'), t('After')],
     ...rows.map(([label, figure]) => [label, figure(before), figure(after)]),
@@ -131,15 +134,19 @@ function figureRows({ before, after }: Comparison): string[][] {
 const isEstimated = (...runs: Run[]): boolean => runs.some(({ totals, whole }) => totals.estimated > 0 || whole.isWarm);
 
 /** What a step promised beside what it achieved. Any other item has what it lost in each run. */
-function amountOf(compared: ComparedItem): string {
+function amountOf(compared: ComparedItem, { before, after }: Comparison): string {
   const { promised, achieved } = compared;
   const saving = (dollars: number, estimated = false): string => {
     const shown = Number(Math.abs(dollars).toFixed(4));
-    return `${estimated ? '~' : ''}${shown === 0 ? '' : dollars > 0 ? '−' : '+'}${money(shown, false, 4)}`;
+    return `${estimated && shown > 0 ? '~' : ''}${shown === 0 ? '' : dollars > 0 ? '−' : '+'}${money(shown, false, 4)}`;
   };
   if (promised !== undefined) {
     return achieved
-      ? t('promised {0} a request, achieved {1}', saving(promised), saving(achieved.perRequest, achieved.isShared))
+      ? t(
+          'promised {0} a request, achieved {1}',
+          saving(promised),
+          saving(achieved.perRequest, achieved.isShared || isEstimated(before, after)),
+        )
       : t('promised {0} a request', saving(promised));
   }
   const sides = [beforeOf(compared), afterOf(compared)].filter((side) => side !== undefined);
@@ -167,7 +174,7 @@ function sentencesOn(compared: ComparedItem, comparison: Comparison, quotes: boo
 export function terminalComparison(comparison: Comparison, screen: Screen): string {
   const items = comparison.items.map((compared) => {
     const status = screen.style(compared.status === 'fixed' ? 'green' : 'yellow', STATUSES[compared.status]());
-    const title = `${CAUSES[latestOf(compared).story.cause].label()} (${amountOf(compared)})`;
+    const title = `${CAUSES[latestOf(compared).story.cause].label()} (${amountOf(compared, comparison)})`;
     return [...beside(`${status}  `, [title]), ...beside('  ', sentencesOn(compared, comparison, true))];
   });
   const table = aligned(figureRows(comparison), (column) => column > 0);
@@ -185,7 +192,7 @@ export function markdownComparison(comparison: Comparison, excerpts = false): st
   const items = firstOf(comparison.items, MAX_LISTED);
   const list = items.rows.map((compared) => {
     const title = `${STATUSES[compared.status]()}: ${CAUSES[latestOf(compared).story.cause].label()}`;
-    return `- **${title}** (${escapeMarkdown(amountOf(compared))}). ${escapeMarkdown(sentencesOn(compared, comparison, excerpts).join(' '))}`;
+    return `- **${title}** (${escapeMarkdown(amountOf(compared, comparison))}). ${escapeMarkdown(sentencesOn(compared, comparison, excerpts).join(' '))}`;
   });
   return markdownPage([
     `### ${t('Prompt cache, before and after')}`,
@@ -202,8 +209,7 @@ function runFields(run: Run, perRequest: number | undefined): object {
 
 /** Fields may be added here, but none removed or changed: see docs/command-line.md. */
 export function jsonComparison(comparison: Comparison): string {
-  const { before, after, items } = comparison;
-  const costs = costsPerRequest(before.whole, after.whole);
+  const { before, after, items, perRequest } = comparison;
   const sideOf = (side: RunItem | undefined): object | null =>
     side ? { count: side.count, wasted: side.loss.wasted ?? null } : null;
   return safeJson({
@@ -211,8 +217,8 @@ export function jsonComparison(comparison: Comparison): string {
     summary: savingSentence(comparison) ?? null,
     saved: comparison.saved ?? null,
     differentAgents: comparison.areOfDifferentAgents,
-    before: runFields(before, costs[0]),
-    after: runFields(after, costs[1]),
+    before: runFields(before, perRequest[0]),
+    after: runFields(after, perRequest[1]),
     notices: noticesOf(comparison),
     findings: items.map((compared) => {
       const {

@@ -66,7 +66,7 @@ export function amountIn(unit: Unit, amount: number): string {
 
 export function applicationCalled({ model, service, words }: ApplicationName, quotes = true): string {
   const own = quotes ? (service ?? words?.replace(/[\p{L}\p{N},]$/u, '$&…')) : undefined;
-  return [model ?? t('No model'), own].flatMap((name) => (name ? nameFromLog(name) : [])).join(' · ');
+  return [own, model ?? t('No model')].flatMap((name) => (name ? nameFromLog(name) : [])).join(' · ');
 }
 
 function spreadRemarks({ sessions, withinTurn, loss, story, setup }: MergedItem): string[] {
