@@ -20,7 +20,8 @@ const LOCAL_HOST = /:(?:11434|1234)$/;
 const local: Provider = {
   hosts: LOCAL_HOST,
   models: LOCAL_MODEL,
-  rulesFor: () => ({ ...AUTOMATIC, minimumTokens: 16, lifetime: Infinity }),
+  // vLLM reads in blocks of 16 tokens, and llama.cpp to the token.
+  rulesFor: () => ({ ...AUTOMATIC, minimumTokens: 16, step: 16, lifetime: Infinity }),
 };
 
 const deepSeek: Provider = {

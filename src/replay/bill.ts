@@ -14,6 +14,8 @@ const RATES_IN_TOKENS: Rates = { input: 1e6, cacheWrite5m: 1.25e6, cacheWrite1h:
 const LEAST_DELIVERED = { share: 0.5, reads: 2 };
 /** A replayed read counts as the logged one if it is off by no more than this share of the prompt. */
 const REPRODUCED_WITHIN = 0.05;
+/** A cache such as llama.cpp's does not go back to an older entry for less than this share of a prompt. */
+const SMALL_START = 0.25;
 
 export type Unit = 'dollars' | 'tokens';
 
@@ -172,14 +174,22 @@ export class Bill {
   private mayBeMisjudged(index: number): boolean {
     const { read, whole } = this.unchanged[index] as Use;
     return (
+      this.readsOnlySmallStart(index) ||
       read < Math.min(whole / 2, (this.readAt(index) || this.requestAt(index).rules.minimumTokens) * MAX_OVERESTIMATE)
     );
+  }
+
+  /** The cache works, and the replay finds so little that it tells nothing of whether the host would deliver more. */
+  private readsOnlySmallStart(index: number): boolean {
+    const [{ read, whole }, logged] = [this.unchanged[index] as Use, this.readAt(index)];
+    return this.requestAt(index).rules.readsAnyPrefix && logged > 0 && logged < read && read < whole * SMALL_START;
   }
 
   private extraRead(index: number, use: Use): number {
     const [before, logged] = [this.unchanged[index] as Use, this.logged[index] as Use];
     const extra = use.read - before.read;
     if (extra <= 0) return extra;
+    if (this.readsOnlySmallStart(index) && use.read >= use.whole * SMALL_START) return use.read - logged.read;
     // A miss stays a miss, unless a change in the prompt explains it. Some caches read no part of a changed message.
     if (this.unreadAt(index) > 0) return hasKnownBreak(this.requestAt(index)) ? extra * this.delivered : 0;
     const readAlready = Math.max(0, logged.read - before.read);
