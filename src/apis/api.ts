@@ -71,6 +71,8 @@ export interface ServerHistory {
   linkOf(body: JsonObject): HistoryLink | undefined;
   /** Whether a later request may go on from this one's response. */
   isKept(body: JsonObject): boolean;
+  /** It only fills the cache, so that its response has no reply. */
+  isWarmUp?(body: JsonObject): boolean;
   /** The reverse of `replyOf`, for a server that keeps replies. */
   responseWith?(reply: Json[]): JsonObject;
   /** Matches the address of a call that stores the start of a prompt, and asks for no reply. */

@@ -180,6 +180,7 @@ export const responsesApi: Api = {
   history: {
     linkOf: historyLinkOf,
     isKept: () => true,
+    isWarmUp: ({ generate }) => generate === false,
     responseWith: (output) => ({ output }),
     storeAddress: /\/conversations$/,
   },

@@ -22,6 +22,8 @@ export interface CallSource {
 interface KeptCall {
   readonly exchange: Exchange;
   readonly outline: PromptOutline;
+  /** The model answered it. If the log then shows no reply, the log has left that out. */
+  readonly hasReply: boolean;
   /** The call that it went on from, `outside` if the log lacks that, or undefined if its body is whole. */
   readonly parent: KeptCall | 'outside' | undefined;
   /** The first call of its chain, whose body is whole. Undefined if the chain leaves the log. */
@@ -72,6 +74,7 @@ export class HeldHistory {
     const call = {
       exchange,
       outline,
+      hasReply: !onlyStores && !api.history.isWarmUp?.(body),
       parent,
       root: parent === 'outside' ? undefined : parent ? parent.root : exchange,
     };
@@ -93,8 +96,8 @@ export class HeldHistory {
 
   private itemsAfter(call: KeptCall | 'outside'): readonly Json[] {
     if (call === 'outside') return [LEFT_OUT];
-    const { exchange } = call;
-    if (exchange.onlyStores) return [];
+    const { exchange, hasReply } = call;
+    if (!hasReply) return [];
     const reply = replyIn(this.source.responseOf(exchange), exchange.api);
     return reply.length > 0 ? reply : [LEFT_OUT];
   }

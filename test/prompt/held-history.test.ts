@@ -46,6 +46,19 @@ test('a chain of response ids gives the prompts that whole requests would', () =
   expect(outlineOf(byResponseId(agent))).toEqual(outlineOf(agent.records));
 });
 
+test('a warm-up has no reply, so nothing is missing from the prompts after it', () => {
+  const agent = longAgent(3);
+  const [first, ...later] = byResponseId(agent);
+  const warmUp = {
+    ...first,
+    request: { ...first.request, input: [], generate: false },
+    response: { id: 'warm', output: [] },
+  };
+  const records = [warmUp, { ...first, request: { ...first.request, previous_response_id: 'warm' } }, ...later];
+  const hashesOf = (some) => outlineOf(some).map(({ hashes }) => hashes);
+  expect(hashesOf(records).slice(1)).toEqual(hashesOf(agent.records));
+});
+
 test('a system prompt among the messages is held with them', () => {
   const { records } = Agent.warm('Responses').ask().send();
   for (const { request } of records) request.input.unshift({ role: 'developer', content: 'Be brief.' });
