@@ -15,8 +15,10 @@ import { FIXED, type Line, OWN } from '../draft';
 /** A fixed text this short goes along with the varying text beside it, or under the same heading. */
 const SHORT_TEXT = { beside: 120, inSection: 400 };
 const MAX_LABEL_LENGTH = 100;
+const MAX_CAPTION_LENGTH = 60;
 
 const FENCE = /^\s*(?:```|~~~)/;
+const RULE = /^\s*[-=_*#]{3,}\s*$/;
 const HEADING = /^\s*(#{1,6}) /;
 const OPENING_TAG = /^\s*<[^\s/<>!?][^<>]*(?<!\/)>\s*$/;
 const CLOSING_TAG = /^\s*<\/[^<>]+>\s*$/;
@@ -79,6 +81,7 @@ function sectionsIn(lines: readonly Line[]): Section[] {
       sections.push({ start: last.at, end, isSolid: false });
   };
   let fence: number | undefined;
+  let rule: number | undefined;
 
   lines.forEach(({ text }, at) => {
     if (FENCE.test(text) && text.split(/```|~~~/).length === 2) {
@@ -86,6 +89,11 @@ function sectionsIn(lines: readonly Line[]): Section[] {
       fence = fence === undefined ? at : undefined;
     }
     if (fence !== undefined) return;
+    if (RULE.test(text)) {
+      if (rule !== undefined && lines[rule]?.text === text)
+        sections.push({ start: captionOf(lines, rule), end: at + 1, isSolid: false });
+      rule = at;
+    }
     const bracket = CLOSES_BRACKET.test(text) ? open.brackets.pop() : undefined;
     if (bracket !== undefined) sections.push({ start: bracket, end: at + 1, isSolid: true });
     if (OPENS_BRACKET.test(text)) open.brackets.push(bracket ?? at);
@@ -98,7 +106,9 @@ function sectionsIn(lines: readonly Line[]): Section[] {
     if (OPENING_TAG.test(text)) open.tags.push(at);
 
     const depth = HEADING.exec(text)?.[1]?.length;
-    if (depth === undefined) return;
+    // A larger heading right below another is the title of a file that the prompt quotes there.
+    const above = open.headings.at(-1);
+    if (depth === undefined || (above?.at === at - 1 && depth < above.depth)) return;
     closeHeadings(at, depth);
     open.headings.push({ at, depth });
   });
@@ -107,6 +117,12 @@ function sectionsIn(lines: readonly Line[]): Section[] {
   const [unclosed] = open.brackets;
   if (unclosed !== undefined) sections.push({ start: unclosed, end: endOfIndent(lines, unclosed), isSolid: true });
   return [...unbrokenRunsIn(lines), ...sections];
+}
+
+/** A short line right above a rule says what stands between that rule and the next, as "Context information is below." */
+function captionOf(lines: readonly Line[], rule: number): number {
+  const above = lines[rule - 1];
+  return above && above.text.length <= MAX_CAPTION_LENGTH && !above.gap.includes('\n\n') ? rule - 1 : rule;
 }
 
 const indentOf = ({ text }: Line): number => text.length - text.trimStart().length;
