@@ -1,5 +1,6 @@
 import { t } from '@vscode/l10n';
 import type { Divergence } from '../analysis/model';
+import type { Segment } from '../apis/terms';
 import type { Prompt } from '../prompt/prompt';
 import { fitOnScreen } from './diff-lines';
 import { characterAt, lineEnd, lineStart, type MarkedText, sharedStart, withInsertion } from './marked-text';
@@ -13,11 +14,12 @@ const MIN_DISTINCTIVE_LENGTH = 20;
 /** Both sides of a diff, each marked where it differs from the other and nowhere else. */
 export function diffDocuments(
   prompts: Pair<Prompt>,
+  order: readonly Segment[],
   positions: NonNullable<Divergence['positions']>,
   change: Divergence['change'],
 ): Pair<MarkedText> {
-  const before = promptDocumentAt(prompts[0], positions.before);
-  const after = promptDocumentAt(prompts[1], positions.after);
+  const before = promptDocumentAt(prompts[0], order, positions.before);
+  const after = promptDocumentAt(prompts[1], order, positions.after);
   if (before.found === 'nothing' && after.found === 'nothing') return [before, after];
   const isReordered = change === 'reordered' || (before.found === 'key' && after.found === 'key');
   if (isReordered) return fitOnScreen(...atFirstDifference(before, after));

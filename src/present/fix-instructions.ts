@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { Item, LoggedItem } from '../account/item';
 import type { Reading } from '../reading/reading';
-import { pushAll } from '../util/maps';
 import { UNKNOWN } from './figures';
-import { diffLinesOf, hasPreview, previewOf } from './fix-preview';
+import { diffLegend, diffLinesOf, previewHeading } from './fix-diff';
+import { hasPreview, previewOf } from './fix-preview';
 import { andMore, firstOf } from './reports/selection';
 import { searchAdvice, sourceWordsOfItem } from './source-words';
 import { printable, quoted } from './visible-text';
@@ -50,27 +50,11 @@ function bothSides({ story: { divergence }, example }: Item, { requests }: Readi
 function diffOf(item: Item, reading: Reading): string[] {
   const preview = hasPreview(item) ? previewOf(item, reading) : undefined;
   if (!preview) return [];
-  const shown = firstOf(shortenedRuns(diffLinesOf(preview)), MAX_DIFF_LINES);
+  const shown = firstOf(diffLinesOf(preview), MAX_DIFF_LINES);
   return [
-    preview.followsOtherFixes
-      ? t('This is how request #{0} changes, once the fixes before this one are made:', preview.request.number)
-      : t('This is how request #{0} changes:', preview.request.number),
+    previewHeading(preview),
     // Indented, since the prompts may hold fences of their own.
     [...shown.rows, ...andMore(shown, '')].map((line) => `    ${line}`).join('\n'),
+    diffLegend(),
   ];
-}
-
-const SHOWN_AT_EACH_END = 8;
-
-/** Of many added or removed lines in a row, the first and the last few say enough. */
-function shortenedRuns(lines: readonly string[]): string[] {
-  const shown: string[] = [];
-  for (let start = 0, end = 1; start < lines.length; start = end++) {
-    const sign = lines[start]?.charAt(0) ?? '';
-    while (lines[end]?.startsWith(sign)) end++;
-    const left = end - start - 2 * SHOWN_AT_EACH_END;
-    const run = lines.slice(start, end);
-    pushAll(shown, left > 1 ? run.toSpliced(SHOWN_AT_EACH_END, left, `${sign} ${t('… {0} more lines …', left)}`) : run);
-  }
-  return shown;
 }

@@ -1,5 +1,4 @@
 import { t } from '@vscode/l10n';
-import { structuredPatch } from 'diff';
 import { isPromised, type Item } from '../account/item';
 import type { Request } from '../analysis/model';
 import type { Reading } from '../reading/reading';
@@ -7,22 +6,24 @@ import { type Changer, type Changes, namesIn } from '../replay/changes';
 import { isWhole } from '../replay/draft';
 import type { ApplicationPlan, Step } from '../replay/plan';
 import { BodyWriter } from '../replay/rewrite';
-import { changerFor, changesBefore } from '../replay/rewriting';
-import type { JsonObject } from '../util/json';
-import { shorten } from '../util/text';
-import { bodyDocument } from './prompt-document';
-import { printable } from './visible-text';
+import { changerFor, changesBefore, requestsAt } from '../replay/rewriting';
+import { isSameJson } from '../util/json';
+import { type BodyDocument, bodyDocument } from './body-document';
 
 /** One request before and after a fix, as it would be sent. */
 export interface Preview {
   request: Request;
-  before: JsonObject;
-  after: JsonObject;
+  before: BodyDocument;
+  after: BodyDocument;
   /** Steps before this one have changed `before` already. */
   followsOtherFixes: boolean;
   /** In milliseconds: how much later it is sent. */
   delay: number;
 }
+
+/** It is not so if the fix changes only when or where the request is sent. */
+export const changesBody = ({ before, after }: Pick<Preview, 'before' | 'after'>): boolean =>
+  before.some((text, index) => text !== after[index]);
 
 /** Whether the step changes what a request holds, and not only when or where it is sent. */
 export function hasPreview({ step }: Item): boolean {
@@ -55,38 +56,75 @@ export function changesUpTo(reading: Reading, lastStep: number | undefined): Map
 
 /** Reading an application's text again takes a moment, and both sides of a preview need it. */
 const changers = new WeakMap<ApplicationPlan, Changer>();
+const MAX_PREDECESSORS = 40;
 
-/** With `isWholePlan`, the step's example with all steps of its application. Undefined if the log lacks its prompt. */
-export function previewOf(item: Item, reading: Reading, isWholePlan = false): Preview | undefined {
-  const [shown, application] = [item.step, applicationOf(item, reading)];
-  if (!shown || !application) return undefined;
-  const changer = changers.get(application) ?? changerFor(application, 'replayed', reading, reading.promptOf);
+const indexOf = (line: number, { traffic }: Changer): number =>
+  traffic.drafts.findIndex(({ request }) => request.line === line);
+
+/** A large log is replayed in a sample, which need not have the request of a tab that was opened earlier. */
+function changerWith(line: number, application: ApplicationPlan, reading: Reading): Changer {
+  const known = changers.get(application);
+  if (known && indexOf(line, known) >= 0) return known;
+  const lines = [...application.replayedLines];
+  let request = lines.includes(line) ? undefined : requestsAt([line], reading)[0];
+  for (let count = 0; request && count <= MAX_PREDECESSORS; count++, request = request.previous)
+    lines.push(request.line);
+  const changer = changerFor(application, lines, reading, reading.promptOf);
   changers.set(application, changer);
+  return changer;
+}
 
-  const step = [...application.steps, ...application.latentSteps][shown.place] as Step;
-  const earlier = isWholePlan ? {} : changesBefore(application, step);
-  const all = isWholePlan ? changesBefore(application) : { ...earlier, ...step.changes };
-  const index = changer.traffic.drafts.findIndex(({ request }) => request.line === shown.exampleLine);
+/** Undefined if the log lacks the prompt of the request at this line. */
+function previewBetween(
+  [earlier, all]: [Changes, Changes],
+  line: number,
+  application: ApplicationPlan,
+  reading: Reading,
+): Preview | undefined {
+  const changer = changerWith(line, application, reading);
+  const index = indexOf(line, changer);
   const [before, after] = [earlier, all].map((changes) => changer.draftsWith(changes)[index]);
   if (!before || !after || !isWhole(before.request)) return undefined;
 
+  const { request } = before;
   const writer = new BodyWriter(reading.promptOf);
+  const [old, fresh] = [writer.bodyOf(before), writer.bodyOf(after)];
+  const documents = (showsEdges: boolean): Pick<Preview, 'before' | 'after'> => ({
+    before: bodyDocument(old, request, showsEdges),
+    after: bodyDocument(fresh, request, showsEdges),
+  });
+  const plain = documents(false);
   return {
-    request: before.request,
-    before: writer.bodyOf(before),
-    after: writer.bodyOf(after),
-    followsOtherFixes: before !== changer.traffic.drafts[index],
+    request,
+    // The line breaks at the ends of texts are shown only where they are all that changes.
+    ...(changesBody(plain) ? plain : documents(true)),
+    followsOtherFixes: namesIn(earlier).length > 0 && !isSameJson(old, reading.promptOf(request).body),
     delay: (after.time ?? 0) - (before.time ?? 0),
   };
 }
 
-const CONTEXT_LINES = 3;
-const MAX_LINE_LENGTH = 200;
+const stepsOf = ({ steps, latentSteps }: ApplicationPlan): Step[] => [...steps, ...latentSteps];
 
-/** The lines of a unified diff, without its header. Long lines are cut, and credentials are masked. */
-export function diffLinesOf({ before, after }: Preview): string[] {
-  const { hunks } = structuredPatch('', '', bodyDocument(before), bodyDocument(after), '', '', {
-    context: CONTEXT_LINES,
-  });
-  return hunks.flatMap(({ lines }) => ['@@', ...lines.map((line) => printable(shorten(line, MAX_LINE_LENGTH)))]);
+function previewOfStep(step: Step, line: number, application: ApplicationPlan, reading: Reading): Preview | undefined {
+  const earlier = changesBefore(application, step);
+  return previewBetween([earlier, { ...earlier, ...step.changes }], line, application, reading);
+}
+
+/** An item's step, after the steps before it. */
+export function previewOf(item: Item, reading: Reading): Preview | undefined {
+  const application = applicationOf(item, reading);
+  const step = application && stepsOf(application)[item.step?.place ?? -1];
+  return application && step && previewOfStep(step, item.step?.exampleLine ?? 0, application, reading);
+}
+
+/** All steps of an application at once, on that one of their examples which most of them change. */
+export function previewOfAll(application: ApplicationPlan, reading: Reading): Preview | undefined {
+  const steps = stepsOf(application);
+  const changedAt = (line: number): number =>
+    steps
+      .map((step) => previewOfStep(step, line, application, reading))
+      .filter((preview) => preview && (changesBody(preview) || preview.delay > 0)).length;
+  const examples = [...new Set(steps.map(({ exampleLine }) => exampleLine))];
+  const [best] = examples.map((line) => ({ line, count: changedAt(line) })).sort((a, b) => b.count - a.count);
+  return best && previewBetween([{}, changesBefore(application)], best.line, application, reading);
 }

@@ -1,6 +1,6 @@
 import { AT_KEY, type Position } from '../analysis/model';
 import { withMediaDigests } from '../apis/media';
-import { SEGMENTS } from '../apis/terms';
+import { type Segment, SEGMENTS } from '../apis/terms';
 import { canonicalOf, type Prompt, type PromptBlock, toolNameOf } from '../prompt/prompt';
 import { jsonWithoutSecrets, withoutSecrets } from '../secrets/secrets';
 import { asString, dig, isObject, type Json, type JsonObject, type JsonPath } from '../util/json';
@@ -9,7 +9,7 @@ import { characterAt, type MarkedText, type PromptText, type TextRange } from '.
 import { nameFromLog, printable, withInvisiblesShown } from './visible-text';
 
 /** Starts each block's heading. Prompts are full of Markdown, so `#` would be mistaken for their own text. */
-const RULE = '━━ ';
+export const RULE = '━━ ';
 
 /** What a position leads to. It is 'nothing' for a block, key or element that only the other side of a diff has. */
 type Found = 'block' | 'key' | 'value' | 'nothing';
@@ -22,21 +22,22 @@ export interface LocatedDocument extends MarkedText {
   block: TextRange;
 }
 
-export function promptDocument(prompt: Prompt): PromptText {
-  const { text, headings } = write(prompt, undefined);
+/** `order` is that in which the host reads the segments. */
+export function promptDocument(prompt: Prompt, order: readonly Segment[]): PromptText {
+  const { text, headings } = write(prompt, order, undefined);
   return { text, headings };
 }
 
-/** A request's body as it would be sent, with each of its fields under a heading. Strings keep their line breaks. */
-export function bodyDocument(body: JsonObject): string {
+/** The fields of an object one below the other, as in a prompt. Its credentials must be covered already. */
+export function fieldsText(object: JsonObject): string {
   const writer = new Writer();
-  for (const [field, value = null] of Object.entries(body)) writer.field(field, value);
+  writer.fields(object, undefined, 0);
   return writer.text;
 }
 
 /** Marks a block's heading, a key, or one character of a value. */
-export function promptDocumentAt(prompt: Prompt, target: Position): LocatedDocument {
-  const { text, headings, block, marked, markedKey: key } = write(prompt, target);
+export function promptDocumentAt(prompt: Prompt, order: readonly Segment[], target: Position): LocatedDocument {
+  const { text, headings, block, marked, markedKey: key } = write(prompt, order, target);
   const { found, start, end } = marked ?? { found: 'nothing', start: block.start, end: block.start };
   return { text, headings, block, key, found, mark: found === 'value' ? characterAt(text, start) : { start, end } };
 }
@@ -45,27 +46,31 @@ export function promptDocumentAt(prompt: Prompt, target: Position): LocatedDocum
  * Writes a prompt as text, and finds `target` in it. Breakpoints and message numbers are left out: they move on every
  * request, and the diff would show them as changes.
  */
-function write(prompt: Prompt, target: Position | undefined): Writer {
+function write(prompt: Prompt, order: readonly Segment[], target: Position | undefined): Writer {
   const writer = new Writer();
   const section = (heading: string, value: Json, segment: Position['segment'], block = 0): number =>
     writer.section(heading, value, target?.segment === segment && target.block === block ? target : undefined);
 
   section('model', prompt.model ?? '', 'model');
-  for (const segment of SEGMENTS) {
+  const headings = new Map<Segment, PromptText['headings']>();
+  for (const segment of order) {
     if (segment === 'system' && target?.segment === 'billing' && prompt.billing) {
       section('billing header', canonicalOf(prompt.billing), 'billing');
     }
     if (segment === 'messages') section('settings', prompt.settings, 'settings');
     const parts = prompt.blocks(segment);
-    parts.forEach((part, block) => {
+    const own = parts.map((part, block) => {
       const value = canonicalOf(part);
       const heading = segment === 'tools' ? `tool · ${toolNameOf(part)}` : headingOf(part, value);
-      writer.headings.push({ offset: section(heading, value, segment, block), path: part.itemPath });
+      return { offset: section(heading, value, segment, block), path: part.itemPath };
     });
+    headings.set(segment, own);
     if (target?.segment === segment && target.block >= parts.length) {
       writer.block = { start: writer.text.length, end: writer.text.length };
     }
   }
+  // Blocks have the same numbers on every host.
+  writer.headings = SEGMENTS.flatMap((segment) => headings.get(segment) ?? []);
   return writer;
 }
 
@@ -77,18 +82,12 @@ function headingOf({ role = 'system', path }: PromptBlock, value: JsonObject): s
 
 class Writer {
   text = '';
-  readonly headings: PromptText['headings'] = [];
+  headings: PromptText['headings'] = [];
   /** Where the target's block, the target itself and its key were written. */
   block: TextRange = { start: 0, end: 0 };
   marked: (TextRange & { found: Found }) | undefined;
   markedKey: TextRange | undefined;
   private readonly shownHeadings = new Map<string, string>();
-
-  field(name: string, value: Json): void {
-    this.text += `${RULE}${nameFromLog(name)}\n`;
-    this.value(jsonWithoutSecrets(withMediaDigests(value), [name]), undefined, 0, '', true);
-    this.text += '\n\n';
-  }
 
   /** Returns where the heading ends. */
   section(heading: string, value: Json, target: Position | undefined): number {
@@ -116,7 +115,7 @@ class Writer {
   }
 
   /** Writes a block's fields one below the other. A `text` field is written without its key. */
-  private fields(block: JsonObject, path: JsonPath | undefined, index: number): void {
+  fields(block: JsonObject, path: JsonPath | undefined, index: number): void {
     for (const [key, value = null] of Object.entries(block)) {
       const rest = descend(path, key);
       if (key === 'type' && !rest) continue;

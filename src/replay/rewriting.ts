@@ -19,20 +19,17 @@ export function requestsAt(lines: readonly number[], { requests }: Analysis): Re
 
 /**
  * Reads an application's requests again, so that its plan can be applied to them: those that were replayed, which is
- * enough to show a step, or all.
+ * enough to show a step, or all, or those at some lines.
  */
 export function changerFor(
   application: ApplicationPlan,
-  which: 'replayed' | 'all',
+  which: 'replayed' | 'all' | readonly number[],
   analysis: Analysis,
   promptOf: PromptSource,
 ): Changer {
   const requests = requestsAt(application.lines, analysis);
-  const reading = draftsIn(
-    conversationsIn(requests),
-    which === 'all' ? requests : requestsAt(application.replayedLines, analysis),
-    promptOf,
-  );
+  const lines = which === 'all' ? application.lines : which === 'replayed' ? application.replayedLines : which;
+  const reading = draftsIn(conversationsIn(requests), requestsAt(lines, analysis), promptOf);
   let step = reading.next();
   while (!step.done) step = reading.next();
   const drafts: Draft[] = prepared(step.value);

@@ -15,7 +15,7 @@ import { changerFor, requestsAt } from '../replay/rewriting';
 import { recordOf } from './record';
 
 /** The drafts of one application are in memory together. In the units of `workOn`: blocks, and lines of text. */
-export const MAX_WORK = 3_000_000;
+const MAX_WORK = 3_000_000;
 const ONLY_ITS_OWNER = 0o600;
 
 export interface RewritingOptions {
@@ -30,6 +30,9 @@ export function rewriteLog(path: string, out: string, options: RewritingOptions)
   return copyOfLog(path, out, (log) => writeRequests(log, out, options), options.onProgress);
 }
 
+/** A trace retells a prompt in a shape that no host takes. */
+const isSendable = ({ outline, exchange }: Request): boolean => outline !== undefined && !exchange.normalised;
+
 /** Where a rewritten request waits in the temporary file, and when it is sent. */
 interface Waiting {
   start: number;
@@ -42,7 +45,7 @@ async function writeRequests(log: Log, out: string, options: RewritingOptions): 
   const reading = log.reading(new PriceList(prices), false);
   const reason = whyNoRequests(reading) ?? whyNoStep(reading, lastStep);
   if (reason) return { kind: 'no-requests', reason };
-  const requests = reading.requests.filter(({ outline }) => outline);
+  const requests = reading.requests.filter(isSendable);
   if (requests.length === 0) return { kind: 'no-prompts' };
 
   const plans = changesUpTo(reading, lastStep);
@@ -68,7 +71,7 @@ async function writeRequests(log: Log, out: string, options: RewritingOptions): 
       const changer = changerFor(application, 'all', reading, reading.promptOf);
       const writer = new BodyWriter(reading.promptOf);
       for (const [index, draft] of changer.draftsWith(changes).entries()) {
-        if (!draft.request.outline || draft === changer.traffic.drafts[index]) continue;
+        if (!isSendable(draft.request) || draft === changer.traffic.drafts[index]) continue;
         const line = lineOf(draft, writer.bodyOf(draft));
         aside.append(line);
         waiting.set(draft.request, { start, length: line.length, time: draft.time });
@@ -95,6 +98,7 @@ async function writeRequests(log: Log, out: string, options: RewritingOptions): 
     requests: requests.length,
     ...counts,
     withoutPrompt: reading.requests.length - requests.length,
+    wasMasked: requests.some(({ exchange }) => exchange.masked),
     badLines: reading.problemCount,
   };
 }

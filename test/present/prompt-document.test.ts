@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { Chat, logWithChange } from '../support/chat';
+import { Agent, ALL, nextId } from '../support/apis';
+import { Chat, linesOf, logWithChange } from '../support/chat';
 import { diffOf, sessionOn } from '../support/logs';
 
 const diffIn = async (log) => diffOf(await sessionOn(log), `r${log.trim().split('\n').length}`);
@@ -29,6 +30,14 @@ test('a prompt reads in cache order, with real line breaks, and a moved marker i
   expect(left.text).toMatch(/\n## The [a-z ]+\n- /);
   expect(right.text.replace('!', '').startsWith(left.text)).toBe(true);
   expect(left.headings.at(-1).hint).toBe('messages[2] ▼ Breakpoint 5m');
+});
+
+test('the system prompt comes before the tools where the host reads it first', async () => {
+  const session = await sessionOn(linesOf(Agent.warm('Chat').change(nextId).ask().send(ALL).records));
+  for (const { text } of diffOf(session, 'r3'))
+    expect(text).toMatch(/^━━ model\n[^━]*━━ system\n[^━]*━━ tool · booking/);
+  const { text, mark } = session.document(session.tabForRequest('r3', 'prompt', 0).document.spec);
+  expect(text.slice(mark.start, mark.end)).toBe('━━ tool · booking');
 });
 
 test('an image is a digest', async () => {

@@ -4,6 +4,7 @@ import { type Divergence, isBroken, type Request, withFurther } from '../../anal
 import { stampOf } from '../../analysis/prefix';
 import { withMediaDigests } from '../../apis/media';
 import { FileFault } from '../../log/faults';
+import { segmentsUnder } from '../../providers/cache-rules';
 import type { Log } from '../../reading/log';
 import type { Reading } from '../../reading/reading';
 import { jsonWithoutSecrets, withoutSecrets } from '../../secrets/secrets';
@@ -46,7 +47,7 @@ export function documentFor(spec: DocumentSpec, log: Log, catalogue: Catalogue):
     return { text: `${text}\n`, headings: [] };
   }
   if (!spec.diff) {
-    const document = promptDocument(log.promptOf(request));
+    const document = promptDocument(log.promptOf(request), segmentsUnder(request.rules));
     const end = spec.block === undefined ? undefined : document.headings[spec.block]?.offset;
     return withHints(request, document, end === undefined ? undefined : { start: lineStart(document.text, end), end });
   }
@@ -66,10 +67,11 @@ function diffSideFor(
   const isBefore = diff.side === 'before';
   const [before, after] = isBefore ? [request, other] : [other, request];
   const divergence = divergencesBetween(log, before, after)[diff.divergence];
-  if (!divergence?.positions) return withHints(request, promptDocument(log.promptOf(request)), undefined);
+  const order = segmentsUnder(before.rules);
+  if (!divergence?.positions) return withHints(request, promptDocument(log.promptOf(request), order), undefined);
   const { positions, change } = divergence;
   const side = sideOfDiff(divergence, isBefore ? 0 : 1, () =>
-    diffDocuments([log.promptOf(before), log.promptOf(after)], positions, change),
+    diffDocuments([log.promptOf(before), log.promptOf(after)], order, positions, change),
   );
   return {
     ...withHints(request, side, side.mark),

@@ -1,9 +1,9 @@
 import { t } from '@vscode/l10n';
 import type { Request } from '../../analysis/model';
 import { FileFault } from '../../log/faults';
+import { textOfDocument } from '../body-document';
 import { previewOf } from '../fix-preview';
 import { characterAt, sharedStart } from '../marked-text';
-import { bodyDocument } from '../prompt-document';
 import { sourceWordsOfItem } from '../source-words';
 import type { Catalogue } from '../view/catalogue';
 import { withoutBackticks } from '../visible-text';
@@ -21,7 +21,7 @@ export function previewDocument(
   const preview = line && previewOf({ ...line.item, step }, reading);
   if (!line || !preview) throw new FileFault('changed');
 
-  const [before, after] = [bodyDocument(preview.before), bodyDocument(preview.after)];
+  const [before, after] = [textOfDocument(preview.before), textOfDocument(preview.after)];
   const text = fix.isApplied ? after : before;
   return {
     text,

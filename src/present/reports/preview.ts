@@ -1,37 +1,41 @@
 import { t } from '@vscode/l10n';
 import type { Reading } from '../../reading/reading';
 import { groupBy } from '../../util/maps';
-import { applicationOf, diffLinesOf, type Preview, previewOf } from '../fix-preview';
+import { diffLegend, diffLinesOf, previewHeading } from '../fix-diff';
+import { applicationOf, changesBody, type Preview, previewOf, previewOfAll } from '../fix-preview';
 import { healthSentence } from '../words/health';
-import { linesOfReading, type ListLine } from '../words/list';
+import { linesOfReading } from '../words/list';
 import { type Line, page } from './layout';
 import type { Screen } from './screen';
 import { listLines } from './terminal';
 
+const COLOURS: Partial<Record<string, 'green' | 'red' | 'dim'>> = { '+': 'green', '-': 'red', '@': 'dim' };
+
 /** One step with its diff. Without `step`, each application's steps with one diff for all of them. */
 export function terminalPreview(reading: Reading, step: number | undefined, screen: Screen): string {
-  const lines = linesOfReading(reading).filter(({ item, number }) => item.step && (!step || number === step));
-  if (lines.length === 0)
+  const steps = linesOfReading(reading).filter(({ item, number }) => item.step && (!step || number === step));
+  if (steps.length === 0)
     return page([[healthSentence(reading), t('This log has no fix that changes a request.')]], screen);
-  const sections = [...groupBy(lines, ({ item }) => applicationOf(item, reading)).values()].flatMap((own) => [
-    stepLines(own, screen),
-    diffSection(previewOf(own[0].item, reading, !step), screen),
+
+  const shown = [...groupBy(steps, ({ item }) => applicationOf(item, reading))].map(([application, rows]) => ({
+    rows,
+    preview: step ? previewOf(rows[0].item, reading) : application && previewOfAll(application, reading),
+  }));
+  const sections = shown.flatMap(({ rows, preview }) => [
+    listLines({ rows, unlisted: 0 }, screen, () => []),
+    preview ? changeLines(preview, screen) : [t('The log lacks the prompts, so no request can be shown.')],
   ]);
-  return page(sections, screen);
+  const hasDiff = shown.some(({ preview }) => preview && changesBody(preview));
+  return page([...sections, hasDiff ? [screen.style('dim', diffLegend())] : []], screen);
 }
 
-const stepLines = (rows: ListLine[], screen: Screen): Line[] => listLines({ rows, unlisted: 0 }, screen, () => []);
-
-function diffSection(preview: Preview | undefined, { style }: Screen): Line[] {
-  if (!preview) return [t('The log lacks the prompts, so no request can be shown.')];
-  const { request, followsOtherFixes } = preview;
-  const heading = followsOtherFixes
-    ? t('This is how request #{0} changes, once the fixes before this one are made:', request.number)
-    : t('This is how request #{0} changes:', request.number);
-  const colours = { '+': 'green', '-': 'red', '@': 'dim' } as const;
+function changeLines(preview: Preview, { style }: Screen): Line[] {
+  const { request, delay } = preview;
+  const later = delay > 0 ? [t('Request #{0} is sent {1} s later.', request.number, Math.ceil(delay / 100) / 10)] : [];
+  if (!changesBody(preview)) return [...later, t('What the requests hold stays the same.')];
   const lines = diffLinesOf(preview).map((line): Line => {
-    const colour = colours[line.charAt(0) as keyof typeof colours] as (typeof colours)['+'] | undefined;
+    const colour = COLOURS[line.charAt(0)];
     return { lead: '', text: { whole: colour ? style(colour, line) : line } };
   });
-  return [style('bold', heading), ...lines];
+  return [...later, style('bold', previewHeading(preview)), ...lines];
 }

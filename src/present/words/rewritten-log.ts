@@ -5,13 +5,15 @@ import { printable } from '../visible-text';
 import { noCopySentence } from './copies';
 import * as counted from './counts';
 
-/** All of these count requests, but for `badLines`. */
 interface Done {
   kind: 'done';
   requests: number;
+  /** These three count requests too. */
   changed: number;
   masked: number;
   withoutPrompt: number;
+  /** The log itself has placeholders for some values. */
+  wasMasked: boolean;
   badLines: number;
 }
 
@@ -42,12 +44,15 @@ export function rewritingSentences(outcome: RewritingOutcome, log: string, out: 
   }
 }
 
-function doneSentences({ requests, changed, masked, withoutPrompt, badLines }: Done, out: string): string[] {
+function doneSentences(done: Done, out: string): string[] {
+  const { requests, changed, masked, withoutPrompt, wasMasked, badLines } = done;
   return [
     t('Wrote {0}: {1}, {2} of them rewritten.', out, counted.requests(requests), count(changed)),
     t('It holds your prompts, so only you can read it.'),
     masked > 0 && t('Text that looks like a credential is covered with dots in {0}.', counted.requests(masked)),
-    withoutPrompt > 0 && t('Left out, since the log lacks the prompt: {0}.', counted.requests(withoutPrompt)),
+    wasMasked && t('Values that the log masks are masked here too.'),
+    withoutPrompt > 0 &&
+      t('Left out, since the log does not hold them as they were sent: {0}.', counted.requests(withoutPrompt)),
     badLines > 0 && t('{0}. None of that is in the file.', counted.badLines(badLines)),
   ].filter((sentence) => sentence !== false);
 }
