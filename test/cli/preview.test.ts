@@ -22,11 +22,11 @@ async function rewrite(log, ...flags) {
 const stepsAt = (path) => reportAt(path).items.filter(({ status }) => status === 'fix');
 
 /** A conversation with a clock on top of its system prompt. */
-function clockChat({ change = (_chat, _turn) => {}, edit = undefined, ...options } = {}) {
+function clockChat({ change = undefined, edit = undefined, ...options } = {}) {
   const chat = new Chat({ length: 20_000, ...options });
   for (let turn = 0; turn < 6; turn++) {
     chat.system[0] = `Time: 09:1${turn}`;
-    change(chat, turn);
+    change?.(chat, turn);
     chat.ask().send('unlogged', { edit });
   }
   return chat;

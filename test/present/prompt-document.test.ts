@@ -36,7 +36,7 @@ test('the system prompt comes before the tools where the host reads it first', a
   const session = await sessionOn(linesOf(Agent.warm('Chat').change(nextId).ask().send(ALL).records));
   for (const { text } of diffOf(session, 'r3'))
     expect(text).toMatch(/^━━ model\n[^━]*━━ system\n[^━]*━━ tool · booking/);
-  const { text, mark } = session.document(session.tabForRequest('r3', 'prompt', 0).document.spec);
+  const { text, mark } = session.document({ ...session.tabForRequest('r3', 'prompt').document.spec, block: 0 });
   expect(text.slice(mark.start, mark.end)).toBe('━━ tool · booking');
 });
 
