@@ -2,7 +2,7 @@ import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import { dependableLifetimeOf } from '../providers/cache-rules';
 import { remembered } from '../util/maps';
 import type { Bill } from './bill';
-import { type Block, type Draft, isWhole, lastReplyStart, type Line, sizeOf, sizeOfDraft } from './draft';
+import { type Block, type Draft, isWhole, lastReplyStart, type Line, sizeOf } from './draft';
 import { onlyAppends } from './prefixes';
 
 // What a request paid again is measured here from the text alone, with no idea of causes, so that a fault which no
@@ -146,7 +146,8 @@ class Senders {
     const known = new Set(unitsIn(previous).map(({ key }) => key));
     const common = new Set([...second.keys].filter((key) => first.keys.has(key) && !known.has(key)));
     const overlap = overlapOf(units, second.source, common);
-    return overlap.bytes > 0 ? { ...overlap, runStart: overlap.runStart + sizeOfDraft(previous) } : undefined;
+    // It is new in its conversation, so all of it comes after the read.
+    return overlap.bytes > 0 ? { ...overlap, runStart: Infinity } : undefined;
   }
 }
 

@@ -38,7 +38,7 @@ test('breaks with one cause and place are one finding, and the costliest comes f
       lines: [4, 5, 6, 7, 8, 9],
       summary:
         '`message_id` in the system prompt changed from 12852 to 12853. The cache broke like this on 6 of 7 turns.',
-      advice: expect.stringContaining('to the end of the newest user message'),
+      advice: expect.stringContaining('out of the system prompt'),
     },
     { cause: 'tools-changed', lines: [2] },
   ]);
