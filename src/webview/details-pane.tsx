@@ -10,9 +10,12 @@ import type { Store, SummaryProps } from './store';
 
 /** A smaller view has no room for both the findings and the details beside a tree of half its height. */
 const ROOM_FOR_BOTH = '(width >= 700px) and (height >= 760px), (height >= 960px)';
+const WIDE = '(width >= 700px)';
 
 export function DetailsPane({ store, summary }: SummaryProps): JSX.Element {
-  const { selected, showDetails, showFindings, showBreakdown = !summary.leadsWithFixes } = store.view;
+  // It takes room from the rows, so it opens by itself only where nothing more urgent is to be seen.
+  const opensByItself = useMediaQuery(WIDE) && !summary.leadsWithFixes && summary.health.kind !== 'losing';
+  const { selected, showDetails, showFindings, showBreakdown = opensByItself } = store.view;
   const details = useAnswer(() => store.host.details(selected), [selected, summary]);
   const takesTurns = !useMediaQuery(ROOM_FOR_BOTH) && summary.findings.length > 0;
   const hasBreakdown = summary.parts.length > 0;

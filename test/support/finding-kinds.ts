@@ -64,11 +64,11 @@ function uncachedChange() {
  * or an explanation that matches `explained`.
  */
 export const FINDING_KINDS = [
-  { name: 'break', log: logWithChange('id: 1', 'id: 2'), summary: /`?id: …|from 1 to 2/, marked: /^2$/ },
-  { name: 'expiry', log: transcript('paused', PAUSED), summary: /came back/, explained: /after a pause/ },
-  { name: 'hidden', log: behindTools(), summary: /system prompt changed/, marked: /^b$/ },
+  { name: 'break', log: logWithChange('id: 1', 'id: 2'), summary: /keeps changing/, marked: /^2$/ },
+  { name: 'expiry', log: transcript('paused', PAUSED), summary: /after a pause/, explained: /after a pause/ },
+  { name: 'hidden', log: behindTools(), summary: /keeps changing/, marked: /^b$/ },
   { name: 'latent', log: uncachedChange(), summary: /Ticket/, marked: /^2$/ },
-  { name: 'never-read', log: oneOffCalls(), summary: /differs between 5 conversations/, marked: /^\d$/ },
+  { name: 'never-read', log: oneOffCalls(), summary: /differs between conversations/, marked: /^\d$/ },
   {
     name: 'no-breakpoints',
     log: withoutUsage(growing()).replaceAll(MARKER, ''),
@@ -82,5 +82,5 @@ export const FINDING_KINDS = [
     explained: /breakpoint/,
   },
   { name: 'never-cached', log: neverCached(), summary: /./, explained: /cache/ },
-  { name: 'fork', log: fork(), summary: /forked/, explained: /fork/ },
+  { name: 'fork', log: fork(), summary: /is a fork/, explained: /fork/ },
 ];
