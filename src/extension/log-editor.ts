@@ -90,6 +90,7 @@ export class LogEditor {
 
   /** Selects and opens what the overview has counted at this line. */
   async goToCase(line: number, findingKey: string | undefined): Promise<void> {
+    await this.worker.ask.whenPlanned();
     const found = await this.worker.ask.caseAt(line, findingKey);
     if (!found) return void vscode.window.showInformationMessage(t('This log has changed since the overview read it.'));
     this.select(found.row);

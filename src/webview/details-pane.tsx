@@ -13,8 +13,7 @@ const ROOM_FOR_BOTH = '(width >= 700px) and (height >= 760px), (height >= 960px)
 const WIDE = '(width >= 700px)';
 
 export function DetailsPane({ store, summary }: SummaryProps): JSX.Element {
-  // It takes room from the rows, so it opens by itself only where nothing more urgent is to be seen.
-  const opensByItself = useMediaQuery(WIDE) && !summary.leadsWithFixes && summary.health.kind !== 'losing';
+  const opensByItself = useMediaQuery(WIDE) && summary.opensBreakdown;
   const { selected, showDetails, showFindings, showBreakdown = opensByItself } = store.view;
   const details = useAnswer(() => store.host.details(selected), [selected, summary]);
   const takesTurns = !useMediaQuery(ROOM_FOR_BOTH) && summary.findings.length > 0;

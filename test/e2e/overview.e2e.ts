@@ -44,7 +44,7 @@ test('a finding leads to its diff, and neither view loads a file', async () => {
   code.page.on('request', (request) => files.push(request.url()));
   await showOverview();
   expect(await summary()).toMatch(/spent[^]*4 breaks[^]*1 file could not be read/);
-  await code.view.locator('.finding', { hasText: /keeps changing/ }).click();
+  await code.view.locator('.finding', { hasText: /from 1 to 2/ }).click();
   await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: '2' });
   expect(files.filter((url) => /prefixbreak[^/]*\/dist\//.test(url))).toEqual([]);
 });

@@ -24,7 +24,7 @@ function sessionWith(tool) {
 
 test('the view lists what was carried, and a request’s card says what its new text cost later', async () => {
   const session = await sessionOn(sessionWith('mcp__tides__high').text);
-  expect(session.summary().leadsWithFixes).toBe(false);
+  expect(session.summary().opensBreakdown).toBe(true);
   expect(session.breakdown().things).toMatchObject([
     { name: 'Results of the MCP server tides', amount: '~$0.030', place: { line: 4 } },
     { name: 'The starting context', amount: '~$0.009', place: { line: 2 } },

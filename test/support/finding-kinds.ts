@@ -64,11 +64,11 @@ function uncachedChange() {
  * or an explanation that matches `explained`.
  */
 export const FINDING_KINDS = [
-  { name: 'break', log: logWithChange('id: 1', 'id: 2'), summary: /keeps changing/, marked: /^2$/ },
+  { name: 'break', log: logWithChange('id: 1', 'id: 2'), summary: /from 1 to 2/, marked: /^2$/ },
   { name: 'expiry', log: transcript('paused', PAUSED), summary: /after a pause/, explained: /after a pause/ },
-  { name: 'hidden', log: behindTools(), summary: /keeps changing/, marked: /^b$/ },
+  { name: 'hidden', log: behindTools(), summary: /keeps changing/, marked: /removed/ },
   { name: 'latent', log: uncachedChange(), summary: /Ticket/, marked: /^2$/ },
-  { name: 'never-read', log: oneOffCalls(), summary: /differs between conversations/, marked: /^\d$/ },
+  { name: 'never-read', log: oneOffCalls(), summary: /shared text after it/, marked: /^\d$/ },
   {
     name: 'no-breakpoints',
     log: withoutUsage(growing()).replaceAll(MARKER, ''),

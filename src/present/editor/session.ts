@@ -53,6 +53,8 @@ export interface SessionQueries extends ViewQueries {
   tabForFix(id: string): TabContent | undefined;
   fixPicks(needsPreview: boolean): picks.PickItem[];
   fixInstructions(id: string): string | undefined;
+  /** Resolves once the list has the plan's items, or the log cannot be read. */
+  whenPlanned(): Promise<void>;
   /** What a click in the overview leads to: the finding with this key at this line, or without a key, any loss there. */
   caseAt(line: number, key?: string): { row: string; tab: TabContent | undefined } | undefined;
   tabForRequest(id: string, form: 'prompt' | 'json'): TabContent | undefined;
@@ -132,6 +134,8 @@ export function openSession(
   /** The lines of the breaks that the file had when it was first read to its end. */
   let firstRead: { log: Log; breaks: Set<number> } | undefined;
   let restarts = 0;
+  let markPlanned = (): void => undefined;
+  const planned = new Promise<void>((resolve) => (markPlanned = resolve));
   let relatives: (Relatives & { log: Log }) | undefined;
 
   const show = (reading: Reading): void => {
@@ -160,10 +164,12 @@ export function openSession(
       if (isWhole && firstRead?.log !== log)
         firstRead = { log, breaks: new Set(reading.broken.map(({ line }) => line)) };
       announce(isWhole);
+      if (reading.plan) markPlanned();
     },
     progressed: (part) => events.progressed(part),
     failed(reason) {
       show(EMPTY_READING);
+      markPlanned();
       events.statusChanged({ kind: 'fault', message: FILE_FAULTS[reason]() });
     },
   });
@@ -213,6 +219,7 @@ export function openSession(
       const line = catalogue.line(id);
       return line && unlessStale(() => fixInstructions(line, catalogue.reading, path));
     },
+    whenPlanned: () => planned,
     caseAt(line, key) {
       const item = catalogue.lineAt(line, key)?.item;
       const isBreak = catalogue.requestAt(line)?.break && (key === undefined || item?.story.break);

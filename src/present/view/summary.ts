@@ -1,5 +1,4 @@
 import { costliestBreakIn } from '../../analysis/ranking';
-import { leadsWithFixes } from '../../assessment/breakdown';
 import { healthOf } from '../../assessment/health';
 import { perRequestOf } from '../../assessment/per-request';
 import type { PerRequest } from '../../assessment/projection';
@@ -62,7 +61,8 @@ export interface Summary {
   choices: Record<'application' | 'model' | 'conversation' | 'cause', Choice[]>;
   /** The account's parts. What its reads paid for is asked for only when it is shown. */
   parts: Breakdown<never>['parts'];
-  leadsWithFixes: boolean;
+  /** The breakdown takes room from the rows, so it opens by itself only for an agent's session with nothing to fix. */
+  opensBreakdown: boolean;
   costliestBreak: string | undefined;
 }
 
@@ -106,7 +106,7 @@ export function summaryOf(catalogue: Catalogue, relatives: Relatives = {}): Summ
     },
     subAgents: subAgentNamesOf(reading),
     parts: accountParts(reading.account, reading.totals.estimated > 0),
-    leadsWithFixes: leadsWithFixes(reading.items, reading.account),
+    opensBreakdown: reading.description !== undefined && health.kind === 'healthy',
     choices: {
       application: applications
         .slice(0, MAX_CHOICES)
