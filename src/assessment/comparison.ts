@@ -4,10 +4,8 @@ import { groupBy } from '../util/maps';
 import { type Coverage, firstLackOf } from './coverage';
 import { isOnlyIdle, type Label, labelsOf } from './labels';
 import type { Run, RunItem, Scope } from './run';
-import { likenessOf } from './traits';
+import { likenessOf, SURE_LIKENESS } from './traits';
 
-/** Applications with this much in common are the same, even if another is still more like one of them. */
-const SURE_LIKENESS = 0.5;
 /** Two sums of the same costs can differ by this share. */
 const ROUNDING = 1e-9;
 

@@ -5,23 +5,29 @@ import { inListOrder, isPromised, type Item } from '../account/item';
 import { addLoss, byLoss, emptyLoss, plus } from '../account/loss';
 import { MINOR_TOKENS } from '../analysis/minor';
 import { signatureOf } from '../replay/changes';
+import type { ApplicationName } from '../replay/plan';
 import { remembered } from '../util/maps';
 import type { Digest } from './digest';
 import type { MergedItem, RequestLocation, SessionTally } from './overview';
 import type { ItemShare } from './tally';
+import { likenessOf, SURE_LIKENESS } from './traits';
 
 /** Gathers the items of many logs, one request's share at a time. They merge only if one piece of advice fits them all. */
 export class ItemMerger {
   private readonly groups = new Map<string, { item: MergedItem; sessions: Set<SessionTally>; costliest: ItemShare }>();
   private readonly groupKeys = new Map<Item, string>();
+  private readonly namesakes = new Map<string, ApplicationName[]>();
 
   add(share: ItemShare, place: RequestLocation, digest: Digest, session: SessionTally): void {
     const own = digest.items[share.item] as Item;
     const isOfSubAgents = (digest.isSubAgent || place.path !== session.path) && hasSettingForSubAgents(own.setup.agent);
-    const groupKey = remembered(this.groupKeys, own, () => groupKeyOf(own, isOfSubAgents));
+    const groupKey = remembered(this.groupKeys, own, () =>
+      groupKeyOf({ ...own, application: this.knownAs(own.application) }, isOfSubAgents),
+    );
     const group = remembered(this.groups, groupKey, () => ({
       item: {
         ...own,
+        application: this.knownAs(own.application),
         id: hash('md5', groupKey).slice(0, 12),
         loss: emptyLoss(),
         count: 0,
@@ -72,6 +78,15 @@ export class ItemMerger {
           item.count > 0 && (item.loss.count > 0 || isPromised(item) || !losing.some((one) => isSameFault(one, item))),
       ),
     );
+  }
+
+  /** The first name that was seen for the same application. */
+  private knownAs(name: ApplicationName | undefined): ApplicationName | undefined {
+    if (!name) return undefined;
+    const known = remembered(this.namesakes, JSON.stringify([name.model, name.service, name.words]), () => []);
+    const same = known.find(({ keys = [] }) => (likenessOf(keys, name.keys ?? []) ?? 1) >= SURE_LIKENESS);
+    if (!same) known.push(name);
+    return same ?? name;
   }
 }
 

@@ -12,6 +12,8 @@ const CONVERSATIONS = 4;
 const MIN_LINE_LENGTH = 24;
 /** With fewer traits than this, having none in common says nothing. */
 const MIN_TRAITS = 5;
+/** Texts with this much in common are of one application. */
+export const SURE_LIKENESS = 0.5;
 
 /** What the first and the last request of a few conversations show of the program that sent them. */
 export interface Traits {

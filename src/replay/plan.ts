@@ -11,6 +11,8 @@ export interface ApplicationName {
   service: string | undefined;
   /** The first words of its fixed text. */
   words: string | undefined;
+  /** Hashes of a few of its fixed lines, which tell it from another that opens with the same words. */
+  keys?: number[];
 }
 
 /** All that it takes to say what a step does. */

@@ -19,6 +19,7 @@ import { firstWordsOf } from './text-names';
 const MIN_SHARE_TO_GAIN = 0.01;
 /** What a write usually costs on top of plain input. */
 const WRITE_PREMIUM = 0.25;
+const KEYS_IN_NAME = 16;
 const NOTHING_CHOSEN: Chosen = { steps: [], notWorthFixing: [] };
 
 interface Planning {
@@ -175,5 +176,7 @@ function nameOf(drafts: readonly Draft[]): ApplicationName {
     (block) => block.lines ?? [],
   );
   const fixed = lines.find(({ level, text }) => level === FIXED && /\p{L}{2}/u.test(text));
-  return { model, service, words: fixed && firstWordsOf(fixed.text) };
+  // The lowest hashes are nearly the same in every log, whatever else a log happens to show as fixed.
+  const keys = [...new Set(lines.flatMap(({ level, key }) => (level === FIXED ? key : [])))].sort((a, b) => a - b);
+  return { model, service, words: fixed && firstWordsOf(fixed.text), keys: keys.slice(0, KEYS_IN_NAME) };
 }

@@ -327,3 +327,18 @@ test('projects of one name are told apart, and a log with a bad line is named', 
   expect(damaged).toEqual([{ path: join(folder, '3.jsonl'), problems: 1 }]);
   expect(overviewTerminal(overview, PLAIN)).toContain('3.jsonl: 1 line could not be read');
 });
+
+test('applications that only open with the same words stay apart, and two logs of one are merged', async () => {
+  const logOf = (seed, day) => {
+    const chat = new Chat({ seed });
+    for (let turn = 0; turn < 3; turn++) {
+      chat.system[0] = `You are a helpful assistant.\nTime: ${day} 09:1${turn}`;
+      chat.ask().send('miss', { after: day });
+    }
+    return chat.log;
+  };
+  const { overview } = await look(
+    folderOf({ 'a.jsonl': logOf(1, 11), 'b.jsonl': logOf(1, 12), 'c.jsonl': logOf(2, 13) }),
+  );
+  expect(overview.items.map(({ sessions }) => sessions)).toEqual([2, 1]);
+});
