@@ -95,7 +95,7 @@ export function compareRuns(before: Run, after: Run): Comparison {
   });
 
   const earlier = [...groupBy(outcomes, ({ before: item }) => item.applicationIndex).values()].flatMap((same) =>
-    withAmounts(same, ...scopesOf(same[0].before)),
+    withAmounts(withDependence(same), ...scopesOf(same[0].before)),
   );
   const added = unknown.filter((later) => !outcomes.some((one) => one.status === 'remaining' && one.after === later));
   const items: ComparedItem[] = [...added.map((item) => ({ status: 'new', after: item }) as const), ...earlier];
@@ -159,6 +159,16 @@ function obstacleTo(item: RunItem, first: Scope, second: Scope | undefined, isBl
     firstLackOf(second.coverage, item.needs) ??
     labels.find((label) => isOnlyIdle(label, first.traits, second.traits)) ??
     (isBlind || (labels.length > 0 && second.traits.conversations === 0) ? 'blind-spots' : undefined)
+  );
+}
+
+/** A step was promised on top of those before it in its application, so a value that only stood still hides it too. */
+function withDependence(outcomes: readonly EarlierOutcome[]): EarlierOutcome[] {
+  const idle = outcomes.filter((one) => one.status === 'untested').find(({ because }) => typeof because === 'object');
+  return outcomes.map((one) =>
+    one.status === 'fixed' && idle?.before.step && (one.before.step?.place ?? -1) > idle.before.step.place
+      ? { ...idle, before: one.before }
+      : one,
   );
 }
 

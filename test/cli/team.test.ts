@@ -122,3 +122,13 @@ test('a trace hides its breakpoints, and still gets the step that shares its rul
   expect(Math.abs(plan.costAfter - after.cost)).toBeLessThan(before.cost * 0.05);
   expect(reportOn(traceOf(after))).toMatchObject({ health: 'healthy', plan: { steps: [] } });
 });
+
+test('a step that builds on a clock that only stood still is not tested either', async () => {
+  const moving = withClock(1, { conversations: 4, turns: 4 });
+  const system = moving.system.map((one) =>
+    one.name === 'Current time' ? { ...one, text: () => 'Current time: 08:00.' } : one,
+  );
+  const paths = [moving, { ...moving, system }].map((app) => saved(traceOf(run([app]))));
+  const { findings } = JSON.parse((await command(['compare', ...paths, '--json'])).output);
+  expect(findings.map(({ status }) => status)).toEqual(['untested', 'untested']);
+});
