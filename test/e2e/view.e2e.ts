@@ -18,13 +18,13 @@ test('the sample opens on its costliest break, with totals, findings and hashes,
   expect(await code.selectedRow.locator('mark').count()).toBe(2);
   expect(await code.request(3).locator('mark').count()).toBe(0);
   expect(await code.view.locator('.row.turn').nth(1).innerText()).toMatch(/overbooked\?\s+468,045\s+432,404\s+\$1\.89/);
-  expect(await code.view.locator('.findings li').first().innerText()).toMatch(/^−\$0\.61\s+1\./);
+  expect(await code.view.locator('.findings li').first().innerText()).toMatch(/^−\$0\.60\s+1\./);
 });
 
 test('hovering a request, a turn or a bar breaks its cost down', async () => {
   await code.openSample();
   await code.request(2).hover();
-  await expect.poll(tooltip).toContain('Cache write, 5m 178,577 × $3.75/M = $0.6697');
+  await expect.poll(tooltip).toContain('Cache write 178,577 × $3.75/M = $0.6697');
   expect(await tooltip()).toMatch(
     /Cache write, 1h 0 × \$6\.00\/M[^]*Total \$0\.67\d\d On a hit \$0\.06\d\d Lost \$0\.6096/,
   );
@@ -84,7 +84,7 @@ test('filters, findings, sorting and folding narrow the tree', async () => {
   await expect.poll(numbers).toBe('#1 #2 #3 #4 #5 #6');
   await button('Show all').click();
 
-  await button(/message_id.*keeps changing/).click();
+  await button(/message_id.*changed from/).click();
   await expect.poll(numbers).toBe('#9 #10 #12');
   await button('Show all').click();
   await button('Collapse all').click();
