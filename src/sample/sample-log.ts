@@ -41,7 +41,8 @@ function incident(prose: Prose, { isFixed, start }: Run): string {
   const others = toolbox(prose, 33);
   const toolsWith = (actions: string): typeof others => others.toSpliced(3, 0, tool('message', `Actions: ${actions}.`));
   const opening = `${prose.manual(16_086).slice(0, -CHAT_HEADING.length - 1)}\n`;
-  const rest = prose.manual(35_000);
+  // With this much, the text before the history has about the share of the prompt that the usage gives it.
+  const rest = prose.manual(2000);
   const direct = { tools: toolsWith('delete, edit, react, send'), middle: '- Inline buttons work in this chat.\n\n' };
   const group = {
     tools: toolsWith('send, broadcast, react, pin'),

@@ -109,8 +109,12 @@ test('the JSON gives each log its result, and a step that cures two findings onc
   expect(logs).toMatchObject(['fail', 'pass', 'cannot-judge'].map((result, index) => ({ result, path: paths[index] })));
   const { cost, steps } = reportAt(paths[0]).plan;
   expect(logs[0].faults).toMatchObject([
-    { step: 1, causes: ['tools-changed', 'system-changed'], saving: expect.closeTo(cost - steps[0].costAfter) },
-    { step: 2, causes: ['compaction'], saving: expect.closeTo(steps[0].costAfter - steps[1].costAfter) },
+    { step: 1, causes: ['compaction'], saving: expect.closeTo(cost - steps[0].costAfter) },
+    {
+      step: 2,
+      causes: ['tools-changed', 'system-changed'],
+      saving: expect.closeTo(steps[0].costAfter - steps[1].costAfter),
+    },
     { step: 3, causes: ['volatile-value'], lines: [9, 10, 12], subAgent: null, wasted: null, search: null },
   ]);
 });
@@ -118,7 +122,7 @@ test('the JSON gives each log its result, and a step that cures two findings onc
 test('the Markdown opens with the result, and lists each step once', async () => {
   const { output } = await check(sampleLog(), '--markdown', '--allow', 'compaction');
   expect(output).toMatch(/^### Prompt cache check: FAIL\n/);
-  expect(output.match(/^- \*\*[^,:]+/gm)).toEqual(['- **Step 1', '- **Step 3']);
+  expect(output.match(/^- \*\*[^,:]+/gm)).toEqual(['- **Step 2', '- **Step 3']);
 });
 
 test.each(['--json', '--markdown'])('%s leaves the exit status as it is', async (form) => {

@@ -18,7 +18,7 @@ test('the sample opens on its costliest break, with totals, findings and hashes,
   expect(await code.selectedRow.locator('mark').count()).toBe(2);
   expect(await code.request(3).locator('mark').count()).toBe(0);
   expect(await code.view.locator('.row.turn').nth(1).innerText()).toMatch(/overbooked\?\s+468,045\s+432,404\s+\$1\.89/);
-  expect(await code.view.locator('.findings li').first().innerText()).toMatch(/^−\$0\.60\s+1\./);
+  expect(await code.view.locator('.findings li').first().innerText()).toMatch(/^−\$0\.74\s+1\./);
 });
 
 test('hovering a request, a turn or a bar breaks its cost down', async () => {
@@ -73,7 +73,7 @@ test('filters, findings, sorting and folding narrow the tree', async () => {
   await expect.poll(numbers).toBe('#9');
   await button('Show all').click();
 
-  await button(/^Filter by model/).click();
+  await button(/^Filter by /).click();
   await code.view.getByRole('combobox', { name: 'Cause' }).selectOption('compaction');
   await expect.poll(numbers).toBe('#5 #6');
   await button('Show all').click();
@@ -240,7 +240,7 @@ test.each([
   );
   const body = code.view.locator('body');
   await expect.poll(() => body.getAttribute('data-vscode-theme-kind')).toBe(kind);
-  await button(/^Filter by model/).click();
+  await button(/^Filter by /).click();
   await code.view.locator('.prompt-map').waitFor();
   await body.evaluate((_, source) => void (0, eval)(source), axe.source);
   const violations = () =>

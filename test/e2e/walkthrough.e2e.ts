@@ -69,7 +69,7 @@ test('every step of the walkthrough works in order, with no key and no agent', a
   await expect
     .poll(() => code.view.getByRole('heading').first().innerText())
     .toMatch(/sample-payload.jsonl → sample-fixed-payload/);
-  expect(await code.view.locator('body').innerText()).toContain('Fixed: 4');
+  expect(await code.view.locator('body').innerText()).toContain('Fixed: 3');
   expect(await code.view.locator('table').count()).toBeGreaterThan(0);
   expect(provider.calls).toEqual([]);
 });

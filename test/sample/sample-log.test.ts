@@ -42,14 +42,13 @@ test('each step leads to the functions of the sample’s source that it changes'
     const pattern = new RegExp(sourcePattern(session.findingSourceWords(id)));
     return functions.filter((text) => pattern.test(text)).map((text) => text.split('(')[0]);
   });
-  expect(found).toEqual([['tools_for', 'chat_system'], ['make_room'], ['web_system']]);
+  expect(found).toEqual([['make_room'], ['tools_for', 'chat_system'], ['web_system']]);
 });
 
-test('the fixed run costs no more than the plan promised, is healthy, and passes the check', async () => {
+test('the fixed run costs what the plan promised, is healthy, and passes the check', async () => {
   const { health, items, totals } = reportOn(fixedSampleLog());
   expect([health, items]).toMatchObject(['healthy', [{ status: 'accepted', reason: 'rare-trims', lines: [5] }]]);
-  const { costAfter } = reportOn(sampleLog()).plan;
-  expect(totals.cost).toBeLessThan(costAfter);
-  expect(totals.cost).toBeGreaterThan(0.7 * costAfter);
+  const { cost, costAfter } = reportOn(sampleLog()).plan;
+  expect(Math.abs(totals.cost - costAfter)).toBeLessThan(0.05 * cost);
   expect(await run(['check', saved(fixedSampleLog())])).toMatchObject({ status: 0 });
 });
