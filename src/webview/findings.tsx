@@ -30,6 +30,9 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
   const [unfoldedItem, unfoldedSize] = useSize();
   const open = store.view.showFindings;
   const title = (shown[0] ?? summary.findings[0])?.section ?? '';
+  // The items that stand apart are no fixes. Those that are not listed come last.
+  const own = major.filter(({ section }) => section === title).length;
+  const underTitle = own === major.length ? own + unlistedFindings : own;
   const choose = ({ id, row }: FindingItem): void => {
     store.filter({ finding: store.view.finding === id ? '' : id });
     void store.goTo(row);
@@ -68,7 +71,7 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
   return (
     <section class="findings" aria-label={title} style={room}>
       <SectionHeading open={open} onToggle={() => store.update({ showFindings: !open })}>
-        {title} {major.length > 0 && <span class="badge">{major.length + unlistedFindings}</span>}
+        {title} {underTitle > 0 && <span class="badge">{underTitle}</span>}
       </SectionHeading>
       {open && (
         <ol class="finding-list">

@@ -23,7 +23,11 @@ function withIds(chat, turns) {
 /** A fix, a pause that is accepted, and a handbook after a greeting, which no change wins back. */
 function mixedLog() {
   const { records } = withIds(new Chat(), 4);
-  Object.assign(new Chat({ seed: 2, records }), { model: 'claude-opus-4-6', tools: [], system: new Chat({ seed: 2, length: 20_000 }).system })
+  Object.assign(new Chat({ seed: 2, records }), {
+    model: 'claude-opus-4-6',
+    tools: [],
+    system: new Chat({ seed: 2, length: 20_000 }).system,
+  })
     .ask()
     .send('miss')
     .ask()
@@ -40,10 +44,13 @@ function mixedLog() {
 
 test('the fixes add up to what the top promises, and other items stand apart with their reason', async () => {
   await code.openLog('mixed-payload.jsonl', mixedLog());
-  await expect.poll(() => code.view.locator('.finding .tag:not(.application)').allInnerTexts()).toEqual(['Unknown', 'Accepted']);
+  await expect
+    .poll(() => code.view.locator('.finding .tag:not(.application)').allInnerTexts())
+    .toEqual(['Unknown', 'Accepted']);
   const [spent, after] = dollarsIn(await code.view.getByText(/ spent\. About /).innerText());
   const fixes = (await code.view.locator('.finding .loss').allInnerTexts()).filter((text) => text.startsWith('−'));
   expect(dollarsIn(fixes.join(' ')).reduce((sum, amount) => sum + amount)).toBeCloseTo(spent - after, 6);
+  expect(await code.view.locator('.findings .badge').innerText()).toBe(String(fixes.length));
   expect(await code.view.locator('li.apart').innerText()).toContain('Unknown');
 
   await lines().filter({ hasText: 'Accepted' }).locator('.finding').click();
@@ -55,7 +62,9 @@ test('an unknown item opens the diff of its two requests', async () => {
   const unknown = lines().filter({ hasText: 'Unknown' });
   await unknown.hover();
   await unknown.getByRole('button', { name: 'Open the diff' }).click();
-  await expect.poll(() => code.selectionIn('modified')).toMatchObject({ lead: expect.stringContaining('Hello from pier') });
+  await expect
+    .poll(() => code.selectionIn('modified'))
+    .toMatchObject({ lead: expect.stringContaining('Hello from pier') });
 });
 
 test('a chosen step stays chosen while the log grows, and while a larger one takes its place', async () => {
@@ -65,9 +74,17 @@ test('a chosen step stays chosen while the log grows, and while a larger one tak
   await expect.poll(numbers).toBe('#2 #3');
 
   withIds(chat, 1);
-  const larger = Object.assign(new Chat({ seed: 2, length: 60_000, records: chat.records }), { model: 'claude-opus-4-6' });
-  for (let turn = 0; turn < 3; turn++) larger.change(({ tools }) => tools.reverse()).ask().send('miss');
+  const larger = Object.assign(new Chat({ seed: 2, length: 60_000, records: chat.records }), {
+    model: 'claude-opus-4-6',
+  });
+  for (let turn = 0; turn < 3; turn++)
+    larger
+      .change(({ tools }) => tools.reverse())
+      .ask()
+      .send('miss');
   appendFileSync(path, linesOf(chat.records.slice(3)));
-  await expect.poll(() => code.view.locator('.finding[aria-pressed=true]').innerText()).toMatch(/^−\$[\d.]+\s+2\.[^]*message_id/);
+  await expect
+    .poll(() => code.view.locator('.finding[aria-pressed=true]').innerText())
+    .toMatch(/^−\$[\d.]+\s+2\.[^]*message_id/);
   await expect.poll(numbers).toBe('#2 #3 #4');
 });

@@ -16,7 +16,10 @@ export function applicationNames(
   return applications.map(({ name: { model, service, words }, lines }, index) => {
     const name = names[index] as string;
     const namesakes = same.get(name) ?? [];
-    if (namesakes.length === 1) return name;
+    // Words that the others start with too tell nothing, and would push the model out of sight.
+    const isToldByModel =
+      !service && applications.length > 1 && applications.every((other) => other.name.words === words);
+    if (namesakes.length === 1) return isToldByModel ? applicationCalled({ model, service, words }, false) : name;
     // One service can have several prompts.
     return quotes && service && words && namesakes.filter((other) => other.name.words === words).length === 1
       ? applicationCalled({ model, service: undefined, words: `${service} · ${words}` })
