@@ -15,7 +15,7 @@ import { changerFor, requestsAt } from '../replay/rewriting';
 import { recordOf } from './record';
 
 /** The drafts of one application are in memory together. In the units of `workOn`: blocks, and lines of text. */
-const MAX_WORK = 3_000_000;
+const MAX_WORK = 2_000_000;
 const ONLY_ITS_OWNER = 0o600;
 
 export interface RewritingOptions {

@@ -1,3 +1,5 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { nameOnTopLog } from '../support/support-bot';
 import { useWorkbench } from './support/session';
@@ -12,8 +14,25 @@ test('a step leads to its preview, which is there again after a reload', async (
   await expect.poll(() => code.activeTab.innerText()).toContain('Fix 1 on #');
   const diff = () => code.page.locator('.monaco-diff-editor').innerText();
   await expect.poll(diff).toMatch(/You\sare\stalking\sto/);
+  await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: '┄┄ the fix starts here ┄┄' });
   await code.reload();
   await expect.poll(diff).toMatch(/You\sare\stalking\sto/);
+});
+
+test('Export Rewritten Requests writes a private file that has nothing left to fix', async () => {
+  await code.openLog('bot-payload.jsonl', nameOnTopLog());
+  await code.command('Prefixbreak: Export Rewritten Requests');
+  const folderInput = code.page.locator('.quick-input-widget:visible input[type=text]');
+  await expect.poll(() => folderInput.inputValue()).toBe(`${code.server.workspace}/`);
+  await code.page.getByRole('button', { name: 'Save Here' }).click();
+  await code.page.getByRole('dialog').getByText('only you can read it').waitFor();
+  await code.page.getByRole('button', { name: 'Open the Copy' }).click();
+  await expect.poll(() => code.activeTab.innerText()).toContain('rewritten-1');
+  await expect.poll(() => code.view.locator('main').innerText()).toContain('no break is predicted');
+
+  const path = join(code.server.workspace, 'rewritten-1-payload.jsonl');
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+  expect(readFileSync(path, 'utf8').trim().split('\n')).toHaveLength(12);
 });
 
 test('an opening request opens the diff against the conversation that it could have read', async () => {

@@ -7,6 +7,7 @@ import { diffOf, sessionOn } from '../support/logs';
 import { nameOnTopLog } from '../support/support-bot';
 
 const MARK = '▼ "cache_control": {"type":"ephemeral"}';
+const DIVIDER = '┄┄ the fix starts here ┄┄';
 
 /** Both sides of the preview of each step. */
 async function documentsOf(log) {
@@ -38,14 +39,14 @@ function turns(count, change, chat = new Chat({ length: 20_000 })) {
 test('a name goes behind the shared rules and their breakpoint, and no line is lost', async () => {
   const [[before, after]] = await previewsOf(nameOnTopLog());
   const name = before.find((line) => line.startsWith('You are talking to'));
-  expect(before.indexOf(name)).toBe(2);
+  expect(after[after.indexOf(name) + 1]).not.toMatch(/^## /);
   expect(after.slice(after.indexOf(name) - 2, after.indexOf(name))).toEqual([MARK, '━━ system']);
   expect(withoutHeadings(after)).toEqual(withoutHeadings(before));
 });
 
 test('a clock goes into the newest message', async () => {
   const [[before, after]] = await previewsOf(turns(5, ({ system }, turn) => (system[0] = `Time: 09:1${turn}`)));
-  expect(before[before.indexOf('━━ system') + 1]).toBe('Time: 09:14');
+  expect(before.filter((line) => line.startsWith('Time:'))).toEqual(['Time: 09:14']);
   const end = after.indexOf('━━ other fields');
   expect(after.slice(end - 3, end)).toEqual(['── text', 'Time: 09:14', MARK]);
   expect(after.filter((line) => line.startsWith('Time:'))).toEqual([0, 1, 2, 3, 4].map((turn) => `Time: 09:1${turn}`));
@@ -120,6 +121,14 @@ function unmarkedChats(systemOf) {
   }
   return linesOf(agent.records);
 }
+
+test('text that is taken out is marked above its first line', async () => {
+  const session = await sessionOn(nameOnTopLog());
+  const { left, right } = session.tabForFix(session.summary().findings[0].id);
+  const [before, after] = [left, right].map(({ spec }) => session.document(spec));
+  expect(before.text.slice(before.mark.start)).toMatch(new RegExp(`^${DIVIDER}\\nYou are talking to`));
+  expect(after.text.slice(after.mark.start, after.mark.end)).toBe(DIVIDER);
+});
 
 test('the mark is on the change, and not where a string became a list', async () => {
   const session = await sessionOn(unmarkedChats((rules, number) => `${rules}\nCustomer ${number}`));
