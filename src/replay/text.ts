@@ -7,6 +7,8 @@ import { type Block, type Line, OWN, sizeOf } from './draft';
 const ENVELOPE_SIZE = 25;
 /** A run of repeated lines that is this long is known by its own text, whatever stands before it. */
 const TELLING_RUN_LENGTH = 600;
+/** A heading belongs with the lines below it, so the line above it does not tell it from its repeats. */
+export const HEADING = /^\s*(#{1,6}) /;
 const REPLY_KEY = keyOf('assistant');
 
 /** Empty lines at the very start belong to the first line, so that the lines hold the whole text. */
@@ -26,7 +28,7 @@ export function linesIn(text: string, level = OWN): Line[] {
     const own = texts[nth] as string;
     const [key, gap] = [keyOf(own), text.slice(index + line.length, found[nth + 1]?.index)];
     if (!isRepeated(nth - 1) && startsTellingRun(nth)) id = EMPTY_KEY;
-    id = isRepeated(nth) ? fold(id, key) : key;
+    id = isRepeated(nth) && !HEADING.test(own) ? fold(id, key) : key;
     return { text: own, gap, key, id, size: Buffer.byteLength(own) + gap.length, level, isFixed: false };
   });
 }

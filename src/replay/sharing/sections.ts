@@ -1,4 +1,5 @@
 import { FIXED, type Line, OWN } from '../draft';
+import { HEADING } from '../text';
 
 // A fix moves whole sections. So where a line varies, the lines that belong with it take on its level:
 //
@@ -19,7 +20,6 @@ const MAX_CAPTION_LENGTH = 60;
 
 const FENCE = /^\s*(?:```|~~~)/;
 const RULE = /^\s*[-=_*#]{3,}\s*$/;
-const HEADING = /^\s*(#{1,6}) /;
 const OPENING_TAG = /^\s*<[^\s/<>!?][^<>]*(?<!\/)>\s*$/;
 const CLOSING_TAG = /^\s*<\/[^<>]+>\s*$/;
 const LABEL = /[:：][*_"]*\s*$|^\s*(?:\*\*.+\*\*|\[.+\]|[-=]{2,} .+ [-=]{2,})\s*$/;
