@@ -1,5 +1,5 @@
 import { findProvider } from '@pydantic/genai-prices';
-import { cacheRulesFor } from '../providers';
+import { cacheRulesFor, isOnThisMachine } from '../providers';
 import type { Scrambler } from './scrambler';
 
 /** The parts of a model's name that are the user's own. */
@@ -22,10 +22,10 @@ export function redactedModel(model: string, scrambler: Scrambler): string {
   return model.replace(PRIVATE_IN_MODEL, (part) => scrambler.text(part));
 }
 
-/** What the analysis takes from a host: whose cache rules and whose prices apply. */
+/** What the analysis takes from a host: whose cache rules and whose prices apply, and whether it may be a mock. */
 function meaningOf(host: string): string {
   const rules = cacheRulesFor(host, { model: '', hasBreakpoints: false });
-  return JSON.stringify([rules, findProvider({ providerApiUrl: `https://${host}/` })?.id]);
+  return JSON.stringify([rules, findProvider({ providerApiUrl: `https://${host}/` })?.id, isOnThisMachine(host)]);
 }
 
 /** Keeps only the parts of a host that tell its provider, as `openai.azure.com` in `acme.openai.azure.com`. */

@@ -249,3 +249,13 @@ test('a copy keeps which requests had the same `user`, by which a host may pick 
   expect(text).not.toMatch(/Ingrid|Torvald/);
   expect(readingAt(saved(text)).items).toMatchObject([{ story: { pattern: { kind: 'one-cache-key' } } }]);
 });
+
+test.each([
+  ['127.0.0.1:45911', /^127\./],
+  ['localhost:45911', /^localhost:/],
+])('a copy keeps that %s may be a mock, whose calls come faster than real ones', async (host, kept) => {
+  const { outcome } = await copyOfRecords(
+    Chat.warm().records.map((one) => ({ ...one, url: `http://${host}/v1/messages` })),
+  );
+  expect(outcome.hosts).toEqual([expect.stringMatching(kept)]);
+});
