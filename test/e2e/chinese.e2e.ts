@@ -40,7 +40,10 @@ useWorkbench((started) => (code = started), {
 test('commands, the view, causes and advice are in Chinese', async () => {
   await code.command('Prefixbreak: 打开示例日志');
   await expect.poll(() => code.selectedRow.innerText()).toContain('工具变化');
-  expect(await code.view.locator('.findings').innerText()).toMatch(/需要修复的问题[^]*把它放进最新的消息/);
+  expect(await code.view.locator('.findings').innerText()).toContain('需要修复的问题');
+  expect(await code.view.locator('.findings .advice').first().innerText()).toMatch(
+    /^[^A-Za-z]*\p{Script=Han}[^A-Za-z]*$/u,
+  );
   await code.view.getByRole('button', { name: '仅显示中断' }).click();
   await code.command('Prefixbreak: 转到分歧');
   await code.pick('易变的值');

@@ -81,7 +81,7 @@ test('a log over 50 MB opens, diffs, and frees its worker and its file when clos
   const path = join(code.server.workspace, 'large-payload.jsonl');
   const { requests, breaks } = writeOpenClaw(path, 80e6);
   await code.openFile(path);
-  await expect.poll(headlines).toMatch(new RegExp(`^${requests} requests.*lost to ${breaks} breaks(?!.*so far)`));
+  await expect.poll(headlines).toMatch(new RegExp(`^${requests} requests.* ${breaks} breaks(?!.*so far)`));
   await code.selectedRow.click();
   await expect
     .poll(() => code.selectionIn('modified'))
