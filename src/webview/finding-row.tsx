@@ -41,7 +41,7 @@ export function FindingRow({
               {application}
             </span>
           )}{' '}
-          <Words text={summary} />{' '}
+          <Words text={summary} mayBeCut={isFolded} />{' '}
           <span class="advice">
             <Words text={advice} />{' '}
             <span class="remarks">

@@ -26,7 +26,7 @@ export function Monthly({ store, summary, isAsking, onDone }: Props): JSX.Elemen
   if (!projection && !isAsking) return null;
   const isWrong = monthly.trim() !== '' && requestsIn(monthly) === undefined;
   return (
-    <p class="monthly">
+    <p class={isAsking || monthly ? 'monthly' : 'monthly unasked'}>
       {isAsking && (
         <input
           ref={field}

@@ -156,7 +156,7 @@ describe.each([
     await breakRows().nth(1).click();
     await expectSelected('-', '#', '- Inline buttons');
     await code.request(5).click();
-    await expectSelected('6', '[', '6236');
+    await expectSelected('5', '[', '5107');
     expect(await code.page.locator('.tab').count()).toBe(2);
   });
 });

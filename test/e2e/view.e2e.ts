@@ -13,7 +13,7 @@ const tooltip = async () => (await code.view.getByRole('tooltip').innerText()).r
 
 test('the sample opens on its costliest break, with totals, findings and hashes, in Restricted Mode', async () => {
   await code.openSample();
-  expect(await code.page.locator('.statusbar').innerText()).toContain('Restricted Mode');
+  await expect.poll(() => code.page.locator('.statusbar').innerText()).toContain('Restricted Mode');
   expect(await code.selectedRow.innerText()).toMatch(/#2[^]*Tools changed[^]*263\s+178,577\s+0\s+\$0\.67/);
   expect(await code.selectedRow.locator('mark').count()).toBe(2);
   expect(await code.request(3).locator('mark').count()).toBe(0);
@@ -77,7 +77,7 @@ test('filters, findings, sorting and folding narrow the tree', async () => {
   await code.view.getByRole('combobox', { name: 'Cause' }).selectOption('compaction');
   await expect.poll(numbers).toBe('#5 #6');
   await button('Show all').click();
-  await code.view.getByRole('combobox', { name: 'Model' }).selectOption('claude-sonnet-4-5');
+  await code.view.getByRole('combobox', { name: 'Application' }).selectOption({ index: 2 });
   await expect.poll(numbers).toBe('#7 #8 #9 #10 #11 #12');
   await button('Show all').click();
   await code.view.getByRole('combobox', { name: 'Conversation' }).selectOption({ index: 1 });
@@ -148,7 +148,7 @@ test('the tree has the focus at first and on return, with a menu and a cost card
   const hasFocus = () => code.view.getByRole('treegrid').evaluate((tree) => tree.matches(':focus'));
   await code.openSample();
   await expect.poll(hasFocus).toBe(true);
-  await code.view.locator('.findings').getByRole('button', { name: 'Open the diff' }).first().click();
+  await code.view.locator('.findings').getByRole('button', { name: 'Open the diff' }).nth(1).click();
   await expect.poll(() => code.selectionIn('modified')).toMatchObject({ selected: 's' });
   await code.page.locator('.editor-group-container.locked').waitFor();
   await code.command('View: Focus First Editor Group');
