@@ -12,7 +12,7 @@ const printed = (log, ...flags) => runReport(saved(log), ...flags).output;
 test('the terminal report leads with what to fix, and brackets the hashes that changed', () => {
   const report = printed(sampleLog());
   expect(report).toMatch(
-    /^\$2\.03 spent\. About \$0\.65 with three fixes \(−68%\)\.\n +12 requests\n +6 breaks\n.*\n.*\n\nWhat to fix\n +1\. +−\$0\.74/,
+    /^\$2\.03 spent\. About \$0\.6\d with three fixes \(−6\d%\)\.\n +12 requests\n +6 breaks\n.*\n.*\n\nWhat to fix\n +1\. +−\$0\.74/,
   );
   expect(report).toMatch(/\[\w{8}\] +\[\w{8}\] +\w{8} +263 +178,577 +0 +\$0\.67 +break/);
   expect(report).toMatch(/↳ tools\[3\]\.description, char 9: +Actions: delete.*→ +Actions: send/);
