@@ -83,7 +83,10 @@ export class StepChooser {
       const index = [best, ...byGain].find((at) => before[at] !== after[at]) ?? best;
       return CHANGES[name].detailsOf?.(before[index] as Draft, after[index] as Draft, before, this.changer.traffic);
     });
-    return { example: this.changer.traffic.drafts[best] as Draft, details: Object.assign({}, ...details) as Details };
+    return {
+      example: this.changer.traffic.drafts[best] as Draft,
+      details: details.reduce<Details>((sofar, more) => ({ ...sofar, ...more }), {}),
+    };
   }
 
   private *worthwhileAmong(proposals: readonly Changes[], which: 'any' | 'curing'): Working<Chosen> {
@@ -95,9 +98,8 @@ export class StepChooser {
       const trial = this.tried(changes, before);
       yield;
       const saved = savingOfAll([...steps, trial]);
-      const least = Math.max(
-        ...(['ofApplication', 'ofLog'] as const).map((bill) => (this.costs[bill] - saved) * MIN_SHARE[bill]),
-      );
+      const { ofApplication, ofLog } = this.costs;
+      const least = Math.max((ofApplication - saved) * MIN_SHARE.ofApplication, (ofLog - saved) * MIN_SHARE.ofLog);
       if (this.isWorthwhile(trial, which === 'any' ? least : Infinity)) steps.push(trial);
       else if (trial.saving < 0 && !changes.markShared && !changes.markHistory) {
         // A change that wins nothing back has not shown what the cure costs.

@@ -110,7 +110,7 @@ test('a sample does not change the answer, when a log of several models grows te
         ),
       ).records,
     );
-  const [small, large] = [reportOn(logOf(20)), reportOn(logOf(200))];
+  const [small, large] = [reportOn(logOf(30)), reportOn(logOf(300))];
   expect([small.plan.of, large.plan.of < large.requests.length]).toEqual([small.requests.length, true]);
   expect(outlookOf(large).changes).toEqual(outlookOf(small).changes);
   expect(Math.abs(outlookOf(large).share - outlookOf(small).share)).toBeLessThan(0.04);

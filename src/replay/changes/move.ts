@@ -121,7 +121,11 @@ function rearranged(draft: Draft): { draft: Draft; note: Block | undefined } {
   const [start, end] = openingOf(draft);
   const messages = isSame(opening, logged.opening)
     ? draft.messages
-    : draft.messages.toSpliced(start, end - start, ...blocksFor(opening, draft.messages.slice(start, end)));
+    : [
+        ...draft.messages.slice(0, start),
+        ...blocksFor(opening, draft.messages.slice(start, end)),
+        ...draft.messages.slice(end),
+      ];
   return {
     draft: { ...draft, system: blocksFor(system, draft.system), messages },
     note: newest.length > 0 ? addedText(joined(newest.map(({ lines = [] }) => lines))) : undefined,

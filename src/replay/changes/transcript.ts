@@ -66,7 +66,9 @@ export const stepBlocks: Change<'marked'> = {
       const unmarked = draft.messages.map((one, at) => (at >= block ? { ...one, mark: undefined } : one));
       const parts = splitBefore(unmarked[block] as Block, cuts);
       const last = closingLines > 0 ? -2 : -1;
-      const messages = unmarked.toSpliced(block, 1, ...parts.with(last, { ...(parts.at(last) as Block), mark }));
+      const messages = unmarked.flatMap((one, at) =>
+        at === block ? parts.with(last, { ...(parts.at(last) as Block), mark }) : one,
+      );
       return withinMarkLimit({ ...draft, messages, storesOnlyAtMarks: draft.request.rules.storesUnasked });
     });
   },

@@ -2,7 +2,7 @@ import type { PromptSource, Request } from '../../analysis/model';
 import { type Segment, SEGMENTS, USUAL_TTL } from '../../apis/terms';
 import { blocksOf, keyOfAll, sizeOfAll, sizeUpTo } from '../../prompt/block-list';
 import { EMPTY_KEY, fold } from '../../prompt/fold';
-import { plainTextOf } from '../../prompt/prompt';
+import { plainTextOf, type Prompt } from '../../prompt/prompt';
 import { type Block, type Draft, isWhole, type Line, type WholeRequest } from '../draft';
 import { keyOfLines, linesIn } from '../text';
 
@@ -59,7 +59,7 @@ export function* draftsOf(
 }
 
 function readTexts(request: WholeRequest, promptOf: PromptSource, texts: Map<number, Text | undefined>): void {
-  let prompt;
+  let prompt: Prompt | undefined;
   for (const segment of ['system', 'messages'] as const) {
     for (const [index, { key, kind, assistant }] of blocksOf(request.outline[segment]).entries()) {
       if (kind !== 'other' || assistant || texts.has(key)) continue;
