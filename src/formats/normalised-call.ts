@@ -18,14 +18,14 @@ export function parsed(logged: Json | undefined): Json | undefined {
 export class NormalisedCalls {
   private readonly lastLines = new Map<string | undefined, number>();
 
-  /** A call without a prompt is taken to go on from the last one of the same `thread`. */
+  /** A call without a prompt is taken to go on from the last one of the same `conversation`. */
   add(
     fields: Omit<Exchange, 'api'>,
     body: JsonObject | undefined,
-    { thread, ask }: { thread: string | undefined; ask?: string },
+    { conversation, ask }: { conversation: string | undefined; ask?: string },
   ): ExchangeWithBody {
-    const history = body ? undefined : { previousLine: this.lastLines.get(thread), ask, compacted: false };
-    if (thread !== undefined && !fields.failed) this.lastLines.set(thread, fields.span.line);
+    const history = body ? undefined : { previousLine: this.lastLines.get(conversation), ask, compacted: false };
+    if (conversation !== undefined && !fields.failed) this.lastLines.set(conversation, fields.span.line);
     const masked = body?.tools === LEFT_OUT || body?.system === LEFT_OUT;
     return { exchange: { ...fields, api: normalisedApi, normalised: true, masked, history }, body };
   }

@@ -21,7 +21,7 @@ export interface Note extends Partial<
 export type Parent =
   | { kind: 'none' }
   | { kind: 'row-before' }
-  /** A compaction goes on from the latest rows of its thread. The one that it names can be far older. */
+  /** A compaction goes on from the latest rows of its conversation. The one that it names can be far older. */
   | { kind: 'latest'; id: string | undefined }
   /** Where the file lacks that row, the row before stands in. Unless `mayBeUnwritten`, something is then lost. */
   | { kind: 'named'; id: string; mayBeUnwritten?: boolean };
@@ -32,7 +32,7 @@ export interface LinkedRow {
   readonly id: string | undefined;
   readonly note: Note;
   readonly parent: Parent;
-  /** The one before it in the file, of the same thread. */
+  /** The one before it in the file, of the same conversation. */
   readonly before: LinkedRow | undefined;
 }
 
@@ -44,28 +44,28 @@ export class RowTree {
   private readonly byId = new Map<string, LinkedRow>();
   /** Rows that are not yet in `byId`. The next lookup indexes them, and a file that records its requests makes none. */
   private unindexed: LinkedRow[] = [];
-  private readonly lastOfThread = new Map<string | null, LinkedRow | undefined>();
-  private newestThread = '';
+  private readonly lastOfConversation = new Map<string | null, LinkedRow | undefined>();
+  private newestConversation = '';
 
-  /** A `thread` of null is one that cannot be told from others, so that the order of its rows says nothing. */
-  add(note: Note, id?: string, parent = ROW_BEFORE, thread: string | null = ''): LinkedRow {
-    const row = { id, note, parent, before: this.lastOfThread.get(thread) };
+  /** A `conversation` of null is one that cannot be told from others, so that the order of its rows says nothing. */
+  add(note: Note, id?: string, parent = ROW_BEFORE, conversation: string | null = ''): LinkedRow {
+    const row = { id, note, parent, before: this.lastOfConversation.get(conversation) };
     this.unindexed.push(row);
-    if (thread !== null) this.lastOfThread.set((this.newestThread = thread), row);
+    if (conversation !== null) this.lastOfConversation.set((this.newestConversation = conversation), row);
     return row;
   }
 
-  /** Takes back a row and all after it, in a file of one thread. */
+  /** Takes back a row and all after it, in a file of one conversation. */
   rewindTo(id: string | undefined): void {
     const row = this.rowNamed(id);
-    if (row) this.lastOfThread.set('', row.before);
+    if (row) this.lastOfConversation.set('', row.before);
   }
 
   /** Undefined if nothing has happened that bears on the cache. */
   sinceLastReply(): SinceLastReply | undefined {
     let latest: Note | undefined;
     let compacted = false;
-    for (let row = this.lastOfThread.get(this.newestThread); row && !row.note.request; row = row.before) {
+    for (let row = this.lastOfConversation.get(this.newestConversation); row && !row.note.request; row = row.before) {
       const { note } = row;
       if (note.waits || note.inputAt !== undefined) latest ??= note;
       if (note.compacted) compacted = true;

@@ -1,6 +1,7 @@
 import { t } from '@vscode/l10n';
 import type { Request, Totals } from '../analysis/model';
 import { shareRead } from '../analysis/totals';
+import type { Unit } from '../replay/bill';
 import { date } from '../util/date';
 
 /** Shown for a figure that the log does not give. Such a figure is never shown as zero. */
@@ -60,6 +61,10 @@ export function rate(dollarsPerMillion: number): string {
 export function loss(wasted: number | undefined, tokens: number | undefined, estimated: boolean): string {
   if (wasted !== undefined || tokens === undefined) return money(wasted, estimated);
   return t('{0} tokens', roughCount(tokens, estimated));
+}
+
+export function amountIn(unit: Unit, amount: number): string {
+  return unit === 'tokens' ? t('{0} tokens', roughCount(amount)) : money(amount);
 }
 
 export function duration(milliseconds: number): string {

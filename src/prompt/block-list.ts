@@ -48,7 +48,8 @@ export class BlockLists {
         known?.chunk === chunk && known.key === key ? known : { chunk, key, size: sizeUpTo({ links }, start) },
       );
     }
-    // Every request keeps its list. So it shares the earlier links, or has a copy with no room to spare.
+    // Every request keeps its list, so its memory counts. An array that grew by `push` reserves unused slots, and
+    // `slice` makes a copy without them.
     const isShared = earlier?.links.length === links.length && links.every((link, at) => link === earlier.links[at]);
     return new BlockList(isShared ? earlier.links : links.slice(), blocks.length, cut);
   }

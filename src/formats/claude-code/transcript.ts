@@ -18,7 +18,7 @@ import { Conversation } from './conversation';
 import { RequestBuilder } from './request-builder';
 import { subagentFolderOf, subagentLogsIn } from './sub-agents';
 
-const MAIN_THREAD = /^(sdk|repl_main_thread|agent:)/;
+const MAIN_QUERY_SOURCE = /^(sdk|repl_main_thread|agent:)/;
 /** What Claude Code writes as the user's words without sending a request. */
 const SENDS_NOTHING = /^(<(command-name|local-command-|bash-)|\[Request interrupted)/;
 
@@ -101,7 +101,7 @@ class TranscriptReader implements Reader {
       time: asTime(record.timestamp),
       model: asString(body.model),
       conversationId: conversationOf(record),
-      side: !MAIN_THREAD.test(asString(record.querySource) ?? 'sdk'),
+      side: !MAIN_QUERY_SOURCE.test(asString(record.querySource) ?? 'sdk'),
       masked: !whole,
       history: compacted ? { previousLine: undefined, ask: undefined, compacted } : undefined,
     };
@@ -181,7 +181,8 @@ class TranscriptReader implements Reader {
 
   private addToTree(record: JsonObject, note: Note): LinkedRow {
     const conversation = this.conversationIn(record);
-    // A row that comes again stays where it was first written. Its copy gets no id and no thread, so none leads to it.
+    // A row that comes again stays where it was first written. Its copy gets no id and no conversation,
+    // so no row leads to it.
     if (!conversation.isNew(record)) return this.tree.add(note, undefined, parentOf(record), null);
     conversation.note(record);
     return this.tree.add(note, asString(record.uuid), parentOf(record), conversationOf(record) ?? null);

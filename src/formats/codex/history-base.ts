@@ -16,10 +16,10 @@ const CODEX_HOME = /^(.*)[/\\](?:archived_sessions|sessions[/\\]\d{4}[/\\]\d\d[/
  * rows before that place. There are none if the parent's file is gone.
  */
 export function rowsBeforeFork(historyBase: Json | undefined, fork: Records): ReturnType<typeof recordsInRange> | [] {
-  const threadId = asString(dig(historyBase, 'thread_id'));
+  const parentId = asString(dig(historyBase, 'thread_id'));
   const end = asCount(dig(historyBase, 'end_byte_offset'));
   const folder = fork.beside(dirname);
-  const parent = threadId && end && folder && rolloutOf(threadId, folder);
+  const parent = parentId && end && folder && rolloutOf(parentId, folder);
   if (!parent) return [];
   if (parent.endsWith('.zst')) return end <= MAX_UNPACKED_BYTES ? recordsInRange(parent, 0, end) : [];
   const length = Math.min(end, TAIL_BYTES);
@@ -27,9 +27,9 @@ export function rowsBeforeFork(historyBase: Json | undefined, fork: Records): Re
 }
 
 /** The id is only compared with the names of files, so it cannot lead outside Codex's folders. */
-function rolloutOf(threadId: string, forkFolder: string): string | undefined {
+function rolloutOf(sessionId: string, forkFolder: string): string | undefined {
   const findIn = (folder: string, depth: number): string | undefined =>
-    logsUnder(folder, depth).find((path) => path.replace(/\.zst$/, '').endsWith(`-${threadId}.jsonl`));
+    logsUnder(folder, depth).find((path) => path.replace(/\.zst$/, '').endsWith(`-${sessionId}.jsonl`));
   const home = CODEX_HOME.exec(forkFolder)?.[1];
   return (
     findIn(forkFolder, 0) ?? (home && (findIn(join(home, 'sessions'), 3) ?? findIn(join(home, 'archived_sessions'), 3)))

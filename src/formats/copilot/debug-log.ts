@@ -54,7 +54,7 @@ class DebugLogReader implements Reader {
     return this.calls.add(
       { span, id, model, time: asTime(ts), conversationId, side, failed: status === 'error', ...usage },
       this.bodyIn(attrs, span),
-      side ? { thread: undefined } : { thread: conversationId, ask },
+      side ? { conversation: undefined } : { conversation: conversationId, ask },
     );
   }
 

@@ -80,8 +80,10 @@ export class SpanReader implements Reader {
       service: services.find((service) => service && !UNNAMED_SERVICE.test(service)),
     };
     // Sub-agents and side calls share a conversation's id.
-    const thread = sessionId && `${sessionId} ${text('gen_ai.agent.name')} ${model}`;
-    const { exchange } = hasOwnArguments ? { exchange: { ...fields, api } } : this.calls.add(fields, body, { thread });
+    const conversation = sessionId && `${sessionId} ${text('gen_ai.agent.name')} ${model}`;
+    const { exchange } = hasOwnArguments
+      ? { exchange: { ...fields, api } }
+      : this.calls.add(fields, body, { conversation });
     const replaces = known?.exchange;
     if (known) Object.assign(known, { best: sighting, exchange });
     else this.recent.add({ sightings: [sighting], best: sighting, exchange });

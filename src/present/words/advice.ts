@@ -3,12 +3,12 @@ import { SETTING_KEY } from '../../account/agent-setting';
 import type { BreakStory, Item, Setup, Story } from '../../account/item';
 import type { Broken, Divergence } from '../../analysis/model';
 import type { Reading } from '../../reading/reading';
-import { duration } from '../figures';
+import { amountIn, duration } from '../figures';
 import { agentAdvice, pauseHabits, settingAdvice } from './agent-advice';
 import { CAUSES } from './causes';
 import { fixAdvice } from './fixes';
-import { amountIn, tellingOf } from './items';
 import { patternWords } from './patterns';
+import { tellingOf } from './telling';
 
 /** The advice of the item that a break belongs to. */
 export function adviceFor({ line, break: broke }: Broken, { items }: Reading): string {

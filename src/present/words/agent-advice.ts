@@ -4,8 +4,8 @@ import type { BreakStory, Item, Story } from '../../account/item';
 import type { Cause, Habit } from '../../analysis/causes/cause-table';
 import { userCanAvoid } from '../../analysis/causes/user-can-avoid';
 import type { MergedItem } from '../../assessment/overview';
+import { amountIn } from '../figures';
 import { CAUSES } from './causes';
-import { amountIn } from './items';
 import { wayToWholeRequests } from './notices';
 
 /** What turns on the longer lifetime. Only the overview knows whether it is for sub-agents, and may advise on both. */

@@ -1,6 +1,5 @@
 import { t } from '@vscode/l10n';
-import type { Setup } from '../../account/item';
-import type { Cause, Habit } from '../../analysis/causes/cause-table';
+import type { Cause } from '../../analysis/causes/cause-table';
 import { actionsOf, type ChangeName, CHANGES, namesIn } from '../../replay/changes';
 import type { Fix } from '../../replay/plan';
 import { count, duration } from '../figures';
@@ -15,14 +14,8 @@ import {
   textFieldAdvice,
 } from './marks';
 import { moveAdvice, movedSentence } from './moves';
+import type { Telling } from './telling';
 import { endOf } from './text-names';
-
-/** A step, with all that its words depend on. Without `quotes` they hold no text from the log. */
-export interface Telling extends Fix {
-  setup: Setup;
-  causes: readonly (Cause | Habit)[];
-  quotes: boolean;
-}
 
 interface ChangeWords {
   /** What is wrong, where no break says it. */

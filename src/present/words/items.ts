@@ -2,14 +2,14 @@ import { t } from '@vscode/l10n';
 import { isPromised, type Item } from '../../account/item';
 import type { LatentFinding } from '../../analysis/model';
 import type { MergedItem } from '../../assessment/overview';
-import type { Unit } from '../../replay/bill';
-import type { ApplicationName, Fix } from '../../replay/plan';
-import { count, money, roughCount } from '../figures';
+import type { ApplicationName } from '../../replay/plan';
+import { amountIn, count } from '../figures';
 import { lossFigure } from '../overview/figures';
 import { nameFromLog } from '../visible-text';
 import { itemAdvice } from './advice';
-import { fixSummary, fixWarnings, type Telling } from './fixes';
+import { fixSummary, fixWarnings } from './fixes';
 import { storySummary } from './stories';
+import { tellingOf } from './telling';
 
 export interface ItemWords {
   /** What a fix saves, with a minus. Otherwise what was lost, or a dash if nothing was. */
@@ -54,14 +54,6 @@ export function itemWords(item: Item | MergedItem, quotes = true): ItemWords {
       ...('sessions' in item ? spreadRemarks(item) : []),
     ],
   };
-}
-
-export function tellingOf({ setup, evidence }: Item, step: Fix, quotes: boolean): Telling {
-  return { ...step, setup, quotes, causes: evidence.map(({ cause }) => cause) };
-}
-
-export function amountIn(unit: Unit, amount: number): string {
-  return unit === 'tokens' ? t('{0} tokens', roughCount(amount)) : money(amount);
 }
 
 export function applicationCalled({ model, service, words }: ApplicationName, quotes = true): string {

@@ -5,7 +5,7 @@ import { markerFor } from '../../providers/cache-rules';
 import type { MarkPlace } from '../../replay/changes/change';
 import type { Json } from '../../util/json';
 import { quoted } from '../visible-text';
-import type { Telling } from './fixes';
+import type { Telling } from './telling';
 import { endOf, listed, textCalled } from './text-names';
 
 /** A field with its value, as it stands in a request. */

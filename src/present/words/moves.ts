@@ -3,7 +3,7 @@ import type { Setup } from '../../account/item';
 import type { Changes } from '../../replay/changes';
 import type { MovedText } from '../../replay/changes/change';
 import { count } from '../figures';
-import type { Telling } from './fixes';
+import type { Telling } from './telling';
 import { capitalised, endOf, listed, textCalled } from './text-names';
 
 export function movedSentence({ details: { moved }, causes, quotes }: Telling): string | undefined {

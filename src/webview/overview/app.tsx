@@ -13,7 +13,7 @@ import type { Host } from './host';
 import { Findings, Sessions, Subtotals, WhereItWent } from './lists';
 import { PERIOD_DAYS, ScopeBar } from './scope-bar';
 
-type Shown = OverviewStatus & { kind: 'shown' };
+type StatusWithPage = OverviewStatus & { kind: 'shown' };
 
 export function App({ host, status, scope }: { host: Host; status: OverviewStatus; scope: Scope }): JSX.Element {
   return (
@@ -36,7 +36,7 @@ export function App({ host, status, scope }: { host: Host; status: OverviewStatu
   );
 }
 
-function Summary({ host, page, reading }: Shown & { host: Host }): JSX.Element {
+function Summary({ host, page, reading }: StatusWithPage & { host: Host }): JSX.Element {
   const { headlines, health, notices, damaged, unpriced, note, skipped } = page;
   const { logsRead, logs, part } = page.progress;
   const pricesLink = (
@@ -103,7 +103,11 @@ function Files({ host, title, files }: { host: Host; title: string; files: Liste
   );
 }
 
-function NothingFound({ host, page: { latestBefore }, whereItLooked: where }: Shown & { host: Host }): JSX.Element {
+function NothingFound({
+  host,
+  page: { latestBefore },
+  whereItLooked: where,
+}: StatusWithPage & { host: Host }): JSX.Element {
   if (latestBefore !== undefined) {
     const days = PERIOD_DAYS.find((length) => latestBefore >= Date.now() - (length - 1) * DAY);
     return (
