@@ -2,7 +2,7 @@ import type { Item } from '../account/item';
 import type { Reading } from '../reading/reading';
 import { type ChangeName, type Changes, namesIn } from '../replay/changes';
 import type { ApplicationPlan } from '../replay/plan';
-import { MONTH, type PerRequest, type StepPerRequest } from './projection';
+import { MONTH, type PerRequest, projected, type Projection, type StepPerRequest } from './projection';
 
 /** Undefined without a bill in dollars. */
 export function perRequestOf({ requests, totals, plan, items }: Reading): PerRequest | undefined {
@@ -24,6 +24,12 @@ export function perRequestOf({ requests, totals, plan, items }: Reading): PerReq
       };
     }),
   };
+}
+
+/** `monthly` is the number of requests a month that the user gave. */
+export function projectionOf(reading: Reading, monthly: number | undefined): Projection | undefined {
+  const perRequest = perRequestOf(reading);
+  return perRequest && projected(perRequest, monthly);
 }
 
 function needlessnessOf({ step, setup }: Item, application: ApplicationPlan, all: number): StepPerRequest['needless'] {

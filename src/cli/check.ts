@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import type { GateOptions } from '../assessment/gate';
-import { jsonCheck, markdownCheck, terminalCheck } from '../present/reports/check';
+import { checkPage, jsonCheck } from '../present/reports/check';
 import {
   type CheckedLog,
   checkedLog,
@@ -8,6 +8,7 @@ import {
   unjudgedLog,
   worstResultOf,
 } from '../present/reports/checked-log';
+import { inMarkdown, inTerminal } from '../present/reports/write';
 import { CAUSES } from '../present/words/causes';
 import { PriceList } from '../providers/rates';
 import { readSession } from '../reading/sub-agents';
@@ -60,8 +61,12 @@ export const check: Command<Options> = {
         }
       }
     });
-    const forms = { terminal: terminalCheck, json: jsonCheck, markdown: markdownCheck };
-    return { status: STATUSES[worstResultOf(logs)], output: forms[options.form](logs, screen) };
+    const forms = {
+      terminal: () => inTerminal(checkPage(logs), screen),
+      json: () => jsonCheck(logs),
+      markdown: () => inMarkdown(checkPage(logs), options.excerpts),
+    };
+    return { status: STATUSES[worstResultOf(logs)], output: forms[options.form]() };
   },
 };
 

@@ -1,7 +1,8 @@
 import { parseArgs } from 'node:util';
 import { againstLimit, compareRuns, type Comparison, type LimitVerdict } from '../assessment/comparison';
 import { type Run, runOf } from '../assessment/run';
-import { jsonComparison, markdownComparison, terminalComparison } from '../present/reports/comparison';
+import { comparisonPage, jsonComparison } from '../present/reports/comparison';
+import { inMarkdown, inTerminal } from '../present/reports/write';
 import { printable } from '../present/visible-text';
 import { whyNoRequests } from '../present/words/faults';
 import type { CustomPrices } from '../providers/custom-prices';
@@ -86,9 +87,9 @@ export const compare: Command<Options> = {
     }
     const comparison = compareRuns(...(runs as [Run, Run]));
     const forms = {
-      terminal: () => terminalComparison(comparison, screen),
+      terminal: () => inTerminal(comparisonPage(comparison), screen),
       json: () => jsonComparison(comparison),
-      markdown: () => markdownComparison(comparison, excerpts),
+      markdown: () => inMarkdown(comparisonPage(comparison), excerpts),
     };
     const verdict = maxIncrease === undefined ? 'within' : againstLimit(comparison, maxIncrease);
     const output = forms[form]();

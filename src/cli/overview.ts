@@ -6,9 +6,9 @@ import { logsAt, logsInUsualPlaces } from '../formats/find-logs';
 import { parseSince } from '../overview/period';
 import { Survey, type Tools } from '../overview/survey';
 import { threadedTools } from '../overview/threads';
+import { printedOverview } from '../present/reports/overview';
 import { overviewJson } from '../present/reports/overview-json';
-import { overviewMarkdown } from '../present/reports/overview-markdown';
-import { overviewTerminal } from '../present/reports/overview-terminal';
+import { inMarkdown, inTerminal } from '../present/reports/write';
 import type { CustomPrices } from '../providers/custom-prices';
 import { type Command, type Form, FORM_FLAGS, formOf, markdownExcerptsOf, readPrices, type Result } from './command';
 import { withProgress } from './progress';
@@ -59,9 +59,9 @@ export const overview: Command<Options> = {
     await runInTerminal(survey, threadedTools(prices, where));
     const whole = survey.overview(since);
     const forms = {
-      terminal: () => overviewTerminal(whole, screen),
+      terminal: () => inTerminal(printedOverview(whole), screen),
       json: () => overviewJson(whole),
-      markdown: () => overviewMarkdown(whole, excerpts),
+      markdown: () => inMarkdown(printedOverview(whole), excerpts),
     };
     return { ...outcomeOf(whole), output: forms[form]() };
   },

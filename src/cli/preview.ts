@@ -1,7 +1,8 @@
 import { parseArgs } from 'node:util';
 import { whyNoStep } from '../present/fix-preview';
-import { terminalPreview } from '../present/reports/preview';
+import { previewPage } from '../present/reports/preview';
 import type { Screen } from '../present/reports/screen';
+import { asTerminalText } from '../present/reports/terminal';
 import { printable } from '../present/visible-text';
 import { whyNoRequests } from '../present/words/faults';
 import { rewritingSentences } from '../present/words/rewritten-log';
@@ -76,7 +77,7 @@ function diffOf(log: Log, options: Options, screen: Screen): Result {
   const reading = log.reading(new PriceList(options.prices), false);
   const reason = whyNoRequests(reading) ?? whyNoStep(reading, options.step);
   if (reason) return { status: 2, message: `${printable(options.log)}: ${reason}` };
-  return { status: 0, output: terminalPreview(reading, options.step, screen) };
+  return { status: 0, output: asTerminalText(previewPage(reading, options.step), screen) };
 }
 
 async function writeTo(out: string, { log, step, prices }: Options, screen: Screen): Promise<Result> {

@@ -1,11 +1,14 @@
-import { page } from '../present/reports/layout';
+import { firstOf, notes, OWNER } from '../present/reports/page';
+import { searchHints } from '../present/reports/report';
 import type { Screen } from '../present/reports/screen';
-import { firstOf } from '../present/reports/selection';
-import { listLines, searchHints, summaryLines } from '../present/reports/terminal';
+import { headlineList, itemSections } from '../present/reports/sections';
+import { asTerminalText } from '../present/reports/terminal';
 import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
+import { headlinesOf } from '../present/words/headlines';
 import { healthSentence } from '../present/words/health';
 import { linesOfReading } from '../present/words/list';
+import { noticesOf } from '../present/words/notices';
 import { unreadSentences } from '../present/words/recording';
 import { PriceList } from '../providers/rates';
 import type { Reading } from '../reading/reading';
@@ -49,9 +52,14 @@ async function findingsText(logPath: string, isComplete: boolean, screen: Screen
   // A recording that lacks some calls proves no health.
   const answer = isComplete || lines.length > 0 ? [screen.style('bold', healthSentence(reading))] : [];
   const sections = [
-    [...summaryLines(reading, screen), ...(problemCount > 0 ? [counted.badLines(problemCount)] : [])],
-    listLines(firstOf(lines, TOP_FINDINGS), screen, ({ item }) => searchHints(item, reading)),
+    {
+      blocks: [
+        headlineList(headlinesOf(reading)),
+        ...notes(...noticesOf(reading), problemCount > 0 && counted.badLines(problemCount)),
+      ],
+    },
+    ...itemSections(firstOf(lines, TOP_FINDINGS), OWNER, ({ item }) => searchHints(item, reading)),
   ];
   // The first line is fitted later, once it has the program's name before it.
-  return [...answer, page(sections, screen)].join('\n');
+  return [...answer, asTerminalText({ sections }, screen)].join('\n');
 }

@@ -5,9 +5,9 @@ import { logsAt } from '../formats/find-logs';
 import { fileFaultOf } from '../log/faults';
 import { money } from '../present/figures';
 import { jsonReport } from '../present/reports/json';
-import { markdownReport } from '../present/reports/markdown';
+import { reportPage } from '../present/reports/report';
 import type { Screen } from '../present/reports/screen';
-import { terminalReport } from '../present/reports/terminal';
+import { inMarkdown, inTerminal } from '../present/reports/write';
 import { printable } from '../present/visible-text';
 import * as counted from '../present/words/counts';
 import { whyNoRequests } from '../present/words/faults';
@@ -124,9 +124,9 @@ export function reportOn(reading: Reading, options: Options, screen: Screen): Re
   if (reason) return { status: 2, message: `${printable(options.log)}: ${reason}` };
 
   const forms = {
-    terminal: () => terminalReport(reading, screen, options.all, options.monthly),
+    terminal: () => inTerminal(reportPage(reading, options), screen),
     json: () => jsonReport(reading, options.monthly),
-    markdown: () => markdownReport(reading, options.excerpts, options.all, options.monthly),
+    markdown: () => inMarkdown(reportPage(reading, options), options.excerpts),
   };
   const passed = limitPassed(reading, options.failOnBreak, options.maxWasted);
   const message = passed && limitSentence(passed, options);

@@ -16,8 +16,10 @@ export function screenOf(stream: WriteStream): Screen {
 /** Fits plain text, such as a help or a message. */
 export async function fitted(text: string, screen: Screen): Promise<string> {
   if (screen.width === Infinity) return text;
-  const { page } = await import('../present/reports/layout');
-  return page([text.split('\n')], screen);
+  const { asTerminalText } = await import('../present/reports/terminal');
+  // A line wraps below its own indent.
+  const blocks = text.split('\n').map((line) => ({ text: [/^ */.exec(line)?.[0] ?? '', line.trimStart()] }));
+  return asTerminalText({ sections: [{ blocks }] }, screen);
 }
 
 /** Prints a message on standard error, under the program's name. */

@@ -4,7 +4,7 @@ import type { Reading } from '../reading/reading';
 import { UNKNOWN } from './figures';
 import { diffLegend, diffLinesOf, previewHeading } from './fix-diff';
 import { hasPreview, previewOf } from './fix-preview';
-import { andMore, firstOf } from './reports/selection';
+import { andMore, firstOf } from './reports/page';
 import { searchAdvice, sourceWordsOfItem } from './source-words';
 import { printable, quoted } from './visible-text';
 import { placeOf } from './words/divergences';

@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { reportPage } from '../../src/present/reports/report';
 import { PLAIN } from '../../src/present/reports/screen';
-import { terminalReport } from '../../src/present/reports/terminal';
+import { inTerminal } from '../../src/present/reports/write';
 import { linesOf } from '../support/chat';
 import { FIXTURES, PLANTED_KEY } from '../support/fixtures';
 import {
@@ -101,7 +102,7 @@ describe.each(FIXTURES)('$name', ({ name, path, cause = 'volatile-value' }) => {
           ...reading.requests.flatMap(({ outline, line }) => (!outline && name.includes('trace') ? line : [])),
         ];
         expect(report.problems.filter((problem) => !mayBeBad.includes(problem.line))).toEqual([]);
-        expect(terminalReport(reading, PLAIN)).not.toContain(PLANTED_KEY.slice(-12));
+        expect(inTerminal(reportPage(reading), PLAIN)).not.toContain(PLANTED_KEY.slice(-12));
       }),
       { ...SEEDED, numRuns: 150 },
     );

@@ -16,9 +16,10 @@ import { logsAt } from '../../src/formats/find-logs';
 import { parseSince } from '../../src/overview/period';
 import { Survey } from '../../src/overview/survey';
 import { overviewPage } from '../../src/present/overview/page';
+import { printedOverview } from '../../src/present/reports/overview';
 import { overviewJson } from '../../src/present/reports/overview-json';
-import { overviewTerminal } from '../../src/present/reports/overview-terminal';
 import { PLAIN } from '../../src/present/reports/screen';
+import { inTerminal } from '../../src/present/reports/write';
 import { PriceList } from '../../src/providers/rates';
 import { Agent } from '../support/apis';
 import { Chat, linesOf, logWithChange } from '../support/chat';
@@ -82,7 +83,7 @@ test('sessions add up by day, project and model, and their findings merge into a
     { cause: 'expired', count: 1, advice: expect.stringMatching(/^After a long pause/) },
     { cause: 'expired', count: 2, logs: 2, wasted: dollars(0.69), advice: expect.stringMatching(/^Do not set/) },
   ]);
-  expect(overviewTerminal(overview, PLAIN).match(/list prices/g)).toHaveLength(1);
+  expect(inTerminal(printedOverview(overview), PLAIN).match(/list prices/g)).toHaveLength(1);
 });
 
 test('one log has the totals and the findings of its own report', async () => {
@@ -214,7 +215,7 @@ test('a cancelled look has what was read, and is not called healthy', async () =
 test('a title reaches the terminal with no key and no control character', async () => {
   const title = `\x1b[2J use sk-ant-api03-${'Ab3x'.repeat(20)}`;
   const { overview } = await look(folderOf({ 'a.jsonl': transcript('a', HEALTHY, { title, cwd: '/\x1b[2J' }) }));
-  const text = overviewTerminal(overview, PLAIN);
+  const text = inTerminal(printedOverview(overview), PLAIN);
   expect(text).toContain(' use ');
   expect([text.includes('\x1b'), text.includes('Ab3xAb3x')]).toEqual([false, false]);
 });
@@ -305,12 +306,15 @@ test('the bill comes before a small fix, with the trade-off outside the plan, an
   const { overview, plan } = await look(
     folderOf({ 'a.jsonl': transcript('a', long), 'b.jsonl': transcript('b', [...HEALTHY, [9000, 0, 100_000]]) }),
   );
-  expect(overviewTerminal(overview, PLAIN)).toMatch(
+  expect(inTerminal(printedOverview(overview), PLAIN)).toMatch(
     /Where the money went[^]*~\$7\.11 +The starting context[^]*beyond 200,000 tokens cost \$3\.54.*"autoCompactWindow": 200000.*no saving is promised[^]*after a pause/,
   );
   expect(plan.costAfter ?? plan.cost).toBe(plan.cost);
 
-  const paused = overviewTerminal((await look(folderOf({ 'a.jsonl': transcript('a', PAUSED) }))).overview, PLAIN);
+  const paused = inTerminal(
+    printedOverview((await look(folderOf({ 'a.jsonl': transcript('a', PAUSED) }))).overview),
+    PLAIN,
+  );
   expect(paused).toMatch(/What to fix[^]*Where the money went\n.*context read from cache.*paid for again\n\n/);
   expect(paused.match(/\$0\.78 spent/g)).toHaveLength(1);
 });
@@ -325,7 +329,7 @@ test('projects of one name are told apart, and a log with a bad line is named', 
   expect(page.projects.rows.map(({ name }) => name)).toEqual(names);
   expect(page.sessions.rows.map(({ facts }) => facts[1])).toEqual(names);
   expect(damaged).toEqual([{ path: join(folder, '3.jsonl'), problems: 1 }]);
-  expect(overviewTerminal(overview, PLAIN)).toContain('3.jsonl: 1 line could not be read');
+  expect(inTerminal(printedOverview(overview), PLAIN)).toContain('3.jsonl: 1 line could not be read');
 });
 
 test('applications that only open with the same words stay apart, and two logs of one are merged', async () => {

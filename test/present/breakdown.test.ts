@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { reportPage } from '../../src/present/reports/report';
 import { PLAIN } from '../../src/present/reports/screen';
-import { terminalReport } from '../../src/present/reports/terminal';
+import { inTerminal } from '../../src/present/reports/write';
 import { accountParts } from '../../src/present/words/breakdown';
 import { linesOf } from '../support/chat';
 import { ClaudeRows } from '../support/claude-rows';
@@ -35,14 +36,14 @@ test('the view lists what was carried, and a request’s card says what its new 
 
 test('a report says how soon a compaction paid, and advises none', () => {
   const rows = sessionWith('Bash').row('system', { subtype: 'compact_boundary' }).user().reply(10_000, 2000);
-  const stdout = terminalReport(readingOf(rows.rows), PLAIN);
+  const stdout = inTerminal(reportPage(readingOf(rows.rows)), PLAIN);
   expect(stdout).toContain('from 60k to 12k tokens, pays after about 4 requests');
   expect(stdout).not.toContain('autoCompactWindow');
 });
 
 test('a tool’s name is shown with no key and no control character', () => {
   const { text } = sessionWith(`\x1b[2J use ${PLANTED_KEY}`);
-  const stdout = terminalReport(readingAt(saved(text)), PLAIN);
+  const stdout = inTerminal(reportPage(readingAt(saved(text))), PLAIN);
   expect(stdout).toMatch(/Results of .* use /);
   expect(stdout.includes('\x1b')).toBe(false);
   expect(stdout + JSON.stringify(reportOn(text).carried)).not.toContain('NOT-A-REAL');

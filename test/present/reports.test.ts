@@ -1,8 +1,9 @@
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { run } from '../../src/cli/run';
+import { reportPage } from '../../src/present/reports/report';
 import { PLAIN } from '../../src/present/reports/screen';
-import { terminalReport } from '../../src/present/reports/terminal';
+import { inTerminal } from '../../src/present/reports/write';
 import { sampleLog } from '../../src/sample/sample-log';
 import { Chat, logWithChange } from '../support/chat';
 import { fixture, readingAt, reportAt, runReport, saved, sessionOn } from '../support/logs';
@@ -46,7 +47,7 @@ test('the editor exports the same Markdown, under the name of the log', async ()
 
 test('on a terminal, the last screen has the answer, and of a long log the plan too', () => {
   const lastScreenOf = (log) =>
-    terminalReport(readingAt(saved(log)), { ...PLAIN, width: 80, height: 24 })
+    inTerminal(reportPage(readingAt(saved(log))), { ...PLAIN, width: 80, height: 24 })
       .split('\n')
       .slice(-23)
       .join('\n');
@@ -60,7 +61,7 @@ test.each([50, 80, 120])('a report fits %i columns, also with Chinese text', (wi
   chat.system[0] = chinese;
   const screen = { ...PLAIN, width };
   const reports = [chat.ask(chinese).send('miss').log, sampleLog(), longLog()].map((log) =>
-    terminalReport(readingAt(saved(log)), screen),
+    inTerminal(reportPage(readingAt(saved(log))), screen),
   );
   expect(reports[0]).toContain('末班船');
   expect(reports.flatMap((report) => report.split('\n')).filter((line) => stringWidth(line) > width)).toEqual([]);
@@ -131,6 +132,7 @@ test('Markdown holds places and figures, and prompt text only when asked to', ()
     '# Prompt cache report',
     '## What to fix',
     '## Also found',
+    '## Where the money went',
     '## Divergences',
     '## Requests',
   ]);

@@ -7,16 +7,15 @@ import { digestLog } from '../../src/assessment/digest';
 import { merge } from '../../src/assessment/merge';
 import { run } from '../../src/cli/run';
 import { overviewPage } from '../../src/present/overview/page';
-import { jsonCheck, markdownCheck, terminalCheck } from '../../src/present/reports/check';
+import { checkPage, jsonCheck } from '../../src/present/reports/check';
 import { checkedLog } from '../../src/present/reports/checked-log';
-import { jsonComparison, markdownComparison, terminalComparison } from '../../src/present/reports/comparison';
+import { comparisonPage, jsonComparison } from '../../src/present/reports/comparison';
 import { jsonReport } from '../../src/present/reports/json';
-import { markdownReport } from '../../src/present/reports/markdown';
+import { printedOverview } from '../../src/present/reports/overview';
 import { overviewJson } from '../../src/present/reports/overview-json';
-import { overviewMarkdown } from '../../src/present/reports/overview-markdown';
-import { overviewTerminal } from '../../src/present/reports/overview-terminal';
+import { reportPage } from '../../src/present/reports/report';
 import { PLAIN } from '../../src/present/reports/screen';
-import { terminalReport } from '../../src/present/reports/terminal';
+import { inMarkdown, inTerminal } from '../../src/present/reports/write';
 import { restoreViewState } from '../../src/present/view/state';
 import { Chat, linesOf } from '../support/chat';
 import { ClaudeRows } from '../support/claude-rows';
@@ -75,18 +74,18 @@ async function outputsOf(path, excerpts = true) {
   const logs = digest.kind === 'read' ? [{ path, parent: undefined, digest }] : [];
   const overview = { ...merge(logs, undefined), skipped: [], progress: { logsRead: 1, logs: 1, part: 1 } };
   const shared = {
-    report: markdownReport(reading, excerpts),
-    check: [terminalCheck(checked, narrow), jsonCheck(checked), markdownCheck(checked)],
-    comparison: markdownComparison(comparison, excerpts),
-    overview: overviewMarkdown(overview, excerpts),
+    report: inMarkdown(reportPage(reading), excerpts),
+    check: [inTerminal(checkPage(checked), narrow), jsonCheck(checked), inMarkdown(checkPage(checked), excerpts)],
+    comparison: inMarkdown(comparisonPage(comparison), excerpts),
+    overview: inMarkdown(printedOverview(overview), excerpts),
   };
   if (!excerpts) return shared;
   return {
     ...shared,
-    terminal: [terminalReport(reading, narrow, true), terminalComparison(comparison, narrow)],
+    terminal: [inTerminal(reportPage(reading, { all: true }), narrow), inTerminal(comparisonPage(comparison), narrow)],
     json: [[...jsonReport(reading)].join(''), jsonComparison(comparison)],
     digest,
-    overviews: [overviewTerminal(overview, narrow), overviewJson(overview), overviewPage(overview, 99)],
+    overviews: [inTerminal(printedOverview(overview), narrow), overviewJson(overview), overviewPage(overview, 99)],
     ...(await editorAnswers(path)),
     ...(await previewsOf(path)),
   };

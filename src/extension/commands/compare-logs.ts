@@ -2,7 +2,8 @@ import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { compareRuns } from '../../assessment/comparison';
-import { markdownComparison } from '../../present/reports/comparison';
+import { comparisonPage } from '../../present/reports/comparison';
+import { inMarkdown } from '../../present/reports/write';
 import { quoted } from '../../present/visible-text';
 import type { TimedRun } from '../../present/editor/session';
 import { LogWorker } from '../log-worker';
@@ -26,7 +27,7 @@ export async function compareLogs({ editor }: CommandTarget): Promise<void> {
   // If either log has no times, the one in the active tab counts as the later run.
   const isChosenLater = (chosen.started ?? -Infinity) > (inFront.started ?? Infinity);
   const [before, after] = isChosenLater ? [inFront, chosen] : [chosen, inFront];
-  const report = markdownComparison(compareRuns(before.run, after.run), excerpts);
+  const report = inMarkdown(comparisonPage(compareRuns(before.run, after.run)), excerpts);
   await showRendered(
     t('Comparison'),
     report.replace('\n', () => `: ${quoted(before.name)} → ${quoted(after.name)}\n`),

@@ -14,7 +14,8 @@ import { EMPTY_READING, type Reading } from '../../reading/reading';
 import { type Relatives, relativesOf } from '../../reading/relatives';
 import { masked } from '../../secrets/outgoing';
 import { fixInstructions } from '../fix-instructions';
-import { markdownReport } from '../reports/markdown';
+import { reportPage } from '../reports/report';
+import { inMarkdown } from '../reports/write';
 import { type SourceWords, sourceWordsOf, sourceWordsOfItem } from '../source-words';
 import { Catalogue } from '../view/catalogue';
 import { costCardOf } from '../view/cost-card';
@@ -77,7 +78,7 @@ export interface SessionQueries extends ViewQueries {
   /** The log of a sub-agent, by its index, or of a session that this one came from. */
   relatedPath(which: number | keyof Relatives): string | undefined;
   /** The report, with the log's name after its title. */
-  markdown(excerpts: boolean): string;
+  markdown(excerpts: boolean, monthly?: number): string;
 }
 
 /** Gives undefined if the file has changed since it was last polled, so that the text can no longer be read from it. */
@@ -251,8 +252,11 @@ export function openSession(
       if (typeof which === 'number') return catalogue.reading.subAgentPaths[which];
       return which === 'parent' ? relatives?.parent : relatives?.original?.path;
     },
-    markdown: (excerpts) =>
-      markdownReport(catalogue.reading, excerpts).replace('\n', () => `: ${quoted(basename(path))}\n`),
+    markdown: (excerpts, monthly) =>
+      inMarkdown(reportPage(catalogue.reading, { monthly }), excerpts).replace(
+        '\n',
+        () => `: ${quoted(basename(path))}\n`,
+      ),
   };
   return { poll, queries: maskedQueries(queries, path) };
 }

@@ -12,10 +12,11 @@ import * as counted from '../words/counts';
 import { itemWords } from '../words/items';
 import { leadOf } from '../words/list';
 import { safeJson, totalsFields } from './json';
-import { aligned, beside, page } from './layout';
-import { escapeMarkdown, markdownPage } from './markdown';
-import type { Screen } from './screen';
-import { andMore, firstOf } from './selection';
+import { type Column, type Entry, firstOf, listOf, notes, type Table, toned } from './page';
+import type { LayOut } from './write';
+
+/** Keeps the Markdown short enough for a pull request. */
+const MAX_SHARED_ITEMS = 20;
 
 const STATUSES: Record<ComparedItem['status'], () => string> = {
   new: () => t('New'),
@@ -115,7 +116,7 @@ function noticesOf({ before, after, saved }: Comparison): string[] {
 }
 
 /** The runs may differ in length, so the amounts are also given per request. */
-function figureRows({ before, after, perRequest }: Comparison): string[][] {
+function figureTable({ before, after, perRequest }: Comparison): Table {
   const rows: [string, (run: Run) => string][] = [
     [t('Answered requests'), ({ whole }) => count(whole.answered)],
     [t('Breaks'), ({ totals }) => count(totals.breaks)],
@@ -123,12 +124,13 @@ function figureRows({ before, after, perRequest }: Comparison): string[][] {
     [t('Spent'), ({ totals }) => costOfAll(totals)],
     [t('Lost to breaks'), ({ totals, lost }) => (totals.breaks > 0 ? lossFigure(brokenLossOf(lost)) : money(0))],
   ];
-  const costs = perRequest.map((cost) => money(cost, isEstimated(before, after), 4));
-  return [
-    ['', t('Before'), t('After')],
-    ...rows.map(([label, figure]) => [label, figure(before), figure(after)]),
-    [t('Per request, in an empty cache'), ...costs],
-  ];
+  const side = (title: string, run: Run, cost: number | undefined): Column => ({
+    title,
+    cells: [...rows.map(([, figure]) => figure(run)), money(cost, isEstimated(before, after), 4)],
+    isNumber: true,
+  });
+  const labels = { title: '', cells: [...rows.map(([label]) => label), t('Per request, in an empty cache')] };
+  return { columns: [labels, side(t('Before'), before, perRequest[0]), side(t('After'), after, perRequest[1])] };
 }
 
 const isEstimated = (...runs: Run[]): boolean => runs.some(({ totals, whole }) => totals.estimated > 0 || whole.isWarm);
@@ -171,36 +173,30 @@ function sentencesOn(compared: ComparedItem, comparison: Comparison, quotes: boo
   return [what, compared.status === 'untested' ? whyUntested(compared, quotes) : advice];
 }
 
-export function terminalComparison(comparison: Comparison, screen: Screen): string {
-  const items = comparison.items.map((compared) => {
-    const status = screen.style(compared.status === 'fixed' ? 'green' : 'yellow', STATUSES[compared.status]());
-    const title = `${CAUSES[latestOf(compared).story.cause].label()} (${amountOf(compared, comparison)})`;
-    return [...beside(`${status}  `, [title]), ...beside('  ', sentencesOn(compared, comparison, true))];
-  });
-  const table = aligned(figureRows(comparison), (column) => column > 0);
-  const answer = screen.style('bold', answerOf(comparison));
-  return page([[answer, ...noticesOf(comparison)], table, ...items], screen, answer);
-}
-
-/** Keeps the report short enough for a pull request. */
-const MAX_LISTED = 20;
-
-/** Without `excerpts` it holds no prompt text. */
-export function markdownComparison(comparison: Comparison, excerpts = false): string {
-  const [titles = [], ...rows] = figureRows(comparison).map((row) => row.map(escapeMarkdown));
-  const table = [titles, ['---', '--:', '--:'], ...rows].map((row) => `| ${row.join(' | ')} |`);
-  const items = firstOf(comparison.items, MAX_LISTED);
-  const list = items.rows.map((compared) => {
-    const title = `${STATUSES[compared.status]()}: ${CAUSES[latestOf(compared).story.cause].label()}`;
-    return `- **${title}** (${escapeMarkdown(amountOf(compared, comparison))}). ${escapeMarkdown(sentencesOn(compared, comparison, excerpts).join(' '))}`;
-  });
-  return markdownPage([
-    `### ${t('Prompt cache, before and after')}`,
-    escapeMarkdown(answerOf(comparison)),
-    escapeMarkdown(noticesOf(comparison).join(' ')),
-    table.join('\n'),
-    [...list, ...andMore(items, '- ')].join('\n'),
-  ]);
+export function comparisonPage(comparison: Comparison): LayOut {
+  const answer = toned('strong', answerOf(comparison));
+  return ({ isShared, quotes }) => {
+    const entryOf = (compared: ComparedItem): Entry => {
+      const name = `${STATUSES[compared.status]()}: ${CAUSES[latestOf(compared).story.cause].label()}`;
+      return {
+        title: [
+          toned(compared.status === 'fixed' ? 'good' : 'warning', name),
+          ' ',
+          `(${amountOf(compared, comparison)})`,
+        ],
+        texts: sentencesOn(compared, comparison, quotes),
+      };
+    };
+    return {
+      title: { text: t('Prompt cache, before and after'), size: 'small' },
+      answer,
+      sections: [
+        { blocks: [{ text: answer }, ...notes(noticesOf(comparison).join(' '))] },
+        { blocks: [{ table: figureTable(comparison) }] },
+        { blocks: [listOf(firstOf(comparison.items, isShared ? MAX_SHARED_ITEMS : Infinity), entryOf, 'loose')] },
+      ],
+    };
+  };
 }
 
 function runFields(run: Run, perRequest: number | undefined): object {

@@ -3,7 +3,7 @@ import type { MergedItem, Overview, SessionTally, Subtotal } from '../../assessm
 import { overviewHealth, overviewNotices, spendingOfAll } from '../overview/words';
 import { whySkipped } from '../words/faults';
 import { linesOfList, type ListLine } from '../words/list';
-import { carriedFields } from './breakdown';
+import { carriedFields } from './carried-json';
 import { storySummary } from '../words/stories';
 import { accountFields, itemFields, storyFields } from './item-json';
 import { safeJson } from './json';

@@ -5,37 +5,35 @@ import { diffLegend, diffLinesOf, previewHeading } from '../fix-diff';
 import { applicationOf, changesBody, type Preview, previewOf, previewOfAll } from '../fix-preview';
 import { healthSentence } from '../words/health';
 import { linesOfReading } from '../words/list';
-import { type Line, page } from './layout';
-import type { Screen } from './screen';
-import { listLines } from './terminal';
+import { notes, OWNER, type Page, type Section, type Text, type Tone, toned } from './page';
+import { itemSections } from './sections';
 
-const COLOURS: Partial<Record<string, 'green' | 'red' | 'dim'>> = { '+': 'green', '-': 'red', '@': 'dim' };
+const TONES: Partial<Record<string, Tone>> = { '+': 'good', '-': 'bad', '@': 'aside' };
+
+const sectionOf = (texts: Text[]): Section => ({ blocks: texts.map((text) => ({ text })) });
 
 /** One step with its diff. Without `step`, each application's steps with one diff for all of them. */
-export function terminalPreview(reading: Reading, step: number | undefined, screen: Screen): string {
+export function previewPage(reading: Reading, step: number | undefined): Page {
   const steps = linesOfReading(reading).filter(({ item, number }) => item.step && (!step || number === step));
   if (steps.length === 0)
-    return page([[healthSentence(reading), t('This log has no fix that changes a request.')]], screen);
+    return { sections: [sectionOf([healthSentence(reading), t('This log has no fix that changes a request.')])] };
 
   const shown = [...groupBy(steps, ({ item }) => applicationOf(item, reading))].map(([application, rows]) => ({
     rows,
     preview: step ? previewOf(rows[0].item, reading) : application && previewOfAll(application, reading),
   }));
   const sections = shown.flatMap(({ rows, preview }) => [
-    listLines({ rows, unlisted: 0 }, screen, () => []),
-    preview ? changeLines(preview, screen) : [t('The log lacks the prompts, so no request can be shown.')],
+    ...itemSections({ rows, unlisted: 0 }, OWNER),
+    sectionOf(preview ? changeTexts(preview) : [t('The log lacks the prompts, so no request can be shown.')]),
   ]);
   const hasDiff = shown.some(({ preview }) => preview && changesBody(preview));
-  return page([...sections, hasDiff ? [screen.style('dim', diffLegend())] : []], screen);
+  return { sections: [...sections, { blocks: notes(hasDiff && diffLegend()) }] };
 }
 
-function changeLines(preview: Preview, { style }: Screen): Line[] {
+function changeTexts(preview: Preview): Text[] {
   const { request, delay } = preview;
   const later = delay > 0 ? [t('Request #{0} is sent {1} s later.', request.number, Math.ceil(delay / 100) / 10)] : [];
   if (!changesBody(preview)) return [...later, t('What the requests hold stays the same.')];
-  const lines = diffLinesOf(preview).map((line): Line => {
-    const colour = COLOURS[line.charAt(0)];
-    return { lead: '', text: { whole: colour ? style(colour, line) : line } };
-  });
-  return [...later, style('bold', previewHeading(preview)), ...lines];
+  const lines = diffLinesOf(preview).map((text): Text => ({ text, tone: TONES[text.charAt(0)], fit: 'whole' }));
+  return [...later, toned('strong', previewHeading(preview)), ...lines];
 }

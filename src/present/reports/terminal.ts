@@ -1,180 +1,119 @@
-import { t } from '@vscode/l10n';
-import type { Item } from '../../account/item';
-import { type Broken, type Divergence, isBroken, type Request } from '../../analysis/model';
-import { leadsWithFixes } from '../../assessment/breakdown';
-import type { Reading } from '../../reading/reading';
-import { pushAll } from '../../util/maps';
-import { type Group, groupRequests } from '../grouping';
-import type { Listed } from '../overview/page';
-import { searchAdvice, sourceWordsOfItem } from '../source-words';
-import { printable } from '../visible-text';
-import { breakdownOfLog } from '../words/breakdown';
-import { explanationOf, sentence } from '../words/breaks';
-import * as counted from '../words/counts';
-import { placeOf } from '../words/divergences';
-import { shownChange, sidesOf } from '../words/excerpts';
-import { problemSentence } from '../words/faults';
-import { headlinesOf } from '../words/headlines';
-import { healthSentence } from '../words/health';
-import { leadOf, type ListLine, minorSentence, sectionsOf } from '../words/list';
-import { noticesOf } from '../words/notices';
-import { type Column, groupSummary, requestTables } from './cells';
-import { breakdownLines } from './breakdown';
-import { aligned, beside, figureList, fits, headlineLines, type Line, page, spaced, type Text } from './layout';
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+import { masked } from '../../secrets/outgoing';
+import type { Block, Column, Difference, List, Page, Span, Table, Text } from './page';
+import { andMore, isDifference } from './page';
 import type { Screen } from './screen';
-import { allRequestsHint, andMore, type Selection, selectionOf } from './selection';
 
-const INDENT = ' '.repeat(6);
+const STYLES = { strong: 'bold', aside: 'dim', warning: 'yellow', good: 'green', bad: 'red' } as const;
 
-export function terminalReport(reading: Reading, screen: Screen, all = false, monthly?: number): string {
-  const { style } = screen;
-  const selection = selectionOf(reading, all, true, monthly);
-  const answer = style('bold', healthSentence(reading));
-  const summary = [answer, ...selection.monthly, ...summaryLines(reading, screen)];
-  const minor = minorSentence(reading.items);
-  const isFolded = !all && leadsWithFixes(reading.items, reading.account);
-  const list = spaced([
-    listLines(selection.list, screen, ({ item }) => searchHints(item, reading)),
-    minor ? [style('dim', minor)] : [],
-    breakdownLines(breakdownOfLog(reading), isFolded, screen, ({ line }) =>
-      style('dim', t('Costliest case: line {0}', line)),
-    ),
-  ]);
-  const aboutFiles = [problemLines(selection, reading, screen), subAgentLines(selection)];
-  if (!selection.isShort) return page([summary, list, tableLines(reading, screen, all), ...aboutFiles], screen, answer);
-
-  const details = [costliestLines(selection, screen), ...aboutFiles];
-  // A file is read from its start, but on a terminal it is the end that stays in sight.
-  const sections = screen.height === Infinity ? [list, ...details] : [...details, list];
-  return page([summary, ...sections, [style('dim', allRequestsHint())]], screen, answer);
-}
-
-export function summaryLines(reading: Reading, screen: Screen): Line[] {
-  const notices = noticesOf(reading).map((notice) => screen.style('dim', notice));
-  return [...headlineLines(headlinesOf(reading), screen), ...notices];
-}
-
-export function searchHints(item: Item, reading: Reading): string[] {
-  const search = item.status === 'fix' ? searchAdvice(sourceWordsOfItem(item, reading)) : undefined;
-  return search ? [search] : [];
-}
-
-/** `hintsOf` gives what else to print below an item, dimmed. */
-export function listLines<One extends ListLine>(
-  list: Listed<One>,
-  { style }: Screen,
-  hintsOf: (line: One) => Text[],
-): Line[] {
-  const sections = sectionsOf(list.rows).map(({ title, lines }) => {
-    const items = lines.map((line) => {
-      const figures = [style('yellow', line.amount), line.times];
-      const hints = [line.remarks.join(' '), ...hintsOf(line)]
-        .filter(Boolean)
-        .map((hint) => (typeof hint === 'string' ? style('dim', hint) : hint));
-      // A step's number goes first, but a count there would read as a factor.
-      return { figures: line.number ? figures.toReversed() : figures, texts: [leadOf(line), line.advice, ...hints] };
-    });
-    return [style('bold', title), ...spaced(figureList(items))];
-  });
-  return spaced([...sections, andMore(list)]);
-}
-
-function costliestLines({ breaks }: Selection, screen: Screen): Line[] {
-  if (breaks.rows.length === 0) return [];
-  const kinds = breaks.rows.map(({ break: { cause, divergences } }) => `${cause} ${divergences[0]?.path}`);
-  const places = aligned(
-    breaks.rows.map(({ number, line }) => [screen.style('yellow', t('Request {0}, line {1}', number, line))]),
-    () => false,
+export function asTerminalText({ sections, answer }: Page, screen: Screen): string {
+  const isLast = ({ staysInSight = false }): number => Number(staysInSight && screen.height < Infinity);
+  const lines = spaced(
+    sections
+      .toSorted((a, b) => isLast(a) - isLast(b))
+      .map(({ title, blocks }) => {
+        const body = blocks.flatMap((block) => blockLines(block, screen));
+        return title && body.length > 0 ? [...textLines({ text: title, tone: 'strong' }, '', screen), ...body] : body;
+      }),
   );
-  const lines = breaks.rows.flatMap((request, index) => {
-    const title = { lead: `${places[index]}  `, text: sentence(explanationOf(request).heading) };
-    // Only the first of its kind is explained.
-    const isNew = kinds.indexOf(kinds[index] ?? '') === index;
-    return isNew ? [title, ...breakLines(request, screen, false)] : [title];
+  return spaced([lines, answer && lines.length >= screen.height ? textLines(answer, '', screen) : []]).join('\n');
+}
+
+/** With an empty line between those that have lines. */
+function spaced(groups: readonly string[][]): string[] {
+  return groups.filter((lines) => lines.length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+}
+
+function blockLines(block: Block, screen: Screen): string[] {
+  if ('text' in block) return textLines(block.text, '', screen);
+  if ('note' in block) return textLines({ text: block.note, tone: 'aside' }, '', screen);
+  return 'table' in block ? tableLines(block.table, screen) : listLines(block.list, screen);
+}
+
+/** Figures are in columns on the left, so that texts of any length leave them in line. */
+function listLines(list: List, screen: Screen): string[] {
+  const figures = list.rows.map((entry) => ('figures' in entry ? entry.figures : []));
+  const leads = aligned(figures, () => true, screen).map((row) => row + (list.spacing === 'tight' ? ' ' : '  '));
+  const entries = list.rows.map((entry, index) => {
+    if ('title' in entry)
+      return [
+        ...textLines(entry.title, '  ', screen),
+        ...entry.texts.flatMap((text) => textLines(text, '    ', screen)),
+      ];
+    const lead = leads[index] ?? '';
+    return entry.texts.flatMap((text, at) => textLines(text, at === 0 ? lead : blank(lead), screen));
   });
-  return [screen.style('bold', t('Costliest breaks')), ...lines, ...andMore(breaks)];
+  const groups = [...entries, andMore(list)];
+  return list.spacing === 'loose' ? spaced(groups) : groups.flat();
 }
 
-/** The titles and then a row for each request, in the widest table that fits. */
-function tableRows(requests: readonly Request[], screen: Screen): string[] {
-  const rowsOf = (columns: Column[]): string[] =>
-    aligned(
-      [columns.map(({ title }) => title), ...requests.map((request) => columns.map(({ cell }) => cell(request)))],
-      (column) => columns[column]?.isNumber ?? false,
-    );
+function tableLines({ columns, narrower = [], margins }: Table, screen: Screen): string[] {
+  const rowsOf = (shown: Column[]): string[] => {
+    const rows = (shown[0]?.cells ?? []).map((_, row) => shown.map(({ cells }) => cells[row] ?? ''));
+    return aligned([shown.map(({ title }) => title), ...rows], (at) => shown[at]?.isNumber ?? false, screen);
+  };
   let rows: string[] = [];
-  for (const columns of requestTables(requests, (hash, changed) => (changed ? `[${hash}]` : ` ${hash} `))) {
-    rows = rowsOf(columns);
-    if (fits(rows[0] ?? '', screen)) break;
-  }
-  return rows.map((row) => row.trimEnd());
+  for (const shown of [columns, ...narrower]) if (fits((rows = rowsOf(shown))[0] ?? '', screen)) break;
+  return rows.flatMap((row, index) => {
+    const { above = [], below = [], tone } = index === 0 ? { tone: 'aside' as const } : (margins?.[index - 1] ?? {});
+    return [
+      ...above.flatMap((text) => textLines(text, '', screen)),
+      ...textLines({ text: row.trim(), tone }, /^ */.exec(row)?.[0] ?? '', screen),
+      ...below.flatMap((text) => textLines(text, ' '.repeat(6), screen)),
+    ];
+  });
 }
 
-/** Single calls have a row each only with `all`. */
-function tableLines(reading: Reading, screen: Screen, all: boolean): Line[] {
-  const { requests } = reading;
-  const { style } = screen;
-  const [titles = '', ...rows] = tableRows(requests, screen);
-  const rowOf = new Map(requests.map((request, index) => [request, rows[index] ?? '']));
-  const heading = ({ title, text }: Group): Line[] => beside(`${style('bold', title)}  `, [{ title: text }]);
-
-  const { conversations, singleCalls, sideCalls } = groupRequests(reading);
-  const lines: Line[] = all || conversations.length > 0 ? [style('dim', titles)] : [];
-  for (const conversation of conversations) {
-    if (conversations.length > 1) lines.push('', `== ${style('bold', conversation.title)}`);
-    for (const turn of conversation.turns) {
-      pushAll(lines, heading(turn));
-      for (const request of turn.requests) {
-        const row = rowOf.get(request) ?? '';
-        pushAll(lines, isBroken(request) ? [style('yellow', row), ...breakLines(request, screen, true)] : [row]);
-      }
-    }
-  }
-  for (const group of [...singleCalls, ...(sideCalls ? [sideCalls] : [])]) {
-    if (lines.length > 0) lines.push('');
-    pushAll(lines, beside(`${style('bold', group.title)}  `, [groupSummary(group)]));
-    if (all) for (const request of group.requests) lines.push(rowOf.get(request) ?? '');
-  }
-  if (singleCalls.length > 0 && !all) lines.push(style('dim', allRequestsHint()));
-  return lines;
-}
-
-function breakLines(request: Broken, screen: Screen, withHeading: boolean): Line[] {
-  const { heading, sentences } = explanationOf(request);
-  return [
-    `${INDENT}${withHeading ? `${sentence(heading)} ` : ''}${sentences[0]}`,
-    ...request.break.divergences.flatMap((divergence) => divergenceLines(divergence, screen)),
-    ...sentences.slice(1).map((remark) => INDENT + screen.style('dim', remark)),
-  ];
+/** Rows that are all of one width. Each column has two spaces before it, unless it is empty. */
+function aligned(rows: readonly Span[][], isRight: (column: number) => boolean, screen: Screen): string[] {
+  const cells = rows.map((row) => row.map((span) => styled(span, screen)));
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((width, row) => Math.max(width, stringWidth(row[column] ?? '')), 0),
+  );
+  const padded = (cell: string, column: number): string => {
+    const space = ' '.repeat((widths[column] ?? 0) - stringWidth(cell));
+    return widths[column] ? `  ${isRight(column) ? space + cell : cell + space}` : '';
+  };
+  return cells.map((row) => row.map(padded).join(''));
 }
 
 /** The two sides go on one line if they fit, else one above the other. */
-function divergenceLines(divergence: Divergence, screen: Screen): Line[] {
-  const place = { lead: `${INDENT}↳ `, text: placeOf(divergence) };
-  const change = shownChange(divergence);
-  if (!change) return [place];
-  const [before, after] = sidesOf(change);
-  const oneLine = `${place.lead}${place.text}:  ${before}  →  ${after}`;
-  if (fits(oneLine, screen)) return [oneLine];
+function differenceLines({ place, sides }: Difference, indent: string, screen: Screen): string[] {
+  const oneLine = sides ? `${place}:  ${sides.join('  →  ')}` : place;
+  if (!sides || fits(`${indent}↳ ${oneLine}`, screen)) return textLines(oneLine, `${indent}↳ `, screen);
+  const signs = [screen.style('red', '-'), screen.style('green', '+')];
   return [
-    place,
-    { lead: `${INDENT}  ${screen.style('red', '-')} `, text: before },
-    { lead: `${INDENT}  ${screen.style('green', '+')} `, text: after },
+    ...textLines(place, `${indent}↳ `, screen),
+    ...sides.flatMap((side, index) => textLines(side, `${indent}  ${signs[index]} `, screen)),
   ];
 }
 
-function problemLines({ problems }: Selection, { problemCount }: Reading, { style }: Screen): Line[] {
-  if (problemCount === 0) return [];
-  return [
-    style('bold', counted.badLines(problemCount)),
-    ...problems.rows.map((problem) => `  ${t('Line {0}: {1}', problem.line, problemSentence(problem))}`),
-    ...andMore(problems),
-  ];
+/** Puts a text to the right of `start`, and wraps it below its own start. */
+function textLines(text: Text, start: string, screen: Screen): string[] {
+  if (isDifference(text)) return differenceLines(text, start, screen);
+  const spans = Array.isArray(text) ? text : [text];
+  const last = spans.at(-1) ?? '';
+  const lead = spans.slice(0, -1).reduce((sofar: string, span) => sofar + styled(span, screen), start);
+  const [words, fit] = [styled(last, screen), typeof last === 'string' ? undefined : last.fit];
+  if (fit === 'whole') return [lead + words];
+  if (fits(lead + words, screen)) return [(lead + words).trimEnd()];
+
+  const room = screen.width - stringWidth(lead);
+  // Too little room is left beside the lead, so the words go below it.
+  if (room < screen.width / 2 && lead.length > 2)
+    return [...(lead.trim() ? [lead.trimEnd()] : []), ...textLines(last, '  ', screen)];
+  if (fit === 'cut') return [`${lead}${wrapAnsi(words, room - 1, { wordWrap: false }).split('\n')[0]}…`];
+  const parts = wrapAnsi(words, Math.max(room, 1), { hard: true }).split('\n');
+  return parts.map((part, index) => (index === 0 ? lead : blank(lead)) + part);
 }
 
-function subAgentLines({ subAgentPaths }: Selection): Line[] {
-  return [
-    ...subAgentPaths.rows.map((path) => ({ lead: '', text: { whole: t('Sub-agent log: {0}', printable(path)) } })),
-    ...andMore(subAgentPaths),
-  ];
+function styled(span: Span, { style }: Screen): string {
+  if (typeof span === 'string') return masked(span);
+  const words = span.fit === 'whole' ? span.text : masked(span.text);
+  return span.tone ? style(STYLES[span.tone], words) : words;
 }
+
+const blank = (text: string): string => ' '.repeat(stringWidth(text));
+
+const fits = (text: string, { width }: Screen): boolean => width === Infinity || stringWidth(text) <= width;

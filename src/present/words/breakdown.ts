@@ -89,8 +89,8 @@ export function breakdownOf<Place>(
   };
 }
 
-export const breakdownOfLog = (reading: Reading): Breakdown<{ line: number }> | undefined =>
-  breakdownOf(reading.account, reading.totals.estimated > 0, carriedIn(reading));
+export const breakdownOfLog = (reading: Reading, quotes = true): Breakdown<{ line: number }> | undefined =>
+  breakdownOf(reading.account, reading.totals.estimated > 0, carriedIn(reading), quotes);
 
 const shortName = (name: string): string => shorten(nameFromLog(name), MAX_NAME_LENGTH);
 
