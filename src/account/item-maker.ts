@@ -65,7 +65,8 @@ export class ItemMaker {
     const repeats = claims.filter(({ finding }) => !finding);
     const habit = findings.length === 0 || isWorthAName ? this.habitOf(step, unbroken, repeats, shown) : undefined;
 
-    const [finding] = habit && actionsOf(changes).join() === 'mark' ? [] : findings;
+    const isCure = ({ key }: Finding): boolean => step.findings.includes(key);
+    const finding = habit && actionsOf(changes).join() === 'mark' ? undefined : (findings.find(isCure) ?? findings[0]);
     const costliest = claims.filter((claim) => claim.finding === finding).sort((a, b) => byLoss(a.loss, b.loss))[0];
     const lead = finding ? caseOf(finding, costliest) : (habit as NonNullable<typeof habit>);
     const story = isLatent ? { ...lead.story, because: 'read-from-elsewhere' as const } : lead.story;

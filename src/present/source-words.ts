@@ -4,6 +4,7 @@ import { withoutValues } from '../analysis/differences/volatile-value';
 import { keyOfDivergence } from '../analysis/findings/key';
 import { type Divergence, type Finding, type Request, withFurther } from '../analysis/model';
 import type { Reading } from '../reading/reading';
+import { CHANGES, namesIn } from '../replay/changes';
 import { quoted } from './visible-text';
 
 /**
@@ -81,8 +82,11 @@ export function sourceWordsOfFinding({ example: { divergence }, cause }: Finding
 /** One step of the plan may cure several findings, each in its own line of the source. */
 export function sourceWordsOfItem(item: Item, { findings }: Reading): SourceWords[] {
   const { evidence, step, story } = item;
+  // A step's evidence may include the last cases of a fault that an earlier step is about.
+  const isCured = (divergence: Divergence): boolean =>
+    !step || namesIn(step.changes).some((name) => CHANGES[name].cures(divergence.cause, divergence));
   const cases = findings.flatMap(({ key, cause, requests, example: { divergence } }) => {
-    const isCited = divergence?.cause === cause && evidence.some((one) => one.key === key);
+    const isCited = divergence?.cause === cause && isCured(divergence) && evidence.some((one) => one.key === key);
     const words = isCited && !isNamedByPlan(divergence, item) ? wordsBeside(divergence, requests) : [];
     return words.length > 0 ? { words, segment: divergence?.segment } : [];
   });

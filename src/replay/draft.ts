@@ -119,6 +119,12 @@ export function openingOf({ messages, examples }: Draft): [start: number, end: n
   return [examples, end];
 }
 
+/** The system prompt, any examples, and the user's first message. */
+export const startBlocksOf = (draft: Draft): Block[] => [
+  ...draft.system,
+  ...draft.messages.slice(0, openingOf(draft)[1]),
+];
+
 /** The index of the first block of the model's last reply, or 0 if there is none. */
 export function lastReplyStart(messages: readonly Block[]): number {
   let start = messages.findLastIndex(({ assistant }) => assistant);

@@ -5,7 +5,7 @@ import { sumKnown } from '../providers/cost';
 import { Bill, type Unit } from './bill';
 import { CHANGE_NAMES, Changer, CHANGES, type Changes, namesIn } from './changes';
 import type { Traffic } from './changes/change';
-import { type Draft, FIXED, isSparse, openingOf } from './draft';
+import { type Draft, FIXED, isSparse, startBlocksOf } from './draft';
 import { type Application, applicationsIn } from './drafting/applications';
 import { hostOf } from './host';
 import { paidAgainIn } from './paid-again';
@@ -172,9 +172,7 @@ function spread(ofDrafts: readonly (PaidAgain | undefined)[], { standIns, drafts
 function nameOf(drafts: readonly Draft[]): ApplicationName {
   const first = drafts[0] as Draft;
   const { model, service } = first.request.exchange;
-  const lines = [...first.system, ...first.messages.slice(0, openingOf(first)[1])].flatMap(
-    (block) => block.lines ?? [],
-  );
+  const lines = startBlocksOf(first).flatMap((block) => block.lines ?? []);
   const fixed = lines.find(({ level, text }) => level === FIXED && /\p{L}{2}/u.test(text));
   // The lowest hashes are nearly the same in every log, whatever else a log happens to show as fixed.
   const keys = [...new Set(lines.flatMap(({ level, key }) => (level === FIXED ? key : [])))].sort((a, b) => a - b);

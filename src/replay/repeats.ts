@@ -1,6 +1,6 @@
 import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import { dependableLifetimeOf } from '../providers/cache-rules';
-import { remembered } from '../util/maps';
+import { pushAll, remembered } from '../util/maps';
 import type { Bill } from './bill';
 import { type Block, type Draft, isWhole, lastReplyStart, type Line, sizeOf } from './draft';
 import { onlyAppends } from './prefixes';
@@ -91,8 +91,11 @@ function sharedByUsage({ request, time }: Draft): number {
 const longestLifetimeOf = ({ rules }: Draft['request']): number =>
   rules.longerLifetime?.lifetime ?? dependableLifetimeOf(rules);
 
-const unitsIn = ({ tools, system, messages }: Draft): Unit[] =>
-  [...tools, ...system, ...messages].flatMap((block): readonly Unit[] => block.lines ?? [block]);
+function unitsIn({ tools, system, messages }: Draft): Unit[] {
+  const units: Unit[] = [];
+  for (const block of [...tools, ...system, ...messages]) pushAll<Unit>(units, block.lines ?? [block]);
+  return units;
+}
 
 /** Knows which requests have sent which lines. */
 class Senders {

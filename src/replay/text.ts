@@ -1,35 +1,20 @@
 import { keyOf } from '../prompt/fingerprint';
 import { EMPTY_KEY, fold } from '../prompt/fold';
+import { pushAll } from '../util/maps';
 import { LINE } from '../util/text';
 import { type Block, type Line, OWN, sizeOf } from './draft';
 
 /** The bytes that a text block has beside its text. */
 const ENVELOPE_SIZE = 25;
-/** A run of repeated lines that is this long is known by its own text, whatever stands before it. */
-const TELLING_RUN_LENGTH = 600;
-/** A heading belongs with the lines below it, so the line above it does not tell it from its repeats. */
-export const HEADING = /^\s*(#{1,6}) /;
 const REPLY_KEY = keyOf('assistant');
 
 /** Empty lines at the very start belong to the first line, so that the lines hold the whole text. */
 export function linesIn(text: string, level = OWN): Line[] {
   const found = [...text.matchAll(LINE)];
-  const texts = found.map(({ 0: line, index }, nth) => (nth === 0 ? text.slice(0, index) + line : line));
-  const counts = new Map<string, number>();
-  for (const own of texts) counts.set(own, (counts.get(own) ?? 0) + 1);
-  const isRepeated = (nth: number): boolean => (counts.get(texts[nth] ?? '') ?? 0) > 1;
-  const startsTellingRun = (nth: number): boolean => {
-    let length = 0;
-    for (let at = nth; isRepeated(at) && length < TELLING_RUN_LENGTH; at++) length += (texts[at] as string).length;
-    return length >= TELLING_RUN_LENGTH;
-  };
-  let id = EMPTY_KEY;
   return found.map(({ 0: line, index }, nth) => {
-    const own = texts[nth] as string;
+    const own = nth === 0 ? text.slice(0, index) + line : line;
     const [key, gap] = [keyOf(own), text.slice(index + line.length, found[nth + 1]?.index)];
-    if (!isRepeated(nth - 1) && startsTellingRun(nth)) id = EMPTY_KEY;
-    id = isRepeated(nth) && !HEADING.test(own) ? fold(id, key) : key;
-    return { text: own, gap, key, id, size: Buffer.byteLength(own) + gap.length, level, isFixed: false };
+    return { text: own, gap, key, id: key, size: Buffer.byteLength(own) + gap.length, level, isFixed: false };
   });
 }
 
@@ -58,10 +43,13 @@ export function withGap(line: Line, gap: string): Line {
 
 /** Puts runs of lines one after another, each on a line of its own, with no line break at the end. */
 export function joined(runs: readonly (readonly Line[])[]): Line[] {
-  return runs.flatMap((run, index) => {
-    const last = run.at(-1) as Line;
-    return run.with(-1, withGap(last, index === runs.length - 1 ? '' : last.gap || '\n'));
-  });
+  const lines: Line[] = [];
+  for (const [index, run] of runs.entries()) {
+    pushAll(lines, run);
+    const last = lines.pop() as Line;
+    lines.push(withGap(last, index === runs.length - 1 ? '' : last.gap || '\n'));
+  }
+  return lines;
 }
 
 /**

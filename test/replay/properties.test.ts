@@ -116,6 +116,19 @@ test('a sample does not change the answer, when a log of several models grows te
   expect(Math.abs(outlookOf(large).share - outlookOf(small).share)).toBeLessThan(0.04);
 });
 
+test('an application that a sample would skip still gets its step', () => {
+  const many = wellWritten('classifier', 'anthropic', 1, { conversations: 2400, gap: 10 });
+  const few = withFault(
+    wellWritten('support bot', 'anthropic', 2, { conversations: 60, gap: 30, turns: 3 }),
+    'no breakpoints',
+  );
+  const later = (record) => ({ ...record, timestamp: new Date(Date.parse(record.timestamp) + 4e6).toISOString() });
+  const records = [...run([many]).records, ...run([few]).records.map(later)];
+  const report = reportOn(linesOf(records.sort((a, b) => a.timestamp.localeCompare(b.timestamp))));
+  expect(report.plan.of).toBeLessThan(report.requests.length);
+  expect(report.plan.steps.map(({ advice }) => advice).join(' ')).toContain('Mark the');
+});
+
 test('a log that is doubled keeps its steps', () => {
   const faults = ['the document before the instructions', 'a job number before the instructions'];
   const { records } = run([faults.reduce(withFault, wellWritten('batch', 'anthropic', 1))]);

@@ -114,16 +114,37 @@ test('an output schema that differs for each call is the fault, and not the brea
 test('the same lines in another order are to be sorted', () => {
   const policies = (order) => ({ system: [marked(order.map((number) => prose('one-line', 100, number)).join('\n'))] });
   const report = reportOnCalls((call) => policies(picked(40, 40, call)));
-  expect(adviceIn(report)).toMatch(/^Sort the lines/);
+  expect(adviceIn(report)).toMatch(/^Send the parts that all prompts share in one fixed order/);
   expectPromiseKept(
     report,
     reportOnCalls(() => policies(range(40))),
   );
 });
 
+test('examples in tags that are shuffled for each call are to be kept in one order', () => {
+  const example = (number) =>
+    `<example>\n${prose('one-line', 150, 'example', number)}\nScore: ${number % 3}\n</example>`;
+  const shown = (order) => ({ system: [marked([text(200, 'task'), ...order.map(example)].join('\n'))] });
+  const report = reportOnCalls((call) => shown(picked(20, 20, call)));
+  expect(adviceIn(report)).toMatch(/^Send the parts that all prompts share in one fixed order/);
+  expectPromiseKept(
+    report,
+    reportOnCalls(() => shown(range(20))),
+  );
+});
+
+test('a breakpoint goes on a whole block, where splitting the next one would gain a few tokens', () => {
+  const report = reportOnCalls((call, question) => ({
+    system: [{ type: 'text', text: RULES }],
+    messages: [user([marked(`Label this ticket.\n${question}`)])],
+  }));
+  expect(adviceIn(report)).toMatch(/^Mark the .*block of the system prompt/);
+  expect(adviceIn(report)).not.toContain('Split');
+});
+
 test('advice that names only the first of many varying lines says so', () => {
   const scattered = (call) => range(12).map((part) => `${text(400, 'part', part)}\nAsk desk ${call} of pier ${part}.`);
   expect(adviceIn(reportOnCalls((call) => ({ system: [marked(scattered(call).join('\n'))] })))).toMatch(
-    /^Move `Ask desk …`[^]*5 more places vary in the same way/,
+    /^Move `Ask desk …` to the end[^]*The preview shows all 11 places/,
   );
 });

@@ -1,4 +1,5 @@
 import { t } from '@vscode/l10n';
+import type { Story } from '../../account/item';
 import type { Cause } from '../../analysis/causes/cause-table';
 import { actionsOf, type ChangeName, CHANGES, namesIn } from '../../replay/changes';
 import type { Fix } from '../../replay/plan';
@@ -22,11 +23,14 @@ interface ChangeWords {
   fault(telling: Telling): string | undefined;
   /** Its own sentence says more than that of a break. */
   isClearest?: true;
+  /** What is wrong, where the step's first sentence is about something else. */
+  alsoWrong?(telling: Telling): string;
   advice(telling: Telling): (string | false | undefined)[];
 }
 
 const WORDS: Record<ChangeName, ChangeWords> = {
   tools: {
+    alsoWrong: () => t('The tools, or their order, differ too.'),
     fault: () =>
       t('The requests have different tools, or another order of them, so none can read what another cached.'),
     advice({ causes }) {
@@ -65,7 +69,7 @@ const WORDS: Record<ChangeName, ChangeWords> = {
     ],
   },
   edits: { fault: () => undefined, advice: () => [CAUSES['history-edited'].advice()] },
-  trims: { fault: () => undefined, advice: trimAdvice },
+  trims: { fault: () => undefined, alsoWrong: () => t('The history is trimmed often, too.'), advice: trimAdvice },
   steps: {
     isClearest: true,
     fault: () =>
@@ -82,8 +86,11 @@ const WORDS: Record<ChangeName, ChangeWords> = {
   },
   order: {
     isClearest: true,
-    fault: () => t('The system prompts have the same lines in different orders, so none reads what another cached.'),
-    advice: () => [t('Sort the lines that all system prompts have, so that they always come in one order.')],
+    fault: () => t('The prompts have the same parts in different orders, so none reads what another cached.'),
+    advice: ({ details: { orderedBelow }, quotes }) => [
+      t('Send the parts that all prompts share in one fixed order.'),
+      quotes && orderedBelow !== undefined && t('Now they are shuffled from {0} on.', quoted(orderedBelow)),
+    ],
   },
   move: { isClearest: true, fault: movedSentence, advice: moveAdvice },
   lengthen: {
@@ -126,7 +133,7 @@ const WORDS: Record<ChangeName, ChangeWords> = {
     ],
   },
   markShared: {
-    fault: ({ causes, changes, setup }) =>
+    fault: ({ causes, changes, details, setup }) =>
       changes.markShared === 'none'
         ? t(
             'Calls come more than {0} apart, so each pays extra to cache text that none reads.',
@@ -134,9 +141,11 @@ const WORDS: Record<ChangeName, ChangeWords> = {
           )
         : causes.includes('no-breakpoints')
           ? undefined
-          : t(
-              'No breakpoint ends the text that these requests share, so it is paid for again whenever what follows it differs.',
-            ),
+          : details.areMarksHidden
+            ? t('The text that these requests share is paid for again. This log does not show their breakpoints.')
+            : t(
+                'No breakpoint ends the text that these requests share, so it is paid for again whenever what follows it differs.',
+              ),
     advice: sharedMarkAdvice,
   },
   lifetime: {
@@ -164,6 +173,7 @@ const WORDS: Record<ChangeName, ChangeWords> = {
     ],
   },
   cacheKey: {
+    alsoWrong: ({ setup }) => t('{0} differs too.', quoted(setup.cacheKeyField ?? '')),
     fault: ({ setup }) =>
       t(
         'Conversations with the same prefix each have their own {0}, so each pays for that prefix again.',
@@ -181,18 +191,23 @@ const WORDS: Record<ChangeName, ChangeWords> = {
   },
 };
 
-/** What is wrong. `ofFinding` says it as the step's costliest finding shows it, and `isBreak` whether that is a break. */
-export function fixSummary(telling: Telling, ofFinding: string, isBreak: boolean): string {
+/** What is wrong. `story` is that of the step's costliest finding, and `ofFinding` tells it. */
+export function fixSummary(telling: Telling, story: Story, ofFinding: string): string {
   const names = namesIn(telling.changes);
-  const faultsOf = (some: ChangeName[]): string[] => some.flatMap((name) => WORDS[name].fault(telling) ?? []);
-  const [clearest] = faultsOf(names.filter((name) => WORDS[name].isClearest));
-  if (clearest) return [clearest, ...faultsOf(names.filter((name) => name === 'tools'))].join(' ');
-  const others = names.toSorted(
-    (a, b) =>
-      Number(CHANGES[a].action === 'mark') - Number(CHANGES[b].action === 'mark') ||
-      Number(b === 'markShared') - Number(a === 'markShared'),
-  );
-  return (isBreak && actionsOf(telling.changes).join() !== 'mark' ? undefined : faultsOf(others)[0]) ?? ofFinding;
+  const lead = leadOf(telling, story.kind !== 'habit');
+  const isTold = (name: ChangeName): boolean =>
+    lead ? name === lead : CHANGES[name].cures(story.cause as Cause, story.divergence);
+  const others = names.flatMap((name) => (isTold(name) ? [] : (WORDS[name].alsoWrong?.(telling) ?? [])));
+  return [lead ? WORDS[lead].fault(telling) : ofFinding, ...others].join(' ');
+}
+
+/** The change whose fault is told first. Undefined if the finding tells it better. */
+function leadOf(telling: Telling, isBreak: boolean): ChangeName | undefined {
+  const names = namesIn(telling.changes).filter((name) => WORDS[name].fault(telling));
+  const clearest = names.find((name) => WORDS[name].isClearest);
+  if (clearest || (isBreak && actionsOf(telling.changes).join() !== 'mark')) return clearest;
+  const isMark = (name: ChangeName): boolean => CHANGES[name].action === 'mark';
+  return names.find((name) => !isMark(name)) ?? names.find((name) => name === 'markShared') ?? names[0];
 }
 
 /** What to do. A breakpoint before the history is told before the one in it, as they stand in the request. */
@@ -225,9 +240,13 @@ export function fixWarnings({ changes, details }: Fix): string[] {
 function trimAdvice({ changes, details }: Telling): string[] {
   if (changes.trims === 'rare') {
     return [
-      t(
-        'Trim the history rarely and in large steps: let it grow to twice the size that you keep now, and then cut it back at once.',
-      ),
+      details.trims?.by === 'shortening'
+        ? t(
+            'Shorten old tool results rarely and all at once: leave them as they are until the history has doubled in size.',
+          )
+        : t(
+            'Trim the history rarely and in large steps: let it grow to twice the size that you keep now, and then cut it back at once.',
+          ),
     ];
   }
   return details.trims?.by === 'shortening'

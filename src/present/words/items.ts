@@ -43,7 +43,7 @@ export function itemWords(item: Item | MergedItem, quotes = true): ItemWords {
   return {
     amount: saving !== undefined ? `−${amountIn(unit, saving)}` : loss.count > 0 ? lossFigure(loss) : '–',
     label: LABELS[status](),
-    summary: step ? fixSummary(tellingOf(item, step, quotes), ofStory, story.kind !== 'habit') : ofStory,
+    summary: step ? fixSummary(tellingOf(item, step, quotes), story, ofStory) : ofStory,
     advice: itemAdvice(item, quotes),
     remarks: [
       ...(story.because && !isPromised(item) ? [WHY_NOTHING_WAS_LOST[story.because]()] : []),

@@ -14,7 +14,7 @@ export function movedSentence({ details: { moved }, causes, quotes }: Telling): 
   const what = capitalised(
     quotes && (first.name.label ?? first.name.follows) ? textCalled(first.name, 'short') : unquotedText(first),
   );
-  if (moved.count > 1) return t('{0} and more vary, so the rest is paid for again.', what);
+  if (moved.count > 1) return t('{0} varies, as does more text, so the rest is paid for again.', what);
   if (first.differsBy === 'request') return t('{0} keeps changing, so all that follows is paid for again.', what);
   return moved.behind === 'tools'
     ? t('{0} varies, so the tools, which this host reads after it, are paid for again.', what)
@@ -33,7 +33,7 @@ export function moveAdvice(telling: Telling): (string | false | undefined)[] {
     say: (what: string, last: MovedText) => string,
   ): string | undefined => {
     const some = texts.filter((text) => text.from === from && text.to === to);
-    const what = quotes ? some.map(({ name }) => textCalled(name)) : [t('the text that varies')];
+    const what = quotes ? [...new Set(some.map(({ name }) => textCalled(name)))] : [t('the text that varies')];
     const isOrdered = quotes && new Set(some.map(({ differsBy }) => differsBy)).size > 1;
     return some[0] && say(isOrdered ? t('{0}, in this order,', listed(what)) : listed(what), some.at(-1) as MovedText);
   };
@@ -62,11 +62,7 @@ export function moveAdvice(telling: Telling): (string | false | undefined)[] {
       (what) => `${t('Take {0} out of the system prompt.', what)} ${newestAdvice(changes.move, setup)}`,
     ),
     quotes && texts.some(({ name }) => name.isSection) && t('Move each section whole, with its label.'),
-    all > texts.length &&
-      t(
-        '{0} more places vary in the same way, and all have to move. The preview shows them.',
-        count(all - texts.length),
-      ),
+    all > texts.length && t('The preview shows all {0} places that vary, and each has to move.', count(all)),
     details.keepsSystemMark && !changes.markShared && t('Keep a breakpoint at the end of the system prompt.'),
   ];
 }

@@ -28,7 +28,7 @@ export function storySummary(told: Told, quotes: boolean): string {
   if (times <= 1) return what;
   const ofUser = told.setup.agent && userActionSummary(told);
   if (ofUser) return ofUser;
-  if (turns?.broken !== times) return `${what} ${t('This is the costliest of {0} such breaks.', count(times))}`;
+  if (turns?.broken !== times) return `${what} ${t('This is the costliest of {0} such cases.', count(times))}`;
   const figures = [count(turns.broken), count(turns.of)];
   return `${what} ${cause === 'tools-changed' ? t('The tools changed on {0} of {1} turns.', ...figures) : t('The cache broke like this on {0} of {1} turns.', ...figures)}`;
 }

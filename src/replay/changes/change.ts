@@ -61,6 +61,8 @@ export interface Details {
   /** A move takes away the last block of the system prompt, whose breakpoint has to stay. */
   keepsSystemMark?: boolean;
   sharedMarks?: { added: MarkPlace[]; removed: MarkPlace[] };
+  /** The log is a trace, which leaves out any breakpoints that the requests had. */
+  areMarksHidden?: boolean;
   historyMark?: {
     ttl: Ttl | undefined;
     /** The history had a breakpoint somewhere else. */

@@ -1,6 +1,6 @@
-import { type Draft, inOrder } from '../draft';
+import { type Block, type Draft, inOrder } from '../draft';
 import { type Change, when } from './change';
-import { replyStartsIn, rewriteOf, TRIMS, withHistory } from './history';
+import { cleared, replyStartsIn, rewriteOf, TRIMS, withHistory } from './history';
 
 /** Earlier messages are sent again as they were. */
 export const edits: Change<'held'> = {
@@ -20,7 +20,11 @@ export const edits: Change<'held'> = {
       const rewrite = logged && rewriteOf(logged, draft);
       if (!previous || !rewrite || (previous === logged && !rewrite.edits)) return draft;
       if (!rewrite.trims) return withHistory(draft, previous.messages, rewrite);
-      if (rewrite.trims === 'shortening') return draft;
+      if (rewrite.trims === 'shortening') {
+        const isAligned =
+          previous.messages.length === logged.messages.length && logged.messages.length === rewrite.newStart;
+        return isAligned ? withHistory(draft, shortenedLike(draft, logged, previous), rewrite) : draft;
+      }
 
       // The turns that the trim leaves are sent as they were. What comes before them may be a summary.
       const own = replyStartsIn(draft.messages.slice(0, rewrite.newStart));
@@ -29,3 +33,13 @@ export const edits: Change<'held'> = {
       return withHistory(draft, [...draft.messages.slice(0, own[0]), ...previous.messages.slice(from)], rewrite);
     }),
 };
+
+/** The `held` history, with what `draft` shortened of its `logged` predecessor's shortened too. */
+function shortenedLike(draft: Draft, logged: Draft, held: Draft): Block[] {
+  return held.messages.map((block, at) => {
+    const [was, is] = [logged.messages[at] as Block, draft.messages[at] as Block];
+    if (is.key === was.key || is.size >= was.size || is.assistant) return block;
+    // The program's own short result may name its call by an id that the held history does not have.
+    return block.key === was.key || block.kind !== 'tool-result' ? is : cleared(block);
+  });
+}

@@ -1,5 +1,8 @@
 import type { Cause } from '../../analysis/causes/cause-table';
 import { type Block, type Draft, lastReplyStart, sizeOf } from '../draft';
+import { linesIn, withLines } from '../text';
+
+const CLEARED = { lines: linesIn('[cleared]'), size: 100 };
 
 /** The causes of a break that come from making the history shorter. */
 export const TRIMS: readonly Cause[] = ['history-dropped', 'compaction'];
@@ -47,6 +50,9 @@ export function withHistory(draft: Draft, history: readonly Block[], { shared, n
   }
   return { ...draft, messages: [...messages, ...draft.messages.slice(newStart)] };
 }
+
+/** A tool's result without its text. */
+export const cleared = (block: Block): Block => ({ ...withLines(block, CLEARED.lines), size: CLEARED.size });
 
 export const sizeBefore = ({ messages }: Draft, end: number): number => sizeOf(messages.slice(0, end));
 

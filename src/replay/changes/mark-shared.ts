@@ -1,6 +1,6 @@
 import { USUAL_TTL } from '../../apis/terms';
 import { groupBy } from '../../util/maps';
-import { type Block, CHANGING, type Draft, FIXED, isSparse, openingOf, OWN, sizeOf } from '../draft';
+import { type Block, CHANGING, type Draft, FIXED, isSparse, openingOf, OWN, sizeOf, startBlocksOf } from '../draft';
 import { minimumFor } from '../replay';
 import { addedText, linesIn, piecesOf, splitBefore } from '../text';
 import { type Change, when } from './change';
@@ -33,7 +33,7 @@ export const markShared: Change<'fixed' | 'groups' | 'none'> = {
   valuesFor({ drafts }) {
     const marking = drafts.filter(canGainMark);
     const isOfGroup = ({ level }: { level: number }): boolean => level > FIXED && level < OWN;
-    const hasGroups = marking.some((draft) => startOf(draft).flatMap(piecesOf).some(isOfGroup));
+    const hasGroups = marking.some((draft) => startBlocksOf(draft).flatMap(piecesOf).some(isOfGroup));
     return [
       ...when(marking.length > 0, 'fixed'),
       ...when(hasGroups, 'groups'),
@@ -68,6 +68,7 @@ export const markShared: Change<'fixed' | 'groups' | 'none'> = {
         after.system[0]?.origin === undefined &&
         before.system[0]?.key !== after.system[0]?.key,
       leavesTextField: hasField(before) && !hasField(after),
+      areMarksHidden: !takesMarks(before),
     };
   },
 };
@@ -75,8 +76,6 @@ export const markShared: Change<'fixed' | 'groups' | 'none'> = {
 /** A trace hides its breakpoints. One that is there already shows in the usage, and the bill counts no saving for it. */
 const canGainMark = ({ request, ttlWithoutPrompt }: Draft): boolean =>
   request.rules.marker !== undefined && !ttlWithoutPrompt;
-
-const startOf = (draft: Draft): Block[] => [...draft.system, ...draft.messages.slice(0, openingOf(draft)[1])];
 
 /** Whether a breakpoint on this block is one of those that this change sets. */
 function isOfStart(block: Block, draft: Draft): boolean {
@@ -88,7 +87,7 @@ function isOfStart(block: Block, draft: Draft): boolean {
 function withPlaceAfterTools(draft: Draft): Draft {
   const { tools, system, request } = draft;
   const areToolsWorthIt = sizeOf(tools) * request.tokensPerByte >= minimumFor(request);
-  const hasPlace = request.rules.marker?.standsOn.tools || startOf(draft).flatMap(piecesOf)[0]?.level === FIXED;
+  const hasPlace = request.rules.marker?.standsOn.tools || startBlocksOf(draft).flatMap(piecesOf)[0]?.level === FIXED;
   return hasPlace || !areToolsWorthIt ? draft : { ...draft, system: [addedText(FIXED_SENTENCE), ...system] };
 }
 
@@ -107,20 +106,23 @@ function boundariesIn(draft: Draft): Boundary[] {
   let last: Boundary | undefined = lastTool && { block: lastTool, end: Infinity, size, level: FIXED };
   let highest = FIXED;
 
-  for (const { block, end, level, size: own } of startOf(draft).flatMap(piecesOf)) {
+  for (const { block, end, level, size: own } of startBlocksOf(draft).flatMap(piecesOf)) {
     const isOwnMessage = level >= OWN && !system.includes(block);
     if (last && (level > highest || isOwnMessage)) boundaries.push(last);
     if (level === CHANGING || isOwnMessage) return boundaries;
     if (level > highest) last = undefined;
     [size, highest] = [size + own, Math.max(highest, level)];
-    if (canMark(block, draft)) last = { block, end, size, level: highest };
+    // A few more tokens are not worth splitting a block, if a whole one ends just before them.
+    const isNearLast = last && (size - last.size) * request.tokensPerByte < MIN_TOKENS_APART;
+    const isNeedlessSplit = isNearLast && end < (block.lines?.length ?? 0);
+    if (canMark(block, draft) && !isNeedlessSplit) last = { block, end, size, level: highest };
   }
   return last ? [...boundaries, last] : boundaries;
 }
 
 function marked(draft: Draft, boundaries: readonly Boundary[]): Draft {
   const { request } = draft;
-  const start = new Set([...draft.tools, ...startOf(draft)]);
+  const start = new Set([...draft.tools, ...startBlocksOf(draft)]);
   const isReplaced = (block: Block): boolean => start.has(block) && isOfStart(block, draft);
   const logged = markedBlocksOf(draft).map(({ block }) => block);
   const room = request.rules.maximumMarks - logged.filter((block) => !isReplaced(block)).length;

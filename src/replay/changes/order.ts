@@ -1,4 +1,4 @@
-import { type Block, type Draft, FIXED, type Line } from '../draft';
+import { type Block, type Draft, FIXED, type Line, startBlocksOf } from '../draft';
 import { withGap, withLines } from '../text';
 import { nameOfList } from '../text-names';
 import { type Change, isDifferent, when } from './change';
@@ -11,7 +11,7 @@ const sortedKeysOf = (lines: readonly Line[]): string =>
     .sort()
     .join();
 
-/** Lines that all system prompts have, each in another order, always come in that of the first. */
+/** Lines that all requests start with, each in another order, always come in that of the first. */
 export const order: Change<'one'> = {
   action: 'move',
   failsCheck: true,
@@ -19,15 +19,20 @@ export const order: Change<'one'> = {
   valuesFor: (traffic) => when(isDifferent(traffic.drafts, order.apply(traffic.drafts, 'one', traffic)), 'one'),
 
   apply(drafts) {
-    const wanted = (drafts[0] as Draft).system.map(fixedLinesOf);
+    const wanted = startBlocksOf(drafts[0] as Draft).map(fixedLinesOf);
     return drafts.map((draft) => {
-      const system = draft.system.map((block, index) => inOrderOf(wanted[index] ?? [], block));
-      return system.every((block, index) => block === draft.system[index]) ? draft : { ...draft, system };
+      const logged = startBlocksOf(draft);
+      const start = logged.map((block, index) => inOrderOf(wanted[index] ?? [], block));
+      if (start.every((block, index) => block === logged[index])) return draft;
+      const [system, opening] = [start.slice(0, draft.system.length), start.slice(draft.system.length)];
+      return { ...draft, system, messages: [...opening, ...draft.messages.slice(opening.length)] };
     });
   },
 
   detailsOf(before, after) {
-    const [logged = [], ordered = []] = [before, after].map(({ system }) => system.flatMap(({ lines = [] }) => lines));
+    const [logged = [], ordered = []] = [before, after].map((draft) =>
+      startBlocksOf(draft).flatMap(({ lines = [] }) => lines),
+    );
     const at = logged.findIndex(({ key }, index) => key !== ordered[index]?.key);
     return { orderedBelow: logged[at] && nameOfList(logged[at], logged.slice(0, at)) };
   },

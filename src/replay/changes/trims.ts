@@ -1,15 +1,15 @@
 import { DEEP } from '../../analysis/trim';
 import { type Block, type Draft, inOrder, lastReplyStart, sizeOf, sizeOfDraft } from '../draft';
-import { linesIn, withLines } from '../text';
 import { type Change, when } from './change';
-import { replyStartsIn, type Rewrite, rewriteOf, sizeBefore, TRIMS, withHistory } from './history';
+import { cleared, replyStartsIn, type Rewrite, rewriteOf, sizeBefore, TRIMS, withHistory } from './history';
 
 /** Between two trims, the history grows to this many times what a trim leaves. */
 const GROWTH = 2;
 
 /** A prompt is not let grow past the size that was trimmed, or past this, which every current model takes. */
 const SAFE_TOKENS = 100_000;
-const CLEARED = { lines: linesIn('[cleared]'), size: 100, worthFrom: 300 };
+/** A smaller result is not worth clearing. */
+const MIN_CLEARED_BYTES = 300;
 
 /**
  * Trims come rarely, and are large. With `rare`, the history grows to twice what the program keeps now. Where the
@@ -76,10 +76,11 @@ function halved(logged: Draft, { messages, examples }: Draft, { newStart, trims:
 
   if (way === 'shortening') {
     return history.map((block, at) => {
-      if (excess <= 0 || at >= lastRound || block.kind !== 'tool-result' || block.size < CLEARED.worthFrom)
+      if (excess <= 0 || at >= lastRound || block.kind !== 'tool-result' || block.size < MIN_CLEARED_BYTES)
         return block;
-      excess -= block.size - CLEARED.size;
-      return { ...withLines(block, CLEARED.lines), size: CLEARED.size };
+      const empty = cleared(block);
+      excess -= block.size - empty.size;
+      return empty;
     });
   }
   // A reply goes together with the results of its calls. What comes before the first one may be the task or a summary.

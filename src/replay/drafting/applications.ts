@@ -1,5 +1,5 @@
 import type { PromptSource, Request } from '../../analysis/model';
-import { keyOfAll, sizeOfAll } from '../../prompt/block-list';
+import { sizeOfAll } from '../../prompt/block-list';
 import { Families } from '../../util/families';
 import { groupBy } from '../../util/maps';
 import { type Draft, isWhole, sizeOf } from '../draft';
@@ -7,12 +7,10 @@ import { sharedTextsOf } from '../sharing/levels';
 import { withTranscripts } from '../sharing/transcripts';
 import { startOf, withLevels } from '../sharing/with-levels';
 import { draftsOf } from './drafts';
-import { SAMPLE_WORK, sampleOf, type StandIn, standInsFor, workOn } from './sample';
+import { SAMPLE_WORK, sampleOf, signsOf, type StandIn, standInsFor, workOn } from './sample';
 
 /** Conversations are of one application if they have a text of this size in common, which is this much of all they share. */
 const COMMON_TEXT = { bytes: 500, share: 0.25 };
-/** A system prompt of a few words, such as "You are a helpful assistant", is found in any application. */
-const MIN_TELLING_SYSTEM_BYTES = 200;
 /** The smaller ones beyond this many for one model are planned as one. */
 const MAX_APPLICATIONS = 24;
 
@@ -101,14 +99,6 @@ function grouped(conversations: readonly Conversation[], drafts: readonly Draft[
 }
 
 const systemSizeOf = ({ outline }: Request): number => (outline ? sizeOfAll(outline.system) : 0);
-
-function signsOf(request: Request): string[] {
-  const { tools, system } = request.outline ?? {};
-  return [
-    ...(tools?.length ? [`tools ${keyOfAll(tools)}`] : []),
-    ...(system && systemSizeOf(request) >= MIN_TELLING_SYSTEM_BYTES ? [`system ${keyOfAll(system)}`] : []),
-  ];
-}
 
 function nearestInSize(request: Request, bySize: readonly Draft[]): Draft {
   const distanceTo = (index: number): number => systemSizeOf((bySize[index] as Draft).request) - systemSizeOf(request);

@@ -5,6 +5,7 @@ import { EMPTY_KEY, fold } from '../../prompt/fold';
 import { plainTextOf, type Prompt } from '../../prompt/prompt';
 import { type Block, type Draft, isWhole, type Line, type WholeRequest } from '../draft';
 import { keyOfLines, linesIn } from '../text';
+import { repeatedKeysIn, withIds } from './line-ids';
 
 /** A later message of this size may hold text that other conversations send too, such as a handbook. */
 const LONG_MESSAGE_BYTES = 3000;
@@ -37,6 +38,9 @@ export function* draftsOf(
     readTexts(request, promptOf, texts);
     yield;
   }
+
+  const repeatedKeys = repeatedKeysIn([...texts.values()].map((text) => text?.lines ?? []));
+  for (const [key, text] of texts) if (text) texts.set(key, { ...text, lines: withIds(text.lines, repeatedKeys) });
 
   const drafts = requests.map((request): Draft => {
     const { cached, rules, exchange } = request;

@@ -1,8 +1,9 @@
 import { keyOfBreak } from '../../analysis/findings/key';
+import { WORTHWHILE_SHARE } from '../../analysis/minor';
 import { isBroken, type Request } from '../../analysis/model';
 import { wholeLength } from '../../analysis/prefix';
 import { promptTokensOf } from '../../apis/outcome';
-import { sizeOfAll } from '../../prompt/block-list';
+import { keyOfAll, sizeOfAll } from '../../prompt/block-list';
 import { groupBy } from '../../util/maps';
 import { isWhole } from '../draft';
 import { needsText } from './drafts';
@@ -11,10 +12,14 @@ import { needsText } from './drafts';
 export const SAMPLE_WORK = 200_000;
 /** Conversations that start in a row keep the pauses and the overlaps that the cache depends on. */
 const STRETCHES = 3;
-const LEAST = { conversations: 18, requestsOfConversation: 40, breaksOfKind: 4 };
+/** A model that has a small part of the log still gets so much. Where its requests are very large, it gets the least. */
+const USUAL = { conversations: 18, requestsOfConversation: 40 };
+const LEAST = { conversations: 6, requestsOfConversation: 24, conversationsOfKind: 3, breaksOfKind: 4 };
 /** A break that is added to the sample comes with its predecessor, and this many of the requests after it. */
 const FOLLOWERS_OF_BREAK = 8;
 const BYTES_PER_LINE = 100;
+/** A system prompt of a few words, such as "You are a helpful assistant", is found in any application. */
+const MIN_TELLING_SYSTEM_BYTES = 200;
 
 /** About the number of blocks and lines that are gone through to replay a request. */
 export function workOn(request: Request): number {
@@ -34,12 +39,15 @@ export interface Sample {
 /** Some of these conversations, with about so much work. Each kind of break is among them. */
 export function sampleOf(conversations: readonly (readonly Request[])[], work: number): Sample {
   const all = conversations.flat();
-  const count = (all.length * work) / all.reduce((sum, request) => sum + workOn(request), 0);
+  const meanWork = all.reduce((sum, request) => sum + workOn(request), 0) / all.length;
+  const meanLength = all.length / conversations.length;
+  const usual = USUAL.conversations * Math.min(USUAL.requestsOfConversation, meanLength);
+  const count = Math.max(work / meanWork, Math.min(usual, SAMPLE_WORK / meanWork));
   const taken = new Set<Request>(count >= all.length ? all : []);
   const untypical = new Set<Request>();
 
   if (count < all.length) {
-    const usualLength = Math.min(LEAST.requestsOfConversation, all.length / conversations.length);
+    const usualLength = Math.min(USUAL.requestsOfConversation, meanLength);
     const wanted = Math.min(conversations.length, Math.max(LEAST.conversations, count / usualLength));
     const length = Math.max(LEAST.requestsOfConversation, count / wanted);
     const period = conversations.length / STRETCHES;
@@ -48,9 +56,34 @@ export function sampleOf(conversations: readonly (readonly Request[])[], work: n
       if (index % period < 1 && (index === 0 || wanted < conversations.length)) untypical.add(requests[0] as Request);
       for (const request of requests.slice(0, length)) taken.add(request);
     });
+    addMissedKinds(conversations, taken, untypical);
     addRareBreaks(conversations, taken, untypical);
   }
   return { requests: [...taken].sort((a, b) => a.number - b.number), untypical };
+}
+
+/** Hashes by which requests of one application can be known without reading their text. The most telling comes first. */
+export function signsOf({ outline }: Request): string[] {
+  const { tools, system } = outline ?? {};
+  return [
+    ...(tools?.length ? [`tools ${keyOfAll(tools)}`] : []),
+    ...(system && sizeOfAll(system) >= MIN_TELLING_SYSTEM_BYTES ? [`system ${keyOfAll(system)}`] : []),
+  ];
+}
+
+/** An application with a worthwhile share of the requests needs its own plan, whenever its conversations start. */
+function addMissedKinds(
+  conversations: readonly (readonly Request[])[],
+  taken: Set<Request>,
+  untypical: Set<Request>,
+): void {
+  const least = conversations.flat().length * WORTHWHILE_SHARE;
+  for (const same of groupBy(conversations, ([first]) => signsOf(first as Request)[0]).values()) {
+    if (same.flat().length < least || same.some(([first]) => taken.has(first as Request))) continue;
+    untypical.add(same[0][0] as Request);
+    for (const requests of same.slice(0, LEAST.conversationsOfKind))
+      for (const request of requests.slice(0, LEAST.requestsOfConversation)) taken.add(request);
+  }
 }
 
 function addRareBreaks(

@@ -1,5 +1,4 @@
 import { FIXED, type Line, OWN } from '../draft';
-import { HEADING } from '../text';
 
 // A fix moves whole sections. So where a line varies, the lines that belong with it take on its level:
 //
@@ -18,6 +17,7 @@ const SHORT_TEXT = { beside: 120, inSection: 400 };
 const MAX_LABEL_LENGTH = 100;
 const MAX_CAPTION_LENGTH = 60;
 
+const HEADING = /^\s*(#{1,6}) /;
 const FENCE = /^\s*(?:```|~~~)/;
 const RULE = /^\s*[-=_*#]{3,}\s*$/;
 const OPENING_TAG = /^\s*<[^\s/<>!?][^<>]*(?<!\/)>\s*$/;

@@ -1,6 +1,6 @@
 import { EMPTY_KEY, fold } from '../../prompt/fold';
 import { groupBy, remembered } from '../../util/maps';
-import { type Block, CHANGING, type Draft, FIXED, isWhole, type Line, openingOf, OWN } from '../draft';
+import { type Block, CHANGING, type Draft, FIXED, isWhole, type Line, openingOf, OWN, startBlocksOf } from '../draft';
 import { levelsOf, type Start } from './levels';
 import { withSectionLevels } from './sections';
 
@@ -44,11 +44,7 @@ export function withLevels(drafts: readonly Draft[]): Draft[] {
     changing.has(key) || mostlyChanging.has(key);
 
   // The same conversation twice, as in a test that is run again, does not make its text shared.
-  const distinct = [
-    ...groupBy(conversations, ({ drafts: [first] }) =>
-      keyOfBlocks([...first.system, ...first.messages.slice(0, openingOf(first)[1])]),
-    ).values(),
-  ];
+  const distinct = [...groupBy(conversations, ({ drafts: [first] }) => keyOfBlocks(startBlocksOf(first))).values()];
   const levels = levelsOf(distinct.map(([one]) => startOf(one.drafts[0], (key) => isChangingIn(one, key))));
 
   const changed = new Map<Draft, Draft>();
