@@ -37,9 +37,11 @@ useWorkbench((started) => (code = started), {
   prepare: installLanguagePack,
 });
 
-test('commands, the view, causes and advice are in Chinese', async () => {
+test('commands, the view, the plan, causes and advice are in Chinese', async () => {
   await code.command('Prefixbreak: 打开示例日志');
   await expect.poll(() => code.selectedRow.innerText()).toContain('工具变化');
+  await expect.poll(() => code.view.locator('body').innerText()).toContain('已花费 $2.03。完成三项修复后约为 $0.64');
+  expect(await code.view.locator('body').innerText()).toContain('钱花在了哪里');
   expect(await code.view.locator('.findings').innerText()).toContain('需要修复的问题');
   expect(await code.view.locator('.findings .advice').first().innerText()).toMatch(
     /^[^A-Za-z]*\p{Script=Han}[^A-Za-z]*$/u,
