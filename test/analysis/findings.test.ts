@@ -45,7 +45,7 @@ test('breaks with one cause and place are one finding, and the costliest comes f
   expect(report.findings[0].wasted + report.findings[1].wasted).toBeCloseTo(report.totals.wasted, 9);
 });
 
-test('a change with another behind it is one step with it, since neither fix saves alone', () => {
+test('a change with another behind it is one step with it, and they share its saving', () => {
   const chat = Chat.warm()
     .change(({ tools, system }) => [tools.pop(), (system[0] += ' Be kind.')])
     .ask()
@@ -53,7 +53,7 @@ test('a change with another behind it is one step with it, since neither fix sav
   const { requests, findings, plan } = reportOn(chat.log);
   expect(requests[2].break.divergences.map((divergence) => divergence.segment)).toEqual(['tools', 'system']);
   expect(plan.steps).toMatchObject([{ actions: ['hold', 'move'], findings: findings.map(({ key }) => key) }]);
-  expect(findings.map(({ saving }) => saving)).toEqual(Array(2).fill(expect.closeTo(plan.cost - plan.costAfter, 9)));
+  expect(findings[0].saving + findings[1].saving).toBeCloseTo(plan.cost - plan.costAfter, 9);
 });
 
 test('with a later divergence in the messages, the step that promises the whole loss cures that too', () => {

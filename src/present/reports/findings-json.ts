@@ -9,24 +9,46 @@ import type { ListLine } from '../words/list';
 import { storySummary } from '../words/stories';
 import { savingField, storyFields } from './item-json';
 
-/** The evidence of the list: each finding, and each habit that an item names. Its advice and saving are the item's. */
+/** A finding or a habit, with the items that rest on it. */
+interface Entry {
+  fields: object;
+  items: readonly LoggedItem[];
+  loss: RequestLoss;
+}
+
+/** The evidence of the list: each finding, and each habit that an item names. Its advice is the item's. */
 export function findingsFields(reading: Reading, lines: readonly ListLine<LoggedItem>[]): object[] {
   const citing = groupBy(
     lines.flatMap((line) => line.item.evidence.map((evidence) => ({ line, evidence }))),
     ({ evidence }) => evidence.key,
   );
   const known = new Set(reading.findings.map(({ key }) => key));
-  const ofFindings = reading.findings.map((finding) => {
+  const ofFindings = reading.findings.map((finding): Entry => {
     const own = (citing.get(finding.key) ?? [])
       .map(({ line }) => line)
       .filter(({ item }) => item.step ?? item.lines.includes(finding.example.request.line));
-    return fieldsOfFinding(finding, own, reading);
+    return { fields: fieldsOfFinding(finding, own, reading), items: own.map(({ item }) => item), loss: finding };
   });
   const ofHabits = [...citing.values()]
     .flat()
-    .flatMap(({ line, evidence }) => (known.has(evidence.key) ? [] : fieldsOfHabit(line, evidence, reading)));
-  const all = [...ofFindings, ...ofHabits] as (RequestLoss & { minor: boolean })[];
-  return all.sort((a, b) => Number(a.minor) - Number(b.minor) || byLoss(a, b));
+    .flatMap(({ line, evidence }) => (known.has(evidence.key) ? [] : entryOfHabit(line, evidence, reading)));
+  const all = [...ofFindings, ...ofHabits];
+  return all
+    .toSorted((a, b) => Number(isMinor(a)) - Number(isMinor(b)) || byLoss(a.loss, b.loss))
+    .map((entry) => ({ ...entry.fields, minor: isMinor(entry), saving: partOfSavings(entry, all) }));
+}
+
+const isMinor = ({ items }: Entry): boolean => items.every((item) => item.isMinor);
+
+/** Findings that one step cures share its saving by their losses, or else equally, so that no dollar counts twice. */
+function partOfSavings(entry: Entry, all: readonly Entry[]): number | null {
+  const parts = entry.items.map((item) => {
+    const sharing = all.filter(({ items }) => items.includes(item));
+    const { wasted } = sumOfLosses(sharing.map(({ loss }) => loss));
+    const share = wasted ? (entry.loss.wasted ?? 0) / wasted : 1 / sharing.length;
+    return { ...item, saving: item.saving && item.saving * share };
+  });
+  return savingField(parts);
 }
 
 function fieldsOfFinding(finding: Finding, lines: readonly ListLine<LoggedItem>[], reading: Reading): object {
@@ -40,11 +62,9 @@ function fieldsOfFinding(finding: Finding, lines: readonly ListLine<LoggedItem>[
     kind,
     cause,
     blame,
-    minor: items.every(({ isMinor }) => isMinor),
     lines: requests.map(({ line }) => line),
     lostTokens: lostTokens ?? null,
     wasted: wasted ?? null,
-    saving: savingField(items),
     estimated,
     summary: [
       storySummary({ story, setup, loss, count: requests.length }, true),
@@ -66,14 +86,14 @@ function hiddenFields(hiddenIn: readonly Request[], items: readonly LoggedItem[]
   return { count: lines.size, lostTokens: taken.lostTokens ?? null, wasted: taken.wasted ?? null };
 }
 
-function fieldsOfHabit(
+function entryOfHabit(
   { item, summary, advice, remarks }: ListLine<LoggedItem>,
   evidence: Evidence,
   reading: Reading,
-): object {
+): Entry {
   const { story, shares, lines } = item;
   const loss = sumOfLosses(shares.flatMap((share) => (share.loss && !share.loss.isBreak ? share.loss : [])));
-  return {
+  const fields = {
     ...storyFields({ ...item, loss }, evidence),
     kind: story.because ? 'latent' : 'habit',
     lines,
@@ -82,6 +102,7 @@ function fieldsOfHabit(
     search: sourceWordsOfItem(item, reading).map(({ text }) => text),
     divergence: story.kind === 'habit' && story.divergence ? divergenceFields(story.divergence) : undefined,
   };
+  return { fields, items: [item], loss };
 }
 
 export function divergenceFields({ segment, cause, path, offset, lead, before, after }: Divergence): object {
