@@ -19,13 +19,13 @@ const warm = (common = {}) => ClaudeRows.warm(START, common);
 function watching(files, workspaces = ['/ferry']) {
   const home = writeFiles(temporaryFolder(), files);
   const sessions = new CurrentSessions({ home, env: {}, workspaces }, PRICES);
-  function shownAt(second) {
+  function countdownAt(second) {
     const now = START + second * 1000;
     sessions.search(now);
     const urgent = mostUrgent(sessions.read(now), now);
-    return urgent && countdownOf(urgent.entry, urgent.description, now).text;
+    return urgent && countdownOf(urgent.entry, urgent.description, now);
   }
-  return { shownAt, path: join(home, Object.keys(files)[0]) };
+  return { countdownAt, shownAt: (second) => countdownAt(second)?.text, path: join(home, Object.keys(files)[0]) };
 }
 const shownFor = (log, second) => watching({ [CLAUDE]: log.text }).shownAt(second);
 
@@ -37,6 +37,11 @@ test('the countdown comes near the end, gives way to the cost of going on, and i
     'Cache gone · $0.38 to continue',
     undefined,
   ]);
+});
+
+test('the tooltip gives what is at stake, and advises no compaction, which can raise the bill', () => {
+  const { tooltip } = watching({ [CLAUDE]: warm().text }).countdownAt(220);
+  expect(tooltip).toMatch(/which is \$0\.35 more\.\nSend your next message before then\.$/);
 });
 
 test('it counts from the start of the last request, not from its reply', () => {

@@ -21,7 +21,7 @@ export function countdownOf(entry: EntryAtStake, { agent, title }: Description, 
     endSentence(entry, isRunning),
     priceSentence(entry),
     isRunning
-      ? t('Send your next message before then, or compact now if you are stepping away.')
+      ? t('Send your next message before then.')
       : mayLast
         ? t('The sooner you go on, the likelier it is still there.')
         : t('Start a new session unless you need this one’s history.'),
