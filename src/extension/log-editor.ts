@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { t } from '@vscode/l10n';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import * as vscode from 'vscode';
+import { requestsIn } from '../assessment/projection';
 import type { TabContent } from '../present/editor/document-spec';
 import type { ViewActions, ViewEvents, ViewQueries } from '../present/view/protocol';
 import { LogWorker } from './log-worker';
@@ -17,6 +18,8 @@ export class LogEditor {
   readonly worker: LogWorker;
   /** The selected row. */
   selected = '';
+  /** The requests a month that the view projects to, if the user gave a number. */
+  monthly: number | undefined;
   /**
    * The row from which Next Break goes on. Unlike `selected`, it is empty until the user chooses a row, so that the
    * first Next Break goes to the first break.
@@ -181,6 +184,7 @@ export class LogEditor {
         this.selected = id;
         if (byUser) this.visited = id;
       },
+      monthlyChanged: (typed) => void (this.monthly = requestsIn(typed)),
       openBreak: (id) => void this.show(worker.ask.tabForBreak(id)),
       openFinding: (id) => void this.show(worker.ask.tabForFinding(id)),
       previewFix: (id) => void this.show(worker.ask.tabForFix(id)),

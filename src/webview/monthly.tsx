@@ -35,7 +35,7 @@ export function Monthly({ store, summary, isAsking, onDone }: Props): JSX.Elemen
           placeholder={t('Requests a month')}
           aria-label={t('Requests a month')}
           aria-invalid={isWrong}
-          onInput={({ currentTarget }) => store.update({ monthly: currentTarget.value })}
+          onInput={({ currentTarget }) => store.projectTo(currentTarget.value)}
           onKeyDown={({ key }) => (key === 'Enter' || key === 'Escape') && onDone()}
         />
       )}

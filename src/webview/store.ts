@@ -66,6 +66,7 @@ export class Store {
     config({ contents: translations });
     // Next Break goes on from a selection that was restored, unless a command has chosen another by now.
     if (!reveal) void this.host.selected(this.view.selected, restored !== '');
+    void this.host.monthlyChanged(this.view.monthly);
     this.setStatus(status);
     if (reveal) await this.reveal(reveal, showsCard);
   }
@@ -92,6 +93,11 @@ export class Store {
     this.draw();
     if (isFiltered(this.view)) this.rows.refresh('reset');
     else void this.showSelected(false);
+  }
+
+  projectTo(monthly: string): void {
+    void this.host.monthlyChanged(monthly);
+    this.update({ monthly });
   }
 
   select(id: string): void {

@@ -14,7 +14,7 @@ const CLASSIFIER = withFault(
 );
 const LOG = linesOf(run([BOT, CLASSIFIER]).records);
 
-test('a month is projected as the user types, and takes no room before', async () => {
+test('a month is projected as the user types, takes no room before, and is in the exported report', async () => {
   await code.openLog('month-payload.jsonl', LOG);
   const line = code.view.locator('.monthly');
   expect(await line.count()).toBe(0);
@@ -23,6 +23,11 @@ test('a month is projected as the user types, and takes no room before', async (
   await code.page.keyboard.press('Enter');
   await expect.poll(() => line.innerText()).toMatch(/^Projected to 250,000 such requests a month: \$[\d,]+\. Fixing/);
   expect(await line.locator('input').count()).toBe(0);
+
+  await code.view.getByRole('button', { name: 'Export Report…' }).click();
+  await code.pick('Places and figures only');
+  await expect.poll(() => code.editorText()).toContain('Projected to 250,000 such requests a month');
+  await code.command('View: Revert and Close Editor');
 });
 
 test('the list and the tree are narrowed to one application', async () => {

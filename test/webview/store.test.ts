@@ -21,6 +21,13 @@ test('a stored view comes back with its selection and its scroll position', asyn
   expect([second.selected, second.onScreen[0]]).toEqual(['r59', 'r30']);
 });
 
+test('the extension hears of the requests a month, as they are typed and when the view comes back', async () => {
+  const first = await View.on(log);
+  first.store.projectTo('250k');
+  const second = await View.on(log, { stored: first.stored });
+  expect([first, second].map((view) => view.callsTo('monthlyChanged').at(-1))).toEqual([['250k'], ['250k']]);
+});
+
 const preview = (view, costliestBreak) =>
   view.announce({ isWhole: false, summary: { ...view.session.summary(), costliestBreak } });
 

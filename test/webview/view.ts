@@ -69,6 +69,7 @@ export class View {
       ...session,
       ready: () => ({ log: path, status: status ?? session.status(), translations: {} }),
       selected() {},
+      monthlyChanged() {},
       openBreak() {},
     };
     const host = new Proxy({}, { get: (_, name) => this.#remote(name, functions[name]) });

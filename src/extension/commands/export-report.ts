@@ -5,7 +5,7 @@ import { pickOne } from '../quick-pick';
 
 export async function exportReport({ editor }: CommandTarget): Promise<void> {
   const excerpts = await askForExcerpts(editor.name);
-  if (excerpts !== undefined) await showMarkdown(await editor.worker.ask.markdown(excerpts));
+  if (excerpts !== undefined) await showMarkdown(await editor.worker.ask.markdown(excerpts, editor.monthly));
 }
 
 /** Whether a report may quote the prompts. Undefined if the user wants no report after all. */

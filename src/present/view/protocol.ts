@@ -66,6 +66,8 @@ export interface ViewActions {
     showsCard?: boolean;
   };
   selected(id: string, byUser: boolean): void;
+  /** The requests a month, as the user typed them. An exported report is projected to them too. */
+  monthlyChanged(typed: string): void;
   openBreak(id: string): void;
   openFinding(id: string): void;
   previewFix(id: string): void;
