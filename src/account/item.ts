@@ -81,6 +81,8 @@ export type Item = Standing & {
   unit: Unit;
   /** What the longer lifetime would save, for an item about pauses. It may be negative. */
   savingIfLonger: number | undefined;
+  /** For an agent's setting: whether it is the one for sub-agents. Undefined if the log may hold both kinds of call. */
+  isOfSubAgents?: boolean;
   loss: Loss;
   /** The number of requests that show it. */
   count: number;

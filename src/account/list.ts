@@ -1,5 +1,6 @@
 import type { Differ } from '../analysis/divergences/differ';
 import type { Analysis } from '../analysis/model';
+import type { Description } from '../formats/description';
 import type { Plan, Step } from '../replay/plan';
 import { groupBy } from '../util/maps';
 import { type Account, accountOf, addAccounts } from './account';
@@ -21,13 +22,14 @@ export interface Listing extends Analysis {
   account: Account | undefined;
 }
 
-/** `agent` is the ready-made agent that wrote the log, if one did. */
+/** Only the log of a ready-made agent has a `description`. */
 export function listingOf(
   analysis: Analysis,
   plan: Plan | undefined,
   differ: Differ,
-  agent: string | undefined,
+  description: Description | undefined,
 ): Listing {
+  const agent = description?.agent;
   const claims = new Claims(analysis, plan);
   const maker = new ItemMaker(analysis, claims, plan?.unit ?? 'dollars', differ, agent);
   const applications = plan?.applications ?? [];
@@ -40,7 +42,8 @@ export function listingOf(
     return finding?.cause === 'expired' && (ifLonger.get(request.line) ?? 0) > 0 ? 'setting' : 'none';
   };
   const byOwner = groupBy(claims.all, ownerOf);
-  const setting = ifLonger.size > 0 ? maker.ofSetting(byOwner.get('setting') ?? [], ifLonger) : undefined;
+  const lifetime = ifLonger.size > 0 ? maker.ofSetting(byOwner.get('setting') ?? [], ifLonger) : undefined;
+  const setting = lifetime && { ...lifetime, isOfSubAgents: description?.isSubAgent };
 
   const steps = applications.flatMap((application) =>
     [...application.steps, ...application.latentSteps].flatMap((step) =>

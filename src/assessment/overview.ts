@@ -45,8 +45,6 @@ export type MergedItem = Item & {
   place: RequestLocation;
   /** How many of its breaks came in the middle of a turn, when the agent was waiting and not the user. */
   withinTurn: number;
-  /** For an agent's setting: whether it is the one for sub-agents. */
-  isOfSubAgents: boolean;
 };
 
 /** Many logs added up, each request once. */

@@ -7,7 +7,7 @@ export interface Description {
   title: string | undefined;
   /** The folder in which the agent ran. */
   project: string | undefined;
-  /** Its rows say that it is a sub-agent's. */
+  /** Whether its rows say that it is a sub-agent's. Undefined if the format does not tell. */
   isSubAgent?: boolean;
   /** Undefined if nothing has. */
   sinceLastReply?: SinceLastReply;

@@ -88,7 +88,7 @@ export class Log {
   }
 
   withPlan(reading: Reading, plan: Plan | undefined): Reading {
-    return { ...reading, ...listingOf(reading, plan, this.differ, reading.description?.agent) };
+    return { ...reading, ...listingOf(reading, plan, this.differ, reading.description) };
   }
 
   /** Its list is empty until `withPlan` has made it. */

@@ -61,7 +61,7 @@ class WatchedDiffer extends Differ {
 export function tiesOf(log: Log, { requests, plan, description }: Reading, prices: PriceList): Ties {
   const differ = new WatchedDiffer((request) => log.promptOf(request));
   const inOrderOfLog = requests.toSorted((a, b) => a.exchange.span.line - b.exchange.span.line);
-  listingOf(new Analyser(differ, 0).analyse(inOrderOfLog, prices), plan, differ, description?.agent);
+  listingOf(new Analyser(differ, 0).analyse(inOrderOfLog, prices), plan, differ, description);
 
   const ties = new Ties();
   const subjects = new Subjects(ties);

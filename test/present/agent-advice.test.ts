@@ -58,6 +58,13 @@ test('advice on sessions and on their sub-agents names only the setting that it 
   }
 });
 
+test.each([
+  [{}, /^Set `"promptCacheTtl"(?!.*subagent)/],
+  [{ isSidechain: true, agentId: 'helper' }, /^Set `"subagentPromptCacheTtl"(?!.*promptCacheTtl)/],
+])('so does the report on one transcript: %j', (fields, advice) => {
+  expect(reportOn(transcript('paused', PAUSED, fields)).items[0].advice).toMatch(advice);
+});
+
 test('a cause that is not visible leads to the agent’s own switch for whole requests', () => {
   expect(agentAdvice('Codex', { cause: 'not-visible' })).toContain('CODEX_ROLLOUT_TRACE_ROOT');
 });

@@ -82,7 +82,7 @@ class TranscriptReader implements Reader {
       agent: claudeCode.name,
       title: this.titles.best,
       project: this.project,
-      isSubAgent: this.isSubAgent || undefined,
+      isSubAgent: this.isSubAgent,
       sinceLastReply: this.tree.sinceLastReply(),
       clearedAt: this.clearedAt,
     };

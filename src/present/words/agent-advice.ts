@@ -3,12 +3,11 @@ import { type AgentWithSetting, agentWithSetting } from '../../account/agent-set
 import type { BreakStory, Item, Story } from '../../account/item';
 import type { Cause, Habit } from '../../analysis/causes/cause-table';
 import { userCanAvoid } from '../../analysis/causes/user-can-avoid';
-import type { MergedItem } from '../../assessment/overview';
 import { amountIn } from '../figures';
 import { CAUSES } from './causes';
 import { wayToWholeRequests } from './notices';
 
-/** What turns on the longer lifetime. Only the overview knows whether it is for sub-agents, and may advise on both. */
+/** What turns on the longer lifetime. A capture of Claude Code's requests holds its sub-agents' too, so it gets both keys. */
 const SETTINGS: Record<AgentWithSetting, (isOfSubAgents: boolean | undefined) => string> = {
   'Claude Code': (isOfSubAgents) =>
     isOfSubAgents === undefined
@@ -21,9 +20,7 @@ const SETTINGS: Record<AgentWithSetting, (isOfSubAgents: boolean | undefined) =>
 };
 
 /** The setting is recommended only with figures that show a saving. */
-export function settingAdvice(item: Item | MergedItem): string {
-  const { setup, savingIfLonger = 0, unit } = item;
-  const isOfSubAgents = 'isOfSubAgents' in item ? item.isOfSubAgents : undefined;
+export function settingAdvice({ setup, savingIfLonger = 0, unit, isOfSubAgents }: Item): string {
   const setting = SETTINGS[agentWithSetting(setup.agent) as AgentWithSetting](isOfSubAgents);
   return savingIfLonger > 0
     ? t('Set {0}. The cache then lasts an hour. Writing to it costs more, which this saving allows for.', setting)
