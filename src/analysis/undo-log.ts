@@ -1,3 +1,7 @@
+import { checkMemory } from '../log/capacity';
+
+const STEPS_BETWEEN_CHECKS = 256;
+
 /** Runs the steps of a stage so that the last ones can be undone. Steps change state only with `put` and `assign`. */
 export class UndoLog {
   /** Undefined during the permanent steps, whose changes need not be recorded. */
@@ -11,6 +15,7 @@ export class UndoLog {
     this.undos = undefined;
     return items.map((item, index) => {
       if (index === permanentCount) this.undos = [];
+      if (index % STEPS_BETWEEN_CHECKS === 0) checkMemory();
       return step(item, index);
     });
   }

@@ -5,6 +5,7 @@ import { type BirpcReturn, createBirpc } from 'birpc';
 import * as vscode from 'vscode';
 import type { Status } from '../present/view/protocol';
 import type { SessionEvents, SessionQueries } from '../present/editor/session';
+import { whyWorkerStopped } from '../present/words/faults';
 import { configuredPrices } from './settings';
 import type { WorkerData } from './worker';
 
@@ -84,18 +85,15 @@ export class LogWorker {
       void worker.terminate();
     };
 
-    // An error's message could quote the log, so only its kind is shown.
-    let cause = '';
-    worker.on('error', (error: NodeJS.ErrnoException) => (cause = error.code ?? error.name));
+    const stopped = (kind: string | number): string =>
+      t('The worker that reads this log has stopped ({0}). The log itself is untouched.', kind);
+    let why: string | undefined;
+    worker.on('error', (error) => (why = whyWorkerStopped(error, stopped)));
     worker.on('exit', (code) => {
       if (ask.$closed) return;
       stop();
       events.progressed(1);
-      const message = t(
-        'The worker that reads this log has stopped ({0}). The log itself is untouched.',
-        cause || code,
-      );
-      this.setStatus({ kind: 'fault', message, canReload: true });
+      this.setStatus({ kind: 'fault', message: why ?? stopped(code), canReload: true });
     });
     return { ask, read, stop };
   }

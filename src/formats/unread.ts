@@ -25,6 +25,7 @@ function refuseClaudeTap(): never {
 
 export const unreadStore: Store = {
   recognises: (database) => database.has('record_blobs'),
+  rowTables: [],
   sessionsIn: refuseClaudeTap,
   linesOf: refuseClaudeTap,
 };

@@ -68,6 +68,9 @@ export type FileFaultReason =
   | 'empty'
   | 'unpacks-too-large'
   | 'too-many-other-lines'
+  | 'too-many-requests'
+  | 'overview-full'
+  | 'out-of-memory'
   | 'outside-folder'
   | 'beside-pipe'
   | 'cut-or-garbled'
@@ -86,6 +89,9 @@ export type FileFaultReason =
   | 'locked'
   | 'changed';
 
+/** These last for as long as the file only grows. */
+export const FAULTS_OF_SIZE: readonly FileFaultReason[] = ['too-many-requests', 'out-of-memory'];
+
 export class FileFault extends Error {
   constructor(readonly reason: FileFaultReason) {
     super(reason);
@@ -100,6 +106,7 @@ const REASON_BY_CODE: Record<string, FileFaultReason> = {
   EPERM: 'forbidden',
   EBUSY: 'locked',
   Z_DATA_ERROR: 'damaged-gzip',
+  ERR_WORKER_OUT_OF_MEMORY: 'out-of-memory',
 };
 
 /** The fault of the file behind an error, or undefined if the error is of another kind. */

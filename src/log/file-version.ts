@@ -13,3 +13,9 @@ export function fileVersionOf(path: string): string {
     return '';
   }
 }
+
+/** Whether it is still the same file, and has lost nothing by its size. */
+export function hasOnlyGrown(before: string, now: string): boolean {
+  const [[sizeBefore, , , inodeBefore], [size, , , inode]] = [before.split(' '), now.split(' ')];
+  return inode === inodeBefore && Number(size) >= Number(sizeBefore);
+}

@@ -93,6 +93,17 @@ export class LineFile {
     }
   }
 
+  /** Whether the file has more lines than this, those that were given out among them. */
+  hasMoreLinesThan(limit: number): boolean {
+    let lines = this.line - 1;
+    for (let start = this.offset; lines <= limit; start += CHUNK_BYTES) {
+      const chunk = this.bytes.read(start, CHUNK_BYTES);
+      if (chunk.length === 0) return false;
+      for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, at + 1)) lines++;
+    }
+    return true;
+  }
+
   /** Takes an unterminated line as whole. Its line break, if one comes, ends an empty rest. */
   accept(line: Span): void {
     this.offset = line.start + line.length;

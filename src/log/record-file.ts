@@ -1,3 +1,4 @@
+import { checkMemory } from './capacity';
 import { FileFault, type LostFile, type Problem } from './faults';
 import { type Envelope, HEAD_BYTES, type UnreadableKind, unreadableKindOf } from './file-kind';
 import { isObject, type JsonObject } from '../util/json';
@@ -20,6 +21,9 @@ export interface ParsingHints {
 
 /** Only new text takes memory. */
 const BATCH = { lines: 64, newBytes: 512 * 1024 };
+
+/** A line is held as text, as parsed values and as the text that is hashed, with up to two bytes a character. */
+const HEAP_BYTES_PER_BYTE = 6;
 
 const NO_HINTS: ParsingHints = { bodyFields: [], expectsRepeatsAfter: () => true };
 
@@ -116,6 +120,10 @@ export class RecordFile implements RecordSource {
     return this.file.offset / (this.file.stats?.size ?? 1);
   }
 
+  isOver(times: number): boolean {
+    return this.file.hasMoreLinesThan(Math.round((this.file.line - 1) * times));
+  }
+
   get modified(): number | undefined {
     return this.bytes.modified;
   }
@@ -131,6 +139,7 @@ export class RecordFile implements RecordSource {
 
   private parse(line: Buffer | undefined): ParsedLine | undefined {
     if (!line) return { record: 'too-long' };
+    if (line.length > BATCH.newBytes) checkMemory(line.length * HEAP_BYTES_PER_BYTE);
     const { parser, hints } = this;
     return parseLine(line, (json) =>
       this.expectsRepeats ? parser.parse(json, hints.bodyFields) : parser.parseUnshared(json),

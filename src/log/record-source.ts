@@ -50,6 +50,8 @@ export interface RecordSource extends Records {
   newRecords(): Iterable<readonly (SourceRecord | undefined)[]>;
   /** How much of it has been read, from 0 to 1. */
   readonly progress: number;
+  /** Whether it has over so many times the records that have been read. It counts them, and parses none. */
+  isOver(times: number): boolean;
   /** When it was last written, in epoch milliseconds. */
   readonly modified: number | undefined;
   /** Set if it cannot be a log at all, such as an empty file or an archive. */

@@ -21,6 +21,8 @@ export interface StoredSession {
 /** How a producer keeps many sessions in one SQLite file. The file holds credentials too, so only these queries run. */
 export interface Store {
   recognises(database: Database): boolean;
+  /** The tables whose rows become the records, by their `session_id`. A file need not have all of them. */
+  readonly rowTables: readonly string[];
   /** Oldest first, without reading their records. With `only`, just that one and its sub-agents, found by index. */
   sessionsIn(database: Database, only?: string): StoredSession[];
   /** A session's records, each as a line of JSON. */
@@ -52,11 +54,11 @@ export class StoreSource implements RecordSource {
   readonly numbering = 'unpacked-records';
   readonly wrongKind = undefined;
   readonly unfinished = undefined;
-  progress = 0;
   modified: number | undefined;
   related: string[] = [];
   private readonly place: ReturnType<typeof placeOf>;
   private chosen: StoredSession[] = [];
+  private sessionsBegun = 0;
   private versions = { file: '', sessions: '' };
   /** Of the lines that were given out. Rows can change in place, and the reading must then start again. */
   private readonly checksums: number[] = [];
@@ -100,7 +102,7 @@ export class StoreSource implements RecordSource {
     let line = 0;
     try {
       for (const [index, { id }] of chosen.entries()) {
-        this.progress = index / chosen.length;
+        this.sessionsBegun = index + 1;
         for (const text of storeOf(database, this.stores).linesOf(database, id)) {
           const [known, checksum] = [checksums[line++], crc32(text)];
           if (known === checksum) continue;
@@ -118,6 +120,29 @@ export class StoreSource implements RecordSource {
       database.close();
     }
     if (line < checksums.length) throw new FileFault('changed');
+  }
+
+  get progress(): number {
+    return Math.max(0, this.sessionsBegun - 1) / (this.chosen.length || 1);
+  }
+
+  /** The session that is being read counts as read, so that a long one at the start cannot mislead. */
+  isOver(times: number): boolean {
+    const begun = new Set(this.chosen.slice(0, this.sessionsBegun).map(({ id }) => id));
+    if (this.chosen.length <= begun.size) return false;
+    const database = new Database(this.place.file);
+    const rows = { begun: 0, all: 0 };
+    try {
+      for (const table of storeOf(database, this.stores).rowTables.filter((name) => database.has(name))) {
+        for (const row of database.all(`SELECT session_id, count(*) AS count FROM ${table} GROUP BY session_id`)) {
+          rows.all += Number(row.count);
+          if (begun.has(String(row.session_id))) rows.begun += Number(row.count);
+        }
+      }
+    } finally {
+      database.close();
+    }
+    return rows.begun > 0 && rows.all > rows.begun * times;
   }
 
   /** No store holds prompts, so nothing asks for a record twice. */

@@ -4,6 +4,7 @@ import type { DigestCache } from './cache';
 import type { Digested } from '../assessment/digest';
 import type { Found, FoundLog } from '../formats/find-logs';
 import { merge, type ReadLog } from '../assessment/merge';
+import { MAX_REQUESTS_IN_OVERVIEW } from '../log/capacity';
 import { namesTheFile } from '../log/faults';
 
 /** Reads one log at a time. */
@@ -17,11 +18,14 @@ export interface Tools {
   cache: DigestCache;
 }
 
+const NO_ROOM: Digested = { kind: 'skipped', why: { kind: 'file', fault: 'overview-full' }, isLasting: false };
+
 /** One look at many logs. Its overview can be asked for at any time, and covers what has been read by then. */
 export class Survey {
   private readonly read: ReadLog[] = [];
   private readonly skipped: (Skipped & { modified?: number })[];
   private readonly bytes: number;
+  private requests = 0;
   private done = { logs: 0, bytes: 0 };
 
   constructor(private readonly found: Found) {
@@ -39,6 +43,10 @@ export class Survey {
     const waiting = this.found.logs.toReversed();
     const work = async (digester: Digester): Promise<void> => {
       for (let log = waiting.pop(); log && !signal.aborted; log = waiting.pop()) {
+        if (this.requests >= MAX_REQUESTS_IN_OVERVIEW) {
+          this.take(log, NO_ROOM);
+          continue;
+        }
         const entry = cache.entryFor(log.path, log.isStored ? String(log.modified) : undefined);
         // A long run of cached logs must not keep a cancellation waiting.
         const digested = await (entry.known ? setImmediate(entry.known) : digester.digest(log.path, signal));
@@ -62,6 +70,7 @@ export class Survey {
   }
 
   private take({ path, parent, size, modified, isGuess }: FoundLog, digested: Digested): void {
+    if (digested.kind === 'read') this.requests += digested.requests.length;
     if (digested.kind === 'read') this.read.push({ path, parent, digest: digested });
     else if (!isGuess || !isNoLog(digested.why)) this.skipped.push({ path, why: digested.why, modified });
     this.done = { logs: this.done.logs + 1, bytes: this.done.bytes + size };

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Digested } from '../assessment/digest';
 import type { Surroundings } from '../formats/producer';
+import { FAULTS_OF_SIZE, fileFaultOf } from '../log/faults';
 import type { CustomPrices } from '../providers/custom-prices';
 import { cacheFolderIn, DigestCache } from './cache';
 import type { Digester, Tools } from './survey';
@@ -38,9 +39,14 @@ class Thread implements Digester {
     this.worker.postMessage(path);
     try {
       const [digested] = (await once(this.worker, 'message', { signal })) as [Digested];
+      // What the thread had read still fills its heap, and would count against the next log.
+      if (digested.kind === 'skipped' && digested.why.kind === 'file' && FAULTS_OF_SIZE.includes(digested.why.fault))
+        await this.stop();
       return digested;
     } catch (error) {
       await this.stop();
+      if (fileFaultOf(error) === 'out-of-memory')
+        return { kind: 'skipped', why: { kind: 'file', fault: 'out-of-memory' }, isLasting: false };
       const { code, name } = error as NodeJS.ErrnoException;
       return { kind: 'skipped', why: { kind: 'crashed', code: code ?? name }, isLasting: false };
     }

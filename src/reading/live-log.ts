@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { fileFaultOf, type FileFaultReason } from '../log/faults';
-import { fileVersionOf } from '../log/file-version';
+import { FAULTS_OF_SIZE, fileFaultOf, type FileFaultReason } from '../log/faults';
+import { fileVersionOf, hasOnlyGrown } from '../log/file-version';
 import type { PriceList } from '../providers/rates';
 import type { Plan } from '../replay/plan';
 import { Log } from './log';
@@ -29,6 +29,7 @@ const FAULTS_OF_CONTENT: readonly FileFaultReason[] = [
   'damaged-zstd',
   'unpacks-too-large',
   'too-many-other-lines',
+  ...FAULTS_OF_SIZE,
 ];
 
 export interface LiveLogEvents {
@@ -65,7 +66,7 @@ export class LiveLog {
   /** Takes in whatever has happened since the last call. */
   async poll(): Promise<void> {
     const version = fileVersionOf(this.path);
-    if (version === this.refusedVersion) return;
+    if (this.isStillRefused(version)) return;
     try {
       const changed = await this.catchUp();
       this.fault = this.refusedVersion = undefined;
@@ -94,6 +95,12 @@ export class LiveLog {
     }
   }
 
+  private isStillRefused(version: string): boolean {
+    const { fault, refusedVersion } = this;
+    if (!fault || refusedVersion === undefined) return false;
+    return FAULTS_OF_SIZE.includes(fault) ? hasOnlyGrown(refusedVersion, version) : version === refusedVersion;
+  }
+
   private async catchUp(): Promise<boolean> {
     const { source } = this.log;
     await source.prepare('next-reading');
@@ -108,6 +115,8 @@ export class LiveLog {
         if (now < pauseAt) continue;
         if (now >= previewAt) {
           isLong = true;
+          // The preview takes the place of an earlier fault, which has to be told again if it comes again.
+          this.fault = undefined;
           const soFar = this.log.readingWithoutPlan(this.prices, this.isHalfWritten());
           this.events.read(this.log, this.log.withPlan(soFar, undefined), false);
           previewAt = now + Math.max(MIN_PREVIEW_GAP_MS, (performance.now() - now) * PREVIEW_SPACING);

@@ -5,6 +5,7 @@ import { EarlyDiffer } from '../analysis/divergences/early-differ';
 import { sourceAt } from '../formats';
 import { CallReader, MAX_LISTED_PROBLEMS, type NewCall } from '../formats/call-reader';
 import type { Exchange } from '../formats/exchange';
+import { checkMemory, MAX_REQUESTS } from '../log/capacity';
 import { FileFault, LineFault } from '../log/faults';
 import type { RecordSource } from '../log/record-source';
 import type { Prompt } from '../prompt/prompt';
@@ -20,6 +21,9 @@ import { planningOf, type Reading } from './reading';
  * starts over.
  */
 const UNSETTLED_REQUESTS = 2000;
+
+/** This part of the most that can be read tells how many of a log's records are requests. */
+const TELLING_PART = 0.01;
 
 /** A call with its text, read from disk again. */
 export interface LoggedCall {
@@ -49,6 +53,7 @@ export class Log {
    * notice.
    */
   private isStale = false;
+  private hasCountedRecords = false;
 
   constructor(path: string, unsettled = UNSETTLED_REQUESTS) {
     this.analyser = new Analyser(this.differ, unsettled);
@@ -65,6 +70,8 @@ export class Log {
     if (this.isStale || (this.source.wrongKind && this.logged.length > 0)) throw new FileFault('changed');
     for (const calls of hasGrown ? this.reader.newCalls() : []) {
       this.take(calls);
+      this.checkLength();
+      checkMemory();
       this.tell('reading', this.source.progress);
       yield;
     }
@@ -122,6 +129,7 @@ export class Log {
   promptOf(request: OutlinedRequest): Prompt {
     // The analysis never pauses, so this is its only sign of life.
     this.onProgress?.(...this.progress);
+    checkMemory();
     return this.outliner.promptOf(request);
   }
 
@@ -137,6 +145,16 @@ export class Log {
     }
   }
 
+  /** A log that is too long is refused after a small part of it, by the requests that the rest must hold at that rate. */
+  private checkLength(): void {
+    const requests = this.logged.length;
+    if (requests > MAX_REQUESTS) throw new FileFault('too-many-requests');
+    const mayBeTooLong = requests >= MAX_REQUESTS * TELLING_PART && requests > (this.source.progress * MAX_REQUESTS) / 2;
+    if (!mayBeTooLong || this.hasCountedRecords) return;
+    this.hasCountedRecords = true;
+    if (this.source.isOver(MAX_REQUESTS / requests)) throw new FileFault('too-many-requests');
+  }
+
   private tell(stage: Stage, part?: number): void {
     this.progress = [stage, part];
     this.onProgress?.(stage, part);
@@ -146,6 +164,7 @@ export class Log {
     try {
       return read();
     } catch (error) {
+      if (error instanceof FileFault && error.reason === 'out-of-memory') throw error;
       if (error instanceof LineFault || error instanceof FileFault) return this.changed();
       throw error;
     }

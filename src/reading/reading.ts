@@ -2,6 +2,7 @@ import type { Listing } from '../account/list';
 import type { PromptSource } from '../analysis/model';
 import { totalsOf } from '../analysis/totals';
 import type { Description } from '../formats/description';
+import { checkMemory } from '../log/capacity';
 import { FileFault, type FileFaultReason, namesTheFile, type Problem } from '../log/faults';
 import type { UnreadableKind } from '../log/file-kind';
 import type { Numbering } from '../log/record-source';
@@ -87,6 +88,11 @@ export function emptinessOf({ requests, wrongKind, problems, isHalfWritten }: Re
   return { kind: isHalfWritten ? 'half-written' : 'no-model-calls' };
 }
 
-export function planningOf(reading: Reading): Generator<void, Plan> {
-  return planFor(reading, reading.promptOf, reading.description !== undefined);
+export function* planningOf(reading: Reading): Generator<void, Plan> {
+  const steps = planFor(reading, reading.promptOf, reading.description !== undefined);
+  for (let step = steps.next(); ; step = steps.next()) {
+    checkMemory();
+    if (step.done) return step.value;
+    yield;
+  }
 }

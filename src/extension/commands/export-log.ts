@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { t } from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { whyWorkerStopped } from '../../present/words/faults';
 import type { ExportJob, ExportResult } from '../export-worker';
 import { forNotification } from '../notifications';
 import { openLog } from '../open-log';
@@ -68,8 +69,7 @@ async function inWorker(workerData: ExportJob): Promise<ExportResult> {
     const [result] = (await once(worker, 'message')) as [ExportResult];
     return result;
   } catch (error) {
-    // An error's message could quote the log, so only its kind is shown.
-    const { code, name } = error as NodeJS.ErrnoException;
-    throw new Error(t('The export has stopped ({0}). No copy was made.', code ?? name), { cause: error });
+    const why = whyWorkerStopped(error, (kind) => t('The export has stopped ({0}). No copy was made.', kind));
+    throw new Error(why, { cause: error });
   }
 }

@@ -4,6 +4,7 @@ import { t } from '@vscode/l10n';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import * as vscode from 'vscode';
 import type { RequestLocation } from '../../assessment/overview';
+import { whyWorkerStopped } from '../../present/words/faults';
 import type { OverviewActions, OverviewEvents, OverviewStatus } from '../../present/overview/protocol';
 import type { Scope } from '../../present/overview/scope';
 import { rowId } from '../../present/view/row-id';
@@ -56,11 +57,9 @@ export class OverviewPanel {
     };
     const thread = (this.thread = new Worker(join(__dirname, 'overview-thread.js'), { workerData }));
     thread.on('message', (status: OverviewStatus) => thread === this.thread && this.show(status));
-    // An error's message could quote a log, so only its kind is shown.
-    thread.on('error', ({ code, name }: NodeJS.ErrnoException) => {
-      const message = t(
-        'The worker that reads the logs has stopped ({0}). The logs themselves are untouched.',
-        code ?? name,
+    thread.on('error', (error) => {
+      const message = whyWorkerStopped(error, (kind) =>
+        t('The worker that reads the logs has stopped ({0}). The logs themselves are untouched.', kind),
       );
       if (thread === this.thread) this.show({ kind: 'fault', message });
     });

@@ -33,6 +33,7 @@ function unpacked(blob: Row[string] | undefined): string {
 /** Each row is one line of the transcript that OpenClaw used to keep in a file. */
 export const openClawStore: Store = {
   recognises: (database) => database.has('transcript_events'),
+  rowTables: ['transcript_events'],
 
   sessionsIn(database, only) {
     const [filter, values] = only === undefined ? ['', []] : ['WHERE session_id = ?', [only]];

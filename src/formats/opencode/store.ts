@@ -33,10 +33,12 @@ export const openCodeStore: Store = {
     sessionTablesIn(database).length > 0 &&
     (database.has('session_message') || (database.has('message') && database.has('part'))),
 
+  rowTables: ['message', 'session_message'],
+
   sessionsIn(database, only) {
     const [filter, values] = only === undefined ? ['', []] : ['WHERE id = ? OR parent_id = ?', [only, only]];
     // A reply is filled in without touching its session's row.
-    const lastMessages = tablesIn(database, 'message', 'session_message').map(
+    const lastMessages = tablesIn(database, ...this.rowTables).map(
       (table) =>
         `coalesce((SELECT time_updated FROM ${table} WHERE session_id = s.id ORDER BY time_created DESC LIMIT 1), 0)`,
     );

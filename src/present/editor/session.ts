@@ -1,3 +1,4 @@
+import { FAULTS_OF_SIZE } from '../../log/faults';
 import { homedir } from 'node:os';
 import { basename, dirname } from 'node:path';
 import { t } from '@vscode/l10n';
@@ -171,7 +172,7 @@ export function openSession(
     failed(reason) {
       show(EMPTY_READING);
       markPlanned();
-      events.statusChanged({ kind: 'fault', message: FILE_FAULTS[reason]() });
+      events.statusChanged({ kind: 'fault', message: FILE_FAULTS[reason](), canReload: FAULTS_OF_SIZE.includes(reason) || undefined });
     },
   });
 

@@ -1,6 +1,8 @@
 import { t } from '@vscode/l10n';
 import type { Skipped } from '../../assessment/overview';
+import { MAX_REQUESTS, MAX_REQUESTS_IN_OVERVIEW } from '../../log/capacity';
 import {
+  fileFaultOf,
   type FileFaultReason,
   type LineFaultReason,
   MAX_DEPTH,
@@ -89,6 +91,21 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
       'Over {0} lines of this file are no request. Keep only the lines with requests, for example with `grep`.',
       count(MAX_OTHER_LINES.atFirst),
     ),
+  'too-many-requests': () =>
+    t(
+      'This log has over {0} requests, which is the most that fit in memory here. Take a sample of lines in a row, as with `tail -n {1} LOG > sample.jsonl`. Of a folder or a store, open one log or one session (`FILE#SESSION`).',
+      count(MAX_REQUESTS),
+      MAX_REQUESTS / 5,
+    ),
+  'overview-full': () =>
+    t(
+      'An overview holds {0} requests here, and newer logs have filled it. Choose a shorter period, or fewer logs.',
+      count(MAX_REQUESTS_IN_OVERVIEW),
+    ),
+  'out-of-memory': () =>
+    t(
+      'There is not enough memory to read this much. Take a sample of lines in a row, as with `tail -n 1000 LOG > sample.jsonl`, or use the command line with `NODE_OPTIONS=--max-old-space-size=8192`.',
+    ),
   'outside-folder': () => t('The file lies outside the log’s folder. Copy it in, and name it there.'),
   'beside-pipe': () => t('A pipe has no files beside it. Give the log’s path.'),
   'cut-or-garbled': () => t('The file is cut off or garbled. Get a new copy.'),
@@ -147,6 +164,12 @@ export function emptinessSentence(emptiness: Emptiness): string {
       return namesTheFile(reason) ? fault : `${t('No requests found. Line {0}: {1}', line, fault)} ${expected}`;
     }
   }
+}
+
+/** For a worker that ended with an error. Its message could quote the log, so `stopped` gets only its kind. */
+export function whyWorkerStopped(error: unknown, stopped: (kind: string) => string): string {
+  const { code, name } = error as NodeJS.ErrnoException;
+  return fileFaultOf(error) === 'out-of-memory' ? FILE_FAULTS['out-of-memory']() : stopped(code ?? name);
 }
 
 export function whySkipped(why: Skipped['why']): string {
