@@ -22,6 +22,9 @@ export class Analyser {
   /** The analysis of all that has been read so far. It shares its settled requests with the analysis before it. */
   analyse(outlined: readonly OutlinedRequest[], prices: PriceList): Analysis {
     const requests = this.judged(inOrderOfStart(outlined), prices);
+    const survivedPauses = this.judge?.facts.survivedPauses ?? new Map<string, number>();
+    // Its indexes and its model of the cache are a fifth of the memory, and serve only to go on as the log grows.
+    if (this.unsettled === 0) this.judge = undefined;
     const broken = requests.filter(isBroken);
     const totals = totalsOf(requests);
     return {
@@ -30,7 +33,7 @@ export class Analyser {
       findings: findingsIn(requests, broken, this.differ),
       totals,
       followers: followersOf(requests),
-      survivedPauses: this.judge?.facts.survivedPauses ?? new Map(),
+      survivedPauses,
     };
   }
 

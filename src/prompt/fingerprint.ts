@@ -47,5 +47,6 @@ function spelledOut(value: Json | undefined): string {
 function fingerprintOfText(text: string): Fingerprint {
   const utf8 = text.length * 3 <= scratch.length ? scratch.subarray(0, scratch.write(text)) : Buffer.from(text);
   // UTF-8 spells every half of an emoji alike.
-  return { key: keyOf(utf8.includes(REPLACEMENT) ? JSON.stringify(text) : utf8), bytes: utf8.length };
+  const mayHaveHalves = utf8.length > text.length && utf8.includes(REPLACEMENT);
+  return { key: keyOf(mayHaveHalves ? JSON.stringify(text) : utf8), bytes: utf8.length };
 }

@@ -13,6 +13,7 @@ export interface Rates {
   output: number;
 }
 
+const RATE_NAMES = ['input', 'cacheWrite5m', 'cacheWrite1h', 'cacheRead', 'output'] as const;
 const WRITE_5M_FACTOR = 1.25;
 const WRITE_1H_FACTOR = 2;
 /** Prices change by date, and at some providers by the half hour. */
@@ -21,6 +22,7 @@ const PRICE_PERIOD_MS = 30 * 60_000;
 export class PriceList {
   private readonly custom: Map<string, CustomPrices[string]>;
   private readonly listed = new Map<string, Listing | undefined>();
+  private readonly latestByModel = new Map<string, Rates>();
 
   constructor(custom: CustomPrices = {}) {
     this.custom = new Map(Object.entries(custom));
@@ -57,7 +59,15 @@ export class PriceList {
     const key = `${Math.floor(time / PRICE_PERIOD_MS)} ${host} ${terms && JSON.stringify(terms)} ${model}`;
     const listing = remembered(this.listed, key, () => lookUpPrice({ model, host, time: query.time, terms }));
     const rates = ratesIn(listing?.price, promptTokens);
-    return rates && listing && scaled(rates, listing.factor);
+    return rates && listing && this.shared(model, scaled(rates, listing.factor));
+  }
+
+  /** Every request keeps its rates, and most have those of the one before. */
+  private shared(model: string, rates: Rates): Rates {
+    const latest = this.latestByModel.get(model);
+    if (latest && RATE_NAMES.every((name) => latest[name] === rates[name])) return latest;
+    this.latestByModel.set(model, rates);
+    return rates;
   }
 }
 

@@ -59,7 +59,7 @@ export class Linker {
     { outline, exchange }: NumberedRequest,
     previous: LinkedRequest | undefined,
   ): LinkedRequest | undefined {
-    const attempt = outline && this.failedAttempts.get(outline.messages.hash);
+    const attempt = outline && this.failedAttempts.size > 0 && this.failedAttempts.get(outline.messages.hash);
     const isRetry =
       attempt &&
       attempt.previousNumber === previous?.number &&
