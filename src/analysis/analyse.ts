@@ -23,7 +23,7 @@ export class Analyser {
   analyse(outlined: readonly OutlinedRequest[], prices: PriceList): Analysis {
     const requests = this.judged(inOrderOfStart(outlined), prices);
     const survivedPauses = this.judge?.facts.survivedPauses ?? new Map<string, number>();
-    // Its indexes and its model of the cache are a fifth of the memory, and serve only to go on as the log grows.
+    // The judge's indexes and its model of the cache are a fifth of the memory, and serve only to go on as the log grows.
     if (this.unsettled === 0) this.judge = undefined;
     const broken = requests.filter(isBroken);
     const totals = totalsOf(requests);

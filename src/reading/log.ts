@@ -145,12 +145,13 @@ export class Log {
     }
   }
 
-  /** A log that is too long is refused after a small part of it, by the requests that the rest must hold at that rate. */
+  /** A log that is too long is refused after a small part of it, if the rest goes on as it began. */
   private checkLength(): void {
     const requests = this.logged.length;
     if (requests > MAX_REQUESTS) throw new FileFault('too-many-requests');
-    const mayBeTooLong = requests >= MAX_REQUESTS * TELLING_PART && requests > (this.source.progress * MAX_REQUESTS) / 2;
-    if (!mayBeTooLong || this.hasCountedRecords) return;
+    if (this.hasCountedRecords || requests < MAX_REQUESTS * TELLING_PART) return;
+    // Counting takes a pass over the file, so it is done only if the bytes that are left give reason.
+    if (requests / this.source.progress < MAX_REQUESTS / 2) return;
     this.hasCountedRecords = true;
     if (this.source.isOver(MAX_REQUESTS / requests)) throw new FileFault('too-many-requests');
   }

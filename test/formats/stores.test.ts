@@ -2,6 +2,7 @@ import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSy
 import { dirname, join } from 'node:path';
 import * as zlib from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { sourceAt } from '../../src/formats';
 import { describeLog } from '../../src/formats/describe-log';
 import { findLogs, logsAt } from '../../src/formats/find-logs';
 import { LiveLog } from '../../src/reading/live-log';
@@ -191,6 +192,19 @@ describe.runIf(sqlite)('a store', () => {
     expect(tables).toContain('transcript_events');
     expect(tables.filter((table) => !/^(sqlite_master|session_|transcript_)/.test(table))).toEqual([]);
     expect([readFileSync(path), readFileSync(`${path}-wal`)]).toEqual(before);
+  });
+
+  test('tells how much is still to come without reading it', () => {
+    const { path, insert, add } = openCode();
+    for (const session of ['ses_2', 'ses_3']) {
+      insert('session', session, null, '/work/ferry', 'Boats', 2, 2);
+      for (const message of MESSAGES) add(session, message);
+    }
+    const source = sourceAt(path);
+    onTestFinished(() => source.close());
+    source.refresh();
+    source.newRecords()[Symbol.iterator]().next();
+    expect([source.isOver(2.9), source.isOver(3)]).toEqual([true, false]);
   });
 
   test.each([

@@ -59,6 +59,7 @@ export class Linker {
     { outline, exchange }: NumberedRequest,
     previous: LinkedRequest | undefined,
   ): LinkedRequest | undefined {
+    // The hash is made when it is first asked for, and most logs have no failed request.
     const attempt = outline && this.failedAttempts.size > 0 && this.failedAttempts.get(outline.messages.hash);
     const isRetry =
       attempt &&

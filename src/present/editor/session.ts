@@ -1,7 +1,7 @@
-import { FAULTS_OF_SIZE } from '../../log/faults';
 import { homedir } from 'node:os';
 import { basename, dirname } from 'node:path';
 import { t } from '@vscode/l10n';
+import { FAULTS_OF_SIZE } from '../../log/faults';
 import { isMinorBreak } from '../../analysis/minor';
 import type { Divergence } from '../../analysis/model';
 import { type Run, runOf } from '../../assessment/run';
@@ -172,7 +172,8 @@ export function openSession(
     failed(reason) {
       show(EMPTY_READING);
       markPlanned();
-      events.statusChanged({ kind: 'fault', message: FILE_FAULTS[reason](), canReload: FAULTS_OF_SIZE.includes(reason) || undefined });
+      const canReload = FAULTS_OF_SIZE.includes(reason) || undefined;
+      events.statusChanged({ kind: 'fault', message: FILE_FAULTS[reason](), canReload });
     },
   });
 

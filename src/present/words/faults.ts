@@ -93,7 +93,7 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
     ),
   'too-many-requests': () =>
     t(
-      'This log has over {0} requests, which is the most that fit in memory here. Take a sample of lines in a row, as with `tail -n {1} LOG > sample.jsonl`. Of a folder or a store, open one log or one session (`FILE#SESSION`).',
+      'This log is too long: about {0} requests fit in memory here. Take a sample of lines in a row, as with `tail -n {1} LOG > sample.jsonl`. Of a folder or a store, open one log or one session (`FILE#SESSION`).',
       count(MAX_REQUESTS),
       MAX_REQUESTS / 5,
     ),
