@@ -1,3 +1,4 @@
+import { t } from '@vscode/l10n';
 import type { ComponentChildren, JSX, Ref } from 'preact';
 import type { FindingItem } from '../present/view/summary';
 import { Words } from './parts';
@@ -18,6 +19,12 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** The number for a list's title. Items that stand apart are not under it, and those that are not listed come last. */
+export function countUnder(title: string, rows: readonly Pick<FindingItem, 'section'>[], unlisted: number): number {
+  const own = rows.filter(({ section }) => section === title).length;
+  return own === rows.length ? own + unlisted : own;
+}
+
 /** An item of an `<ol class="finding-list">`. */
 export function FindingRow({
   finding,
@@ -35,7 +42,7 @@ export function FindingRow({
       <button class="finding" aria-pressed={isChosen} title={title} onClick={onClick}>
         <b class="loss">{amount}</b> <span class="times">{times}</span>{' '}
         <span class="story">
-          {label && <span class="tag">{label}</span>}{' '}
+          {label && <span class="tag">{t('{0}:', label)}</span>}{' '}
           {application && (
             <span class="tag application" title={application}>
               {application}

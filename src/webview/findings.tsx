@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { FindingItem } from '../present/view/summary';
 import { monthlyRemarks } from '../present/words/monthly';
-import { FindingRow } from './finding-row';
+import { countUnder, FindingRow } from './finding-row';
 import { useSize } from './hooks';
 import { projectionFor } from './monthly';
 import { Icon, SectionHeading, Tool } from './parts';
@@ -30,9 +30,7 @@ export function Findings({ store, summary }: SummaryProps): JSX.Element {
   const [unfoldedItem, unfoldedSize] = useSize();
   const open = store.view.showFindings;
   const title = (shown[0] ?? summary.findings[0])?.section ?? '';
-  // The items that stand apart are no fixes. Those that are not listed come last.
-  const own = major.filter(({ section }) => section === title).length;
-  const underTitle = own === major.length ? own + unlistedFindings : own;
+  const underTitle = countUnder(title, major, unlistedFindings);
   const choose = ({ id, row }: FindingItem): void => {
     store.filter({ finding: store.view.finding === id ? '' : id });
     void store.goTo(row);

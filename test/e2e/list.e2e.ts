@@ -46,7 +46,7 @@ test('the fixes add up to what the top promises, and other items stand apart wit
   await code.openLog('mixed-payload.jsonl', mixedLog());
   await expect
     .poll(() => code.view.locator('.finding .tag:not(.application)').allInnerTexts())
-    .toEqual(['Unknown', 'Accepted']);
+    .toEqual(['Unknown:', 'Accepted:']);
   const [spent, after] = dollarsIn(await code.view.getByText(/ spent\. About /).innerText());
   const fixes = (await code.view.locator('.finding .loss').allInnerTexts()).filter((text) => text.startsWith('−'));
   expect(dollarsIn(fixes.join(' ')).reduce((sum, amount) => sum + amount)).toBeCloseTo(spent - after, 6);

@@ -63,3 +63,11 @@ test('on a laptop the first three lines are in sight, and the tree keeps its hal
   await code.view.getByRole('button', { name: 'Show all' }).click();
   await expect.poll(hiddenHeight).toBe(0);
 });
+
+test('a long piece of advice leaves the timeline in sight', async () => {
+  await code.openSample();
+  await code.view.locator('.finding', { hasText: 'keeps changing' }).click();
+  await code.view.locator('.finding[aria-pressed=true] .advice').waitFor();
+  await code.resizeView(720, 520);
+  expect(await code.view.locator('.bars').isVisible()).toBe(true);
+});

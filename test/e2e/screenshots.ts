@@ -9,7 +9,7 @@ useWorkbench((started) => (code = started), {
 const shoot = (name) => code.page.locator('.part.editor').screenshot({ path: `media/screenshots/${name}.png` });
 
 test('the pictures in the README', async () => {
-  await code.page.setViewportSize({ width: 1280, height: 1230 });
+  await code.page.setViewportSize({ width: 1280, height: 1160 });
   await code.command('View: Toggle Primary Side Bar Visibility');
   await code.openSample();
   await code.request(5).hover({ position: { x: 380, y: 10 } });

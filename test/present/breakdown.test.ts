@@ -34,6 +34,13 @@ test('the view lists what was carried, and a request’s card says what its new 
   expect(session.costCard('r8').notes.join()).not.toContain('rest of the session');
 });
 
+test('a card is silent on new text that cost next to nothing later', async () => {
+  const rows = new ClaudeRows().user().reply(0, 10_000).user().reply(10_000, 50).user().reply(10_050, 0);
+  const session = await sessionOn(rows.text);
+  const isTold = (row) => session.costCard(row).notes.join().includes('rest of the session');
+  expect(['r2', 'r4'].map(isTold)).toEqual([true, false]);
+});
+
 test('a report says how soon a compaction paid, and advises none', () => {
   const rows = sessionWith('Bash').row('system', { subtype: 'compact_boundary' }).user().reply(10_000, 2000);
   const stdout = inTerminal(reportPage(readingOf(rows.rows)), PLAIN);

@@ -15,6 +15,8 @@ const MAX_TOOLS_NAMED = 4;
 const MAX_NAME_LENGTH = 40;
 /** Less than this share of the bill is not worth a line. */
 const LEAST_SHARE = 0.01;
+/** Less than this many dollars is not worth a sentence. */
+const LEAST_AMOUNT = 0.001;
 
 /** In the order of the bar. */
 const PART_LABELS: Record<keyof Account, () => string> = {
@@ -178,10 +180,10 @@ function unusedToolsSentence(tools: Carried<never>['unusedTools'], least: number
   return `${sentence} (${named.join(', ')})`;
 }
 
-/** Undefined if nothing read it, or the reads have no price. */
+/** Undefined if the reads cost next to nothing, or have no price. */
 export function newTextSentence(request: Request, reading: Reading): string | undefined {
   const { cost, mostly } = carriedIn(reading).newTextOf(request);
-  if (cost <= 0 || !mostly) return undefined;
+  if (cost < LEAST_AMOUNT || !mostly) return undefined;
   const sentence = t('Reading its new text again cost {0} over the rest of the session.', money(cost, true));
   return mostly.kind === 'unplaced' ? sentence : `${sentence} ${t('Its largest part: {0}.', nameOf(mostly, true))}`;
 }

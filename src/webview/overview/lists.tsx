@@ -3,7 +3,7 @@ import { type ComponentChildren, Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Listed, LostAndSpent, OverviewPage, SessionRow, SubtotalRow } from '../../present/overview/page';
 import { AccountBar, BreakdownBody } from '../breakdown';
-import { FindingRow } from '../finding-row';
+import { countUnder, FindingRow } from '../finding-row';
 import { SectionHeading, Words } from '../parts';
 import type { Host } from './host';
 
@@ -13,11 +13,13 @@ interface SectionProps<Row> {
   title: string;
   list: Listed<Row>;
   rowsAtFirst: number;
+  /** The number beside the title, if it is not that of all rows. */
+  count?: number;
   children: (rows: Row[]) => ComponentChildren;
 }
 
 /** A list that folds away, and shows more of itself on request. */
-function Section<Row>({ title, list, rowsAtFirst, children }: SectionProps<Row>): JSX.Element {
+function Section<Row>({ title, list, rowsAtFirst, count, children }: SectionProps<Row>): JSX.Element {
   const [open, setOpen] = useState(true);
   const [shown, setShown] = useState(rowsAtFirst);
   const { rows, unlisted } = list;
@@ -34,7 +36,7 @@ function Section<Row>({ title, list, rowsAtFirst, children }: SectionProps<Row>)
     <section ref={section} aria-label={title}>
       <SectionHeading open={open} onToggle={() => setOpen(!open)}>
         {title}
-        <span class="badge">{rows.length + unlisted}</span>
+        <span class="badge">{count ?? rows.length + unlisted}</span>
       </SectionHeading>
       {open && children(rows.slice(0, shown))}
       {open && more > 0 && (
@@ -52,7 +54,7 @@ export function Findings({ host, page }: { host: Host; page: OverviewPage }): JS
   if (findings.rows.length === 0 && !minorFindings) return null;
   const title = findings.rows[0]?.section ?? t('Paid for again');
   return (
-    <Section title={title} list={findings} rowsAtFirst={5}>
+    <Section title={title} list={findings} rowsAtFirst={5} count={countUnder(title, findings.rows, findings.unlisted)}>
       {(rows) => (
         <ol class="finding-list">
           {rows.map((finding, index) => (
