@@ -25,7 +25,7 @@ export class Claims {
     for (const request of requests) this.requests.set(request.line, request);
     const paidAgain = new Map<number, PaidAgain>();
     for (const application of plan?.applications ?? []) {
-      for (const line of application.lines) this.applications.set(line, application);
+      for (const line of application.logLines) this.applications.set(line, application);
       for (const one of application.paidAgain) paidAgain.set(one.line, one);
     }
     const findingOf = new Map<Request, BreakFinding>();

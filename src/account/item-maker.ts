@@ -230,7 +230,7 @@ export class ItemMaker {
       savingIfLonger: undefined,
       isMinor: false,
       ...fields,
-      id: `${name}@${this.agent ? 0 : (application?.lines[0] ?? 0)}`,
+      id: `${name}@${this.agent ? 0 : (application?.logLines[0] ?? 0)}`,
       application: this.agent ? undefined : application?.name,
       setup: setupOf(example.request, this.agent),
       unit: this.unit,

@@ -85,6 +85,6 @@ function fateOf({ request: { exchange, previous }, fate }: Claim): Fate {
 
 /** Whether the log says what its bill could be. That takes prompts, or a setting that pays. */
 export function hasOutlook({ plan, requests, items }: Listing): boolean {
-  const agrees = plan?.applications.some(({ disagrees }) => !disagrees) === true;
+  const agrees = plan?.applications.some(({ usageContradictsReplay }) => !usageContradictsReplay) === true;
   return items.some(isPromised) || (agrees && requests.some(({ outline }) => outline?.cut === false));
 }

@@ -68,7 +68,7 @@ export function standingOfRepeats(
   if (agent) return { status: 'not-yours', reason: 'agent', cause: 'unexplained' };
   if (outline?.cut !== false) return { status: 'unknown', reason: 'not-visible', cause: 'not-visible' };
   if (pattern?.isInRequests) return { ...FAULT, cause: 'never-cached' };
-  if (fate === 'unknown' || application?.disagrees)
+  if (fate === 'unknown' || application?.usageContradictsReplay)
     return { status: 'unknown', reason: 'unexplained', cause: 'unexplained' };
   return { status: 'accepted', reason: fate === 'curable' ? 'costs-more' : fate, cause: 'never-read' };
 }

@@ -39,6 +39,6 @@ function needlessnessOf({ step, setup }: Item, application: ApplicationPlan, all
   const names = namesIn(changes);
   if (!names.some(isForRareCalls)) return undefined;
   // From there on, the application's own calls come within one lifetime of each other.
-  const from = (MONTH / setup.lifetime) * (all / application.lines.length);
+  const from = (MONTH / setup.lifetime) * (all / application.logLines.length);
   return { from, isWhole: names.every(isForRareCalls) };
 }

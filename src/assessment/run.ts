@@ -33,7 +33,7 @@ export interface Run extends Sums {
   agent: string | undefined;
   whole: Scope;
   /** Empty for a ready-made agent. `lines` has only that of the first request. */
-  applications: (Scope & { name: ApplicationName; lines: number[] })[];
+  applications: (Scope & { name: ApplicationName; logLines: number[] })[];
   /** Those that keep it from being healthy. */
   items: RunItem[];
   /** Faults that it still has, although their cure would cost more than it saves in this run. */
@@ -62,7 +62,7 @@ export function runOf(reading: Reading): Run {
   const [whole, coverageOfAll] = scopeOf(requests, all);
   const parts = own.map((one) =>
     scopeOf(
-      one.lines.flatMap((line) => byLine.get(line) ?? []),
+      one.logLines.flatMap((line) => byLine.get(line) ?? []),
       [one],
     ),
   );
@@ -77,10 +77,10 @@ export function runOf(reading: Reading): Run {
     ...sumsOf(reading),
     agent: description?.agent,
     whole,
-    applications: own.map(({ name, lines }, index) => ({
+    applications: own.map(({ name, logLines }, index) => ({
       ...(parts[index]?.[0] as Scope),
       name,
-      lines: lines.slice(0, 1),
+      logLines: logLines.slice(0, 1),
     })),
     items,
     tolerated: reading.items.filter(({ reason }) => reason === 'costs-more').map(toRunItem),

@@ -32,7 +32,7 @@ export function hasPreview({ step }: Item): boolean {
 
 /** The application that an item's step changes. */
 export function applicationOf({ step }: Item, { plan }: Reading): ApplicationPlan | undefined {
-  return step && plan?.applications.find(({ lines }) => lines.includes(step.exampleLine));
+  return step && plan?.applications.find(({ logLines }) => logLines.includes(step.exampleLine));
 }
 
 /** Why the list has no step with this number. Undefined if it has, or none is asked for. */
@@ -65,7 +65,7 @@ const indexOf = (line: number, { traffic }: Changer): number =>
 function changerWith(line: number, application: ApplicationPlan, reading: Reading): Changer {
   const known = changers.get(application);
   if (known && indexOf(line, known) >= 0) return known;
-  const lines = [...application.replayedLines];
+  const lines = [...application.replayedLogLines];
   let request = lines.includes(line) ? undefined : requestsAt([line], reading)[0];
   for (let count = 0; request && count <= MAX_PREDECESSORS; count++, request = request.previous)
     lines.push(request.line);

@@ -92,7 +92,9 @@ export interface Grouping {
 
 /** The index of a request's application in the plan. A failed request has that of its conversation. */
 export function applicationFinder({ plan }: Reading): (request: Request) => number | undefined {
-  const byLine = new Map(plan?.applications.flatMap(({ lines }, index) => lines.map((line) => [line, index] as const)));
+  const byLine = new Map(
+    plan?.applications.flatMap(({ logLines }, index) => logLines.map((line) => [line, index] as const)),
+  );
   return ({ line, conversationLine }) => byLine.get(line) ?? byLine.get(conversationLine);
 }
 

@@ -20,6 +20,8 @@ export interface SourceWords {
 const RUN = /[\p{L}_][\p{L}\p{M}\p{N}_]*(?:[ '’-][\p{L}_][\p{L}\p{M}\p{N}_]*)*/gu;
 /** A capital letter within a sentence often starts a name, which was probably filled in too. */
 const NAME_IN_SENTENCE = /(?<=\p{Ll}) \p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*(?= \p{Ll}|$)/u;
+/** The same in a heading, where other words may have capitals too. */
+const FROM_NAME_IN_HEADING = /(?<=\p{L} \p{Ll}+) \p{Lu}\p{Ll}.*/u;
 const UNSPACED_LETTER = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/gu;
 /** An agent's own notes among the messages start with a tag or a bracket. */
 const NOTE = /^\s*[<[]/;
@@ -111,9 +113,11 @@ function wordsOfPlan({ step }: Item): SourceWords[] {
   return distinct([...fixed, orderedBelow].flatMap((text) => (text ? wordsOfFixed(text) : [])));
 }
 
+const markedWords = (text: string): SourceWords => ({ kind: 'literal', text: text.replace(FROM_NAME_IN_HEADING, '') });
+
 function wordsOfFixed(text: string): SourceWords[] {
   // Its marks are what makes a short label rare.
-  if (MARKED.test(text)) return [{ kind: 'literal', text }];
+  if (MARKED.test(text)) return [markedWords(text)];
   const label = labelAtEnd(withoutValues(text));
   if (label) return [label];
   const found = phrases([lastWords(runsIn(withoutValues(text)).findLast(isDistinctive) ?? '')]);
@@ -192,7 +196,7 @@ function wordsOnLine(line: string, rest: string, isValue: boolean): SourceWords[
 function wordsAbove(lines: string[]): SourceWords[] {
   const line = lines.findLast((text) => /\p{L}/u.test(withoutValues(text)))?.trim() ?? '';
   const above = withoutValues(line);
-  if (HEADING.test(line) && MARKED.test(line)) return [{ kind: 'literal', text: line }];
+  if (HEADING.test(line) && MARKED.test(line)) return [markedWords(line)];
   const label = labelAtEnd(above);
   if (label) return [label];
   const found = phrases([lastWords(above.match(RUN)?.at(-1) ?? '')]);

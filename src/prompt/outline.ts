@@ -16,6 +16,8 @@ export interface Breakpoint {
   /** The number of blocks up to and including the marked one, counted through all segments. */
   readonly end: number;
   readonly ttl: Ttl | undefined;
+  /** A field at the top of the request sets it, and no marker on a block. */
+  readonly isTopLevel?: boolean;
 }
 
 /** A prompt without its text, whichever provider it went to. */
@@ -88,7 +90,7 @@ export class Outliner {
     const endIsLeftOut = blockAt(messages.list, messages.list.length - 1) === LEFT_OUT_BLOCK;
     const { lastBreakpoint } = api.cacheOptionsOf(body);
     if ((lastBreakpoint || endIsLeftOut) && breakpoints.at(-1)?.end !== end) {
-      breakpoints.push({ end, ttl: ttlOf(lastBreakpoint) });
+      breakpoints.push({ end, ttl: ttlOf(lastBreakpoint), isTopLevel: Boolean(lastBreakpoint) });
     }
 
     const header = systemItems[0];
@@ -148,5 +150,5 @@ function lastReplyIn(items: readonly Json[], api: Api): { start: number; end: nu
 /** A masked breakpoint is the same object as the one that the log does show. */
 function withKnownTtl(breakpoints: Breakpoint[]): Breakpoint[] {
   const shown = breakpoints.find((breakpoint) => breakpoint.ttl)?.ttl;
-  return breakpoints.map(({ end, ttl }) => ({ end, ttl: ttl ?? shown }));
+  return breakpoints.map((one) => (one.ttl || !shown ? one : { ...one, ttl: shown }));
 }

@@ -6,11 +6,11 @@ import { dollars, listCost } from '../providers/cost';
 import type { Rates } from '../providers/rates';
 import type { Draft } from './draft';
 import type { Application } from './drafting/applications';
-import { type Host, MAX_OVERESTIMATE, replay, type Use } from './replay';
+import { type HostBehaviour, MAX_OVERESTIMATE, replay, type Use } from './replay';
 
 /** For a plan in tokens: what each kind of token usually costs, in tokens of plain input. */
 const RATES_IN_TOKENS: Rates = { input: 1e6, cacheWrite5m: 1.25e6, cacheWrite1h: 2e6, cacheRead: 0.1e6, output: 0 };
-/** If the usage bears out less than this share of so many of the replay's reads, the replay does not describe this host. */
+/** The replay does not fit a host if, over at least `reads` requests, usage confirms under `share` of what it reads. */
 const LEAST_DELIVERED = { share: 0.5, reads: 2 };
 /** A replayed read counts as the logged one if it is off by no more than this share of the prompt. */
 const REPRODUCED_WITHIN = 0.05;
@@ -24,7 +24,6 @@ export interface Effect {
   readonly saving: number;
   /** The tokens that it reads more than it did. */
   readonly regained: number;
-  readonly writer: Draft | undefined;
 }
 
 /**
@@ -37,7 +36,7 @@ export class Bill {
   readonly weights: readonly number[];
   /** What the prompts cost, without the output. */
   readonly cost: number;
-  readonly disagrees: boolean;
+  readonly usageContradictsReplay: boolean;
   private readonly drafts: readonly Draft[];
   private readonly logged: readonly Use[];
   /** The share of the reads in the unchanged replay that the usage bears out. */
@@ -48,7 +47,7 @@ export class Bill {
   /** With `isCold`, the usage is set aside, and the bill is that of an empty cache. */
   constructor(
     { drafts, standIns }: Application,
-    readonly host: Host,
+    readonly host: HostBehaviour,
     readonly unit: Unit,
     isCold = false,
   ) {
@@ -75,7 +74,7 @@ export class Bill {
       reads++;
     });
     this.delivered = predicted > 0 ? read / predicted : 1;
-    this.disagrees = this.delivered < LEAST_DELIVERED.share && reads >= LEAST_DELIVERED.reads;
+    this.usageContradictsReplay = this.delivered < LEAST_DELIVERED.share && reads >= LEAST_DELIVERED.reads;
   }
 
   /** Its first request read nearly all that it marked, so an earlier run had sent the same. */
@@ -134,8 +133,10 @@ export class Bill {
   /** The tokens that the unchanged replay reads and the usage shows unread, where that is more than an estimate's error. */
   unreadAt(index: number): number {
     const [{ read: expected }, read] = [this.unchanged[index] as Use, this.readAt(index)];
-    const slack = read > 0 ? this.requestAt(index).rules.slack : 0;
-    return read * SCALING_ERROR + slack < expected && !this.mayBeMisjudged(index) ? expected - read : 0;
+    const { measured, rules } = this.requestAt(index);
+    const isShort = read * SCALING_ERROR + (read > 0 ? rules.slack : 0) < expected;
+    // A read that was only estimated says nothing of what the host did.
+    return measured && isShort && !this.mayBeMisjudged(index) ? expected - read : 0;
   }
 
   /** `changed` are the application's drafts after some changes. */
@@ -153,12 +154,12 @@ export class Bill {
         cachedLonger: longerPart(use, cached),
         whole,
       });
-      return { saving: (this.costs[index] as number) - cost, regained: read - logged.read, writer: use.writer };
+      return { saving: (this.costs[index] as number) - cost, regained: read - logged.read };
     });
   }
 
   /** The value of so many tokens of plain input, at the mean rate of these requests. */
-  valueOf(tokens: number): number {
+  costOfInputTokens(tokens: number): number {
     const rates = this.drafts.map(({ request }) => this.ratesOf(request)?.input ?? 0);
     return dollars(tokens, rates.reduce((sum, rate) => sum + rate, 0) / Math.max(1, rates.length));
   }
@@ -216,7 +217,7 @@ export class Bill {
 
 const hasKnownBreak = (request: Request): boolean => !!request.break && !isUnknownCause(request.break.cause);
 
-/** Where all that the replay stores lasts longer, so does all of `cached`, which is the same with the log's count. */
+/** If the replay gives all that it stores the longer lifetime, all of `cached` has it. Otherwise the replay's count holds. */
 const longerPart = (replayed: Use, cached: number): number =>
   replayed.cached > 0 && replayed.cachedLonger >= replayed.cached ? cached : replayed.cachedLonger;
 

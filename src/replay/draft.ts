@@ -31,14 +31,14 @@ export interface Line {
   readonly gap: string;
   /** A hash of `text`. */
   readonly key: number;
-  /** The same, but for a line that its text has several times, such as `"ok": true`: that is told by the line before it. */
+  /** Equal to `key`, except that for a repeated line, such as `"ok": true`, it also depends on the line before. */
   readonly id: number;
   /** In bytes, with the gap. */
   readonly size: number;
   /** That of its section, since a section moves as a whole. */
   readonly level: number;
   /** By itself it is the same everywhere, like a label above a value. */
-  readonly isFixed: boolean;
+  readonly isFixedByItself: boolean;
 }
 
 /** A block of a logged request, by its index in its segment. */
@@ -59,7 +59,7 @@ export interface Block extends Pick<HashedBlock, 'key' | 'size' | 'kind' | 'assi
   /** For a block with no lines, such as an image. Undefined means OWN. */
   readonly level?: number;
   /** It is sent after the last breakpoint, and never again. */
-  readonly isPassing?: boolean;
+  readonly isSentOnce?: boolean;
   /** Its text is `lines`, and not the origin's. For a tool's result, that is the new text of the result. */
   readonly isRewritten?: boolean;
   /** It stands in a field of plain text, such as `instructions`. Without this, such text is sent as a message. */
@@ -82,9 +82,9 @@ export interface Draft extends Readonly<Record<Segment, readonly Block[]>> {
   /** When it is sent, in epoch milliseconds. */
   readonly time: number | undefined;
   /** The logged requests whose settings, cache key and host it uses. At first, each is its own. */
-  readonly settingsOf: Request;
-  readonly cacheKeyOf: Request;
-  readonly hostOf: Request;
+  readonly settingsFrom: Request;
+  readonly cacheKeyFrom: Request;
+  readonly hostFrom: Request;
   /** It tells a host that would store the whole prompt unasked to store only at its breakpoints. */
   readonly storesOnlyAtMarks: boolean;
   /** Where the log lacks the prompt, the draft has no blocks. Its one entry then has this lifetime. */

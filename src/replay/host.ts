@@ -4,13 +4,13 @@ import { fold } from '../prompt/fold';
 import { SCALING_ERROR } from '../analysis/token-scale';
 import { type Draft, isWhole, sizeOf } from './draft';
 import { cacheKeyOf, headOf, settingsKeyOf } from './prefixes';
-import { type Host, replay, type Use } from './replay';
+import { type HostBehaviour, replay, type Use } from './replay';
 import { keyOfBlocks } from './sharing/with-levels';
 
 /** In milliseconds: the longest that an answer is taken to need until it starts, and the least that a whole one takes. */
 export const ANSWER = { slowest: 3000, fastest: 300, fastestOfMock: 5 };
 
-export function hostOf(drafts: readonly Draft[], survivedPauses: SurvivedPauses): Host {
+export function hostBehaviourOf(drafts: readonly Draft[], survivedPauses: SurvivedPauses): HostBehaviour {
   const host = { survivedPauses, settingsComeFirst: doSettingsComeFirst(drafts), answerDelay: 0 };
   return { ...host, answerDelay: answerDelayIn(drafts, replay(drafts, host)) };
 }

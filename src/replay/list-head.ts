@@ -16,7 +16,7 @@ export const rowMarkOf = ({ text }: Line): string => ROW_MARK.exec(text)?.[0].tr
 /** Whether what varies in them is one row among several, or lies in one of several JSON objects. */
 export function hasRows(lines: readonly Line[]): boolean {
   const isList = ([mark, rows]: [string, Line[]]): boolean =>
-    mark !== '' && rows.length > 1 && (mark === '{' || rows.some(({ isFixed }) => !isFixed));
+    mark !== '' && rows.length > 1 && (mark === '{' || rows.some(({ isFixedByItself }) => !isFixedByItself));
   return [...groupBy(lines, rowMarkOf)].some(isList) || lines.some(({ text }) => /\},\s*\{/.test(text));
 }
 
@@ -32,5 +32,5 @@ export function headOfList(row: Line, before: readonly Line[]): Line | undefined
     return rowMarkOf(line) !== mark || /^\s*\|[-:| ]+$/.test(before[at + 1]?.text ?? '');
   };
   const head = before.findLast(isHead);
-  return head?.isFixed ? head : undefined;
+  return head?.isFixedByItself ? head : undefined;
 }

@@ -1,7 +1,7 @@
 import { dependableLifetimeOf } from '../providers/cache-rules';
 import type { Bill } from './bill';
 import type { Changer, Changes } from './changes';
-import { rewriteOf } from './changes/history';
+import { historyDiffOf } from './changes/history';
 import type { Draft } from './draft';
 import type { PaidAgain, Step } from './plan';
 import { cacheKeyOf } from './prefixes';
@@ -10,7 +10,7 @@ import type { Trial } from './steps';
 import { firstWordsOf } from './text-names';
 
 /** A request that is no break has paid again only from this many tokens on. Less is within the error of an estimate. */
-export const MIN_REPEATED_TOKENS = 1024;
+const MIN_REPEATED_TOKENS = 1024;
 
 interface Replayed {
   readonly bill: Bill;
@@ -23,7 +23,7 @@ interface Replayed {
 
 /** For each draft: the tokens that it paid for again, and whether a step, or any change at all, would win them back. */
 export function paidAgainIn({ bill, changer, repeats, steps, everyCure }: Replayed): (PaidAgain | undefined)[] {
-  let cured: readonly { regained: number }[] | undefined;
+  let effectsOfEveryCure: readonly { regained: number }[] | undefined;
 
   return changer.traffic.drafts.map((draft, index): PaidAgain | undefined => {
     const { request } = draft;
@@ -39,11 +39,11 @@ export function paidAgainIn({ bill, changer, repeats, steps, everyCure }: Replay
       if (best && isMostOf(steps.at(-1)?.trial.effects[index]?.regained)) return best.step;
       if (!repeat) return 'unknown';
       if (isMostOf(bill.unreadAt(index))) return 'unread';
-      // A trim shifts what it keeps. Holding it was tried, unless it is large enough already.
+      // A trim shifts the messages that it keeps, so they miss the cache. That needs no replay to explain it.
       const previous = changer.traffic.drafts[draft.previous ?? -1];
-      if (previous && rewriteOf(previous, draft)?.trims) return 'curable';
-      cured ??= bill.effectsOf(changer.draftsWith(everyCure));
-      return isMostOf(cured[index]?.regained) ? cureFor(draft, repeat) : 'unknown';
+      if (previous && historyDiffOf(previous, draft)?.trims) return 'curable';
+      effectsOfEveryCure ??= bill.effectsOf(changer.draftsWith(everyCure));
+      return isMostOf(effectsOfEveryCure[index]?.regained) ? cureFor(draft, repeat) : 'unknown';
     };
 
     const fate = fateOf();

@@ -37,23 +37,25 @@ export interface PaidAgain {
   line: number;
   /** Undefined for a break of which the log gives no size. */
   tokens: number | undefined;
-  /** The request that had sent them. Undefined if this one was not replayed. */
+  /** The request that had sent them. For one that was not replayed, that is its predecessor. */
   sourceLine: number | undefined;
   /** The start of that text. */
   quote: string | undefined;
   /**
    * A step wins them back. Otherwise, for a request that is no break:
    * - `unread`: the host's rules promised the read.
-   * - `pause`, `own-keys`, `curable`: a longer lifetime, one cache key or other changes would, and are no step.
+   * - `pause`, `own-keys`, `curable`: a longer lifetime, one cache key or other changes would win them back,
+   *   but the plan does not advise that.
+   * - `unknown`: no change would. A break that no step takes is `unknown` too.
    */
   fate: Step | 'unread' | 'pause' | 'own-keys' | 'curable' | 'unknown';
 }
 
 export interface ApplicationPlan {
   name: ApplicationName;
-  /** Those of its requests, and of the ones that were replayed. */
-  lines: number[];
-  replayedLines: number[];
+  /** The lines of the log that hold its requests, and those that hold the replayed ones. */
+  logLines: number[];
+  replayedLogLines: number[];
   /** What its prompts cost. */
   promptCost: number;
   /** It read what calls before the log had cached. */
@@ -61,7 +63,7 @@ export interface ApplicationPlan {
   /** What its prompts cost more by the replay, whose cache starts empty. It may be negative. */
   extraIfCold: number;
   /** The usage bears out too few of the replay's reads, so no saving can be promised. */
-  disagrees: boolean;
+  usageContradictsReplay: boolean;
   /** Its calls come too seldom for one to read what another cached. */
   isSparse: boolean;
   steps: Step[];

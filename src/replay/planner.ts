@@ -7,7 +7,7 @@ import { CHANGE_NAMES, Changer, CHANGES, type Changes, namesIn } from './changes
 import type { Traffic } from './changes/change';
 import { type Draft, FIXED, isSparse, startBlocksOf } from './draft';
 import { type Application, applicationsIn } from './drafting/applications';
-import { hostOf } from './host';
+import { hostBehaviourOf } from './host';
 import { paidAgainIn } from './paid-again';
 import type { ApplicationName, ApplicationPlan, PaidAgain, Plan, Step } from './plan';
 import { type Repeat, repeatsIn } from './repeats';
@@ -61,7 +61,7 @@ function* planOfApplication(
   { analysis, unit, isReadyMade }: Planning,
 ): Working<ApplicationPlan> {
   const { requests, drafts, standIns } = application;
-  const traffic = { requests, drafts, host: hostOf(drafts, analysis.survivedPauses) };
+  const traffic = { requests, drafts, host: hostBehaviourOf(drafts, analysis.survivedPauses) };
   const [bill, changer] = [new Bill(application, traffic.host, unit), new Changer(traffic)];
   const repeats = repeatsIn(drafts, bill);
   yield;
@@ -86,12 +86,14 @@ function* planOfApplication(
 
   const hasGain = !isReadyMade && mayGain(bill, drafts, repeats);
   const options = hasGain ? optionsFor(traffic) : new Map();
-  const chosen = hasGain && !bill.disagrees ? yield* chooser.choose(advisable(options, traffic)) : NOTHING_CHOSEN;
+  const chosen =
+    hasGain && !bill.usageContradictsReplay ? yield* chooser.choose(advisable(options, traffic)) : NOTHING_CHOSEN;
   const steps = chosen.steps.map((trial) => ({ trial, step: stepOf(trial) }));
 
   // A run can read what an earlier run cached, which hides its faults. An empty cache shows them.
-  const isWarm = !isReadyMade && bill.followsEarlierRun && new Set(drafts.map((one) => one.conversation)).size > 1;
-  const cold = isWarm ? new Bill(application, traffic.host, unit, true) : undefined;
+  const needsColdSearch =
+    !isReadyMade && bill.followsEarlierRun && new Set(drafts.map((one) => one.conversation)).size > 1;
+  const cold = needsColdSearch ? new Bill(application, traffic.host, unit, true) : undefined;
   const inEmptyCache =
     cold && mayGain(cold, drafts, repeatsIn(drafts, cold))
       ? yield* new StepChooser(cold, changer, findings, { ...costs, ofApplication: ofApplication + cold.cost }).choose(
@@ -105,12 +107,12 @@ function* planOfApplication(
   const hasChoice = drafts.some(({ request }) => request.rules.longerLifetime && !request.rules.storesUnasked);
   return {
     name: nameOf(drafts),
-    lines: requests.map(({ line }) => line),
-    replayedLines: drafts.map(({ request }) => request.line),
+    logLines: requests.map(({ line }) => line),
+    replayedLogLines: drafts.map(({ request }) => request.line),
     promptCost: bill.cost,
     isWarm: bill.isWarm,
     extraIfCold: bill.extraIfCold,
-    disagrees: bill.disagrees,
+    usageContradictsReplay: bill.usageContradictsReplay,
     isSparse: isSparse(drafts),
     steps: steps.map(({ step }) => step),
     latentSteps: inEmptyCache.steps.filter(isLatent).map(stepOf),
@@ -132,7 +134,7 @@ function mayGain(bill: Bill, drafts: readonly Draft[], repeats: readonly (Repeat
     const unreadWrite = draft.request.rules.reportsWrites && !writers.has(draft) ? cached - read : 0;
     return (repeats[index]?.tokens ?? 0) + unreadWrite * WRITE_PREMIUM + Math.max(0, cachedLonger - read);
   });
-  return bill.valueOf(bill.total(tokens)) > bill.cost * MIN_SHARE_TO_GAIN;
+  return bill.costOfInputTokens(bill.total(tokens)) > bill.cost * MIN_SHARE_TO_GAIN;
 }
 
 function optionsFor(traffic: Traffic): Options {

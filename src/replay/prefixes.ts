@@ -37,7 +37,7 @@ export function prefixesOfDraft(draft: Draft, settingsComeFirst: boolean): Draft
   const { rules, exchange, tokensPerByte } = draft.request;
   const [keys, sizes, positions] = [[EMPTY_KEY], [0], [0]];
   const entryEnds: Breakpoint[] = [];
-  let key = fold(fold(keyOfName(exchange.model), hostKeyOf(draft.hostOf)), cacheKeyOf(draft.cacheKeyOf));
+  let key = fold(fold(keyOfName(exchange.model), hostKeyOf(draft.hostFrom)), cacheKeyOf(draft.cacheKeyFrom));
   let size = 0;
 
   const add = (blocks: readonly Block[]): void => {
@@ -61,7 +61,7 @@ export function prefixesOfDraft(draft: Draft, settingsComeFirst: boolean): Draft
     }
   };
 
-  const settings = settingsKeyOf(draft.settingsOf);
+  const settings = settingsKeyOf(draft.settingsFrom);
   const head = headOf(draft);
   if (settingsComeFirst) key = fold(key, settings);
   add(head);

@@ -22,13 +22,13 @@ export interface Repeat {
   readonly text: string | undefined;
 }
 
-type Unit = Pick<Line, 'key' | 'size'> | Line;
+type Stretch = Pick<Line, 'key' | 'size'> | Line;
 
 interface Overlap {
   readonly bytes: number;
   readonly source: Draft;
   /** The last long run, and the bytes of the prompt before it. */
-  readonly run: readonly Unit[];
+  readonly run: readonly Stretch[];
   readonly runStart: number;
 }
 
@@ -37,9 +37,10 @@ export function repeatsIn(drafts: readonly Draft[], bill: Bill): (Repeat | undef
   const senders = new Senders();
   return drafts.map((draft, index) => {
     const { request } = draft;
-    const isLeadIn = request.previous !== undefined && draft.previous === undefined;
-    const overlap = !isWhole(request) || isLeadIn ? undefined : senders.add(draft, drafts[draft.previous ?? -1]);
-    if (request.break || isLeadIn || request.usage?.passes === 'not-itemised') return undefined;
+    const isPredecessorUnsampled = request.previous !== undefined && draft.previous === undefined;
+    const overlap =
+      !isWhole(request) || isPredecessorUnsampled ? undefined : senders.add(draft, drafts[draft.previous ?? -1]);
+    if (request.break || isPredecessorUnsampled || request.usage?.passes === 'not-itemised') return undefined;
 
     const { read: replayed = 0, whole = 0, writer } = bill.unchanged[index] ?? {};
     const shared = Math.max(inheritedBy(draft), isWhole(request) ? sharedByText(draft, overlap) : sharedByUsage(draft));
@@ -91,9 +92,9 @@ function sharedByUsage({ request, time }: Draft): number {
 const longestLifetimeOf = ({ rules }: Draft['request']): number =>
   rules.longerLifetime?.lifetime ?? dependableLifetimeOf(rules);
 
-function unitsIn({ tools, system, messages }: Draft): Unit[] {
-  const units: Unit[] = [];
-  for (const block of [...tools, ...system, ...messages]) pushAll<Unit>(units, block.lines ?? [block]);
+function unitsIn({ tools, system, messages }: Draft): Stretch[] {
+  const units: Stretch[] = [];
+  for (const block of [...tools, ...system, ...messages]) pushAll<Stretch>(units, block.lines ?? [block]);
   return units;
 }
 
@@ -123,7 +124,7 @@ class Senders {
     return best && late && isRecent(late.source) ? { ...late, bytes: best.bytes + late.bytes } : best;
   }
 
-  private likeliestFor(units: readonly Unit[]): (Draft | undefined)[] {
+  private likeliestFor(units: readonly Stretch[]): (Draft | undefined)[] {
     const bytes = new Map<Draft | undefined, number>();
     for (const { key, size } of units) {
       const sender = this.latestByLine.get(key);
@@ -137,7 +138,7 @@ class Senders {
 
   /** Text that every conversation sends at the same point, such as a handbook after a greeting. */
   private lateOverlapOf(draft: Draft, previous: Draft, depth: number): Overlap | undefined {
-    const textIn = (blocks: readonly Block[]): Unit[] => blocks.flatMap(({ lines }) => lines ?? []);
+    const textIn = (blocks: readonly Block[]): Stretch[] => blocks.flatMap(({ lines }) => lines ?? []);
     const units = textIn(draft.messages.slice(lastReplyStart(draft.messages)));
     const latest = remembered(this.latestAtDepth, depth, () => []);
     const [first, second] = latest;
@@ -154,12 +155,12 @@ class Senders {
   }
 }
 
-function overlapOf(units: readonly Unit[], source: Draft, keys: ReadonlySet<number>): Overlap {
+function overlapOf(units: readonly Stretch[], source: Draft, keys: ReadonlySet<number>): Overlap {
   let [bytes, runFrom, runTo] = [0, 0, 0];
   for (let start = 0, end; start < units.length; start = end + 1) {
     let size = 0;
-    for (end = start; end < units.length && keys.has((units[end] as Unit).key); end++)
-      size += (units[end] as Unit).size;
+    for (end = start; end < units.length && keys.has((units[end] as Stretch).key); end++)
+      size += (units[end] as Stretch).size;
     if (size >= MIN_RUN_BYTES || start === 0) bytes += size;
     if (size >= MIN_RUN_BYTES) [runFrom, runTo] = [start, end];
   }

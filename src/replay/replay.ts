@@ -9,7 +9,7 @@ import { prefixesOfDraft } from './prefixes';
 export const MAX_OVERESTIMATE = 1.5;
 
 /** What the log shows of how an application's host behaves, beyond its rules. */
-export interface Host {
+export interface HostBehaviour {
   readonly survivedPauses: SurvivedPauses;
   /** Other settings lose the whole prompt, and not only its messages. */
   readonly settingsComeFirst: boolean;
@@ -29,15 +29,18 @@ export interface Use {
 }
 
 /** Sends the drafts to a cache that starts empty, and gives what each of them does with it. */
-export function replay(drafts: readonly Draft[], host: Host): Use[] {
+export function replay(drafts: readonly Draft[], host: HostBehaviour): Use[] {
   const cache = new PromptCache<Draft>(host.survivedPauses);
   const uses: Use[] = [];
-  const byTime = [...drafts.keys()].sort((a, b) => (drafts[a]?.time ?? NaN) - (drafts[b]?.time ?? NaN) || a - b);
+  // A draft with no time stays behind the one before it.
+  let latest = 0;
+  const times = drafts.map(({ time }) => (latest = time ?? latest));
+  const byTime = [...drafts.keys()].sort((a, b) => (times[a] as number) - (times[b] as number));
   for (const index of byTime) uses[index] = send(drafts[index] as Draft, cache, host);
   return uses;
 }
 
-function send(draft: Draft, cache: PromptCache<Draft>, { settingsComeFirst, answerDelay }: Host): Use {
+function send(draft: Draft, cache: PromptCache<Draft>, { settingsComeFirst, answerDelay }: HostBehaviour): Use {
   const { request, time, conversation } = draft;
   const { rules } = request;
   const prompt = prefixesOfDraft(draft, settingsComeFirst);

@@ -2,7 +2,7 @@ import type { Analysis, PromptSource, Request } from '../analysis/model';
 import { Changer, type Changes } from './changes';
 import type { Draft } from './draft';
 import { conversationsIn, draftsIn, prepared } from './drafting/applications';
-import { hostOf } from './host';
+import { hostBehaviourOf } from './host';
 import type { ApplicationPlan, Step } from './plan';
 
 /** The changes of the steps before this one in its application's plan. With no step, those of the whole plan. */
@@ -27,11 +27,11 @@ export function changerFor(
   analysis: Analysis,
   promptOf: PromptSource,
 ): Changer {
-  const requests = requestsAt(application.lines, analysis);
-  const lines = which === 'all' ? application.lines : which === 'replayed' ? application.replayedLines : which;
+  const requests = requestsAt(application.logLines, analysis);
+  const lines = which === 'all' ? application.logLines : which === 'replayed' ? application.replayedLogLines : which;
   const reading = draftsIn(conversationsIn(requests), requestsAt(lines, analysis), promptOf);
   let step = reading.next();
   while (!step.done) step = reading.next();
   const drafts: Draft[] = prepared(step.value);
-  return new Changer({ requests, drafts, host: hostOf(drafts, analysis.survivedPauses) });
+  return new Changer({ requests, drafts, host: hostBehaviourOf(drafts, analysis.survivedPauses) });
 }

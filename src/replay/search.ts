@@ -3,7 +3,8 @@ import { type ChangeName, type Changer, type Changes, namesIn, only, signatureOf
 
 /**
  * A change has to save this share of the bill to be worth making, and one that is not the plainest of its kind, more.
- * That is the bill which the plan leaves, or a program that followed it would get another.
+ * The bill here is what is left after the whole plan. With the first bill, a program that followed the plan would be
+ * given a new one.
  */
 const MARGIN = 0.005;
 const MARGIN_FOR_LESS_PLAIN = 0.02;
@@ -15,11 +16,11 @@ const MAX_CHANGES_TRIED_TOGETHER = 3;
 const WAITS_FOR: Partial<Record<ChangeName, ChangeName[]>> = {
   markShared: ['move', 'lengthen'],
   lengthen: ['move'],
-  lifetime: ['move', 'markShared', 'markHistory', 'stepBlocks'],
+  lifetime: ['move', 'markShared', 'markHistory', 'splitTranscript'],
 };
 
 /** These decide whether a request's last block is sent again, so each is tried with every place for its breakpoint. */
-const DECIDE_LAST_BLOCK: readonly ChangeName[] = ['edits', 'stepBlocks'];
+const DECIDE_LAST_BLOCK: readonly ChangeName[] = ['edits', 'splitTranscript'];
 
 /** The values that are worth trying for each change. The plainest comes first. */
 export type Options = ReadonlyMap<ChangeName, readonly string[]>;
@@ -30,7 +31,7 @@ export type Working<Result> = Generator<void, Result>;
 /** Every fault fixed in the plainest way. The lifetime is no fault, and stays. */
 export function plainestOf(options: Options): Changes {
   const changes = Object.fromEntries([...options].map(([name, [plainest]]) => [name, plainest])) as Changes;
-  return { ...changes, lifetime: undefined, markHistory: changes.stepBlocks ? undefined : changes.markHistory };
+  return { ...changes, lifetime: undefined, markHistory: changes.splitTranscript ? undefined : changes.markHistory };
 }
 
 /** Finds the changes that together cost least, and the order in which to make them. */
@@ -62,7 +63,7 @@ export class Search {
       isImproved = false;
       for (const [name, values] of [...this.options].reverse()) {
         for (const value of [undefined, ...values]) {
-          // While one breakpoint is left, the start is still written.
+          // Taking off the shared breakpoints saves nothing while the history's still writes that text. So both vary.
           const isLinked = DECIDE_LAST_BLOCK.includes(name) || (name === 'markShared' && value === 'none');
           const places = isLinked ? this.options.get('markHistory') : undefined;
           for (const markHistory of places ? [undefined, ...places] : [best.markHistory]) {

@@ -122,7 +122,7 @@ export class StepChooser {
 
   /** A log is a sample of what a program does, and a step must not rest on what one request happened to do. */
   private isWorthwhile({ saving, cured, gains, regained, changes }: Trial, least: number): boolean {
-    const savesTokens = (tokens: number): boolean => saving > 0 && saving >= this.bill.valueOf(tokens);
+    const savesTokens = (tokens: number): boolean => saving > 0 && saving >= this.bill.costOfInputTokens(tokens);
     if (cured.length > 0) return savesTokens(MIN_TOKENS.curing);
     if (saving < least) return false;
 

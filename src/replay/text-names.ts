@@ -29,7 +29,7 @@ export interface TextName {
 
 /** A text by its last section, for what has to go right after it. */
 export function nameOfEnd(lines: readonly Line[], before: readonly Line[] = []): TextName {
-  const start = lines.findLastIndex((line) => line.isFixed && line.level !== FIXED && isLabel(line));
+  const start = lines.findLastIndex((line) => line.isFixedByItself && line.level !== FIXED && isLabel(line));
   return start > 0 ? nameOf(lines.slice(start)) : nameOf(lines, before);
 }
 
@@ -65,9 +65,9 @@ export function nameOfList(row: Line, before: readonly Line[]): string | undefin
 }
 
 function labelOf(line: Line, others: readonly Line[]): string | undefined {
-  const { text, isFixed } = line;
+  const { text, isFixedByItself } = line;
   const differing = others.filter((other) => other.text !== text);
-  let same = isFixed || isLabel(line) ? text.length : (LABEL_BEFORE_VALUE.exec(text)?.[0].length ?? 0);
+  let same = isFixedByItself || isLabel(line) ? text.length : (LABEL_BEFORE_VALUE.exec(text)?.[0].length ?? 0);
   if (same === 0 && differing.length > 0) {
     while (same < text.length && differing.every((other) => other.text[same] === text[same])) same++;
     // The texts may part in the middle of a word or a value, whose start is then no fixed text.

@@ -14,7 +14,7 @@ export function linesIn(text: string, level = OWN): Line[] {
   return found.map(({ 0: line, index }, nth) => {
     const own = nth === 0 ? text.slice(0, index) + line : line;
     const [key, gap] = [keyOf(own), text.slice(index + line.length, found[nth + 1]?.index)];
-    return { text: own, gap, key, id: key, size: Buffer.byteLength(own) + gap.length, level, isFixed: false };
+    return { text: own, gap, key, id: key, size: Buffer.byteLength(own) + gap.length, level, isFixedByItself: false };
   });
 }
 
@@ -70,7 +70,7 @@ export function splitBefore(block: Block, indexes: readonly number[]): Block[] {
 }
 
 /** A run of lines with one level, or a whole block that has no text. */
-export interface Piece {
+export interface Run {
   readonly block: Block;
   readonly lines: readonly Line[] | undefined;
   /** The index of the line after it. */
@@ -79,15 +79,15 @@ export interface Piece {
   readonly size: number;
 }
 
-export function piecesOf(block: Block): Piece[] {
+export function runsOf(block: Block): Run[] {
   const { lines, level = OWN, size } = block;
   if (!lines || block.kind !== 'other') return [{ block, lines: undefined, end: Infinity, level, size }];
-  const pieces: Piece[] = [];
+  const runs: Run[] = [];
   for (let start = 0, end = 1; start < lines.length; start = end++) {
     const own = (lines[start] as Line).level;
     while (lines[end]?.level === own) end++;
     const run = lines.slice(start, end);
-    pieces.push({ block, lines: run, end, level: own, size: sizeOf(run) });
+    runs.push({ block, lines: run, end, level: own, size: sizeOf(run) });
   }
-  return pieces;
+  return runs;
 }

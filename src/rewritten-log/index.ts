@@ -49,10 +49,10 @@ async function writeRequests(log: Log, out: string, options: RewritingOptions): 
   if (requests.length === 0) return { kind: 'no-prompts' };
 
   const plans = changesUpTo(reading, lastStep);
-  for (const { lines } of plans.keys()) {
-    const work = requestsAt(lines, reading).reduce((sum, request) => sum + workOn(request), 0);
+  for (const { logLines } of plans.keys()) {
+    const work = requestsAt(logLines, reading).reduce((sum, request) => sum + workOn(request), 0);
     if (work > MAX_WORK)
-      return { kind: 'too-large', requests: lines.length, fitting: Math.floor((lines.length * MAX_WORK) / work) };
+      return { kind: 'too-large', requests: logLines.length, fitting: Math.floor((logLines.length * MAX_WORK) / work) };
   }
 
   log.onProgress = () => onProgress?.('writing');
@@ -86,7 +86,7 @@ async function writeRequests(log: Log, out: string, options: RewritingOptions): 
         const rewritten = waiting.get(request);
         yield rewritten
           ? aside.read(rewritten.start, rewritten.length)
-          : lineOf({ request, time: timeOf(request), hostOf: request }, reading.promptOf(request).body);
+          : lineOf({ request, time: timeOf(request), hostFrom: request }, reading.promptOf(request).body);
       }
     };
     await writeNewFile(out, lines(), ONLY_ITS_OWNER);

@@ -9,7 +9,7 @@ import { sendableWithoutSecrets } from './secrets';
 export interface Sending {
   request: Request;
   time: number | undefined;
-  hostOf: Request;
+  hostFrom: Request;
 }
 
 /** Where a log writes the body's fields beside its own, these are the log's. No API takes them. */
@@ -17,9 +17,9 @@ const ENVELOPE_FIELD =
   /^(?:\w*headers|url|response|usage(?:_?metadata)?|status(?:_code)?|error|account|timestamp|ts|time|start_?time|created_at)$/i;
 
 /** A line of a plain log. */
-export function recordOf({ request, time, hostOf }: Sending, body: JsonObject): { line: Buffer; isMasked: boolean } {
+export function recordOf({ request, time, hostFrom }: Sending, body: JsonObject): { line: Buffer; isMasked: boolean } {
   const { model } = request.exchange;
-  const { host, url = host && `https://${host}` } = hostOf.exchange;
+  const { host, url = host && `https://${host}` } = hostFrom.exchange;
   const address = addressOf(url);
   const isModelNamed = body.model ?? body.modelId ?? ('model' in address ? address.model : undefined);
   const own = objectOfEntries(Object.entries(body).filter(([field]) => !ENVELOPE_FIELD.test(field)));

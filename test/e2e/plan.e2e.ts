@@ -25,10 +25,10 @@ test('Export Rewritten Requests writes a private file that has nothing left to f
   const folderInput = code.page.locator('.quick-input-widget:visible input[type=text]');
   await expect.poll(() => folderInput.inputValue()).toBe(`${code.server.workspace}/`);
   await code.page.getByRole('button', { name: 'Save Here' }).click();
-  await code.page.getByRole('dialog').getByText('only you can read it').waitFor();
+  await code.page.getByRole('dialog').getByText('only you read it').waitFor();
   await code.page.getByRole('button', { name: 'Open the Copy' }).click();
   await expect.poll(() => code.activeTab.innerText()).toContain('rewritten-1');
-  await expect.poll(() => code.view.locator('main').innerText()).toContain('no break is predicted');
+  await expect.poll(() => code.view.locator('main').innerText()).toContain('the prompts show nothing to fix');
 
   const path = join(code.server.workspace, 'rewritten-1-payload.jsonl');
   expect(statSync(path).mode & 0o777).toBe(0o600);

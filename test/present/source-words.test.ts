@@ -26,6 +26,11 @@ test.each([
   ['\n当前时间：09:13', '\n当前时间：09:14', ['当前时间']],
   ['\nThe mood of the user: calm', '\nThe mood of the user: cross', ['mood of the user']],
   ['\n## Saved notes\n- likes tea', '\n## Saved notes\n- owns a boat', ['## Saved notes']],
+  [
+    '\n# What you know about Marta\n- likes tea',
+    '\n# What you know about Marta\n- owns a boat',
+    ['# What you know about'],
+  ],
   ['\n## Time\n\n09:13', '\n## Time\n\n09:14', ['## Time']],
   ["\nLook up Ingrid's orders.", "\nLook up Torvald's orders.", ['Look up … orders']],
   ['\nHi, Ingrid Berg is waiting at the pier.', '\nHi, Torvald is waiting at the pier.', ['is waiting at the']],

@@ -170,3 +170,55 @@ test('calls that came one after another to a fast mock are not said to be sent a
   expect(actionsAt('http://127.0.0.1:4010/v1/messages')).toEqual(['mark']);
   expect(actionsAt(HOSTS.anthropic.url)).toEqual(['mark', 'stagger']);
 });
+
+test('a breakpoint that a top-level field sets is taken off there', () => {
+  const calls = range(12).map((call) => ({
+    cache_control: { type: 'ephemeral' },
+    messages: [user(block(text(1500, call)))],
+  }));
+  expect(reportOf(calls).plan.steps[0].advice).toContain('remove `cache_control` from the top level');
+});
+
+/** A log of three conversations of two turns with an automatic cache, from a mock that reports no usage. */
+function unmeteredReportOf(partsOf) {
+  const records = range(6).map((call) => {
+    const [chat, turn] = [call >> 1, call % 2];
+    const { system, tools } = partsOf(chat, turn);
+    const history = turn
+      ? [
+          { role: 'assistant', content: 'Yes.' },
+          { role: 'user', content: text(30, 'more', chat) },
+        ]
+      : [];
+    const messages = [
+      { role: 'system', content: system },
+      { role: 'user', content: text(30, 'question', chat) },
+      ...history,
+    ];
+    return { timestamp: at(call * 10), request: { model: 'gpt-4.1', messages, tools } };
+  });
+  return reportOn(linesOf(records));
+}
+
+test('with no usage, a new conversation is taken to read the system prompt of the one before', () => {
+  const { requests, items } = unmeteredReportOf(() => ({ system: text(4000, 'rules') }));
+  expect(requests.map(({ usage }) => usage.cacheRead > 3000)).toEqual([false, true, true, true, true, true]);
+  expect(items).toEqual([]);
+});
+
+test('a host is not blamed for a read that was only estimated', () => {
+  const { items } = unmeteredReportOf((chat) => ({ system: `${text(4000, 'rules')}\n${text(50, 'tenant', chat)}` }));
+  expect(items).toEqual([]);
+});
+
+test('sorting is not advised where the step also gives every conversation the same tools', () => {
+  const tool = (number) => ({
+    type: 'function',
+    function: { name: `tool_${number}`, description: text(600, 'tool', number) },
+  });
+  const { plan } = unmeteredReportOf((chat, turn) => {
+    const numbers = range(11).filter((number) => number !== chat);
+    return { system: text(200, 'rules'), tools: (turn ? numbers.toReversed() : numbers).map(tool) };
+  });
+  expect(plan.steps.map(({ advice }) => advice).join(' ')).toContain('Always send all tools');
+});

@@ -114,7 +114,7 @@ export class Catalogue {
 
   /** The step that makes these changes, or some of them, in the application of the request at this line. */
   stepFor(line: number, signature: string): ListLine<LoggedItem> | undefined {
-    const [firstLine] = this.reading.plan?.applications.find(({ lines }) => lines.includes(line))?.lines ?? [];
+    const [firstLine] = this.reading.plan?.applications.find(({ logLines }) => logLines.includes(line))?.logLines ?? [];
     return this.line(`${signature}@${firstLine}`);
   }
 

@@ -19,7 +19,7 @@ export function parseRowId(id: string): { line: number; part: number | 'why' | u
 }
 
 /** An application is known by the line of its first request. */
-export const applicationIdOf = ({ lines }: { lines: readonly number[] }): string => `a${lines[0]}`;
+export const applicationIdOf = ({ logLines }: { logLines: readonly number[] }): string => `a${logLines[0]}`;
 
 /** The rows under a break: an explanation, if its cause is not a divergence, and then one row for each divergence. */
 export function partsOf({ break: { circumstance, divergences } }: Broken): (number | 'why')[] {

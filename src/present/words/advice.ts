@@ -28,9 +28,7 @@ export function itemAdvice(item: Item, quotes: boolean): string {
     case 'costs-more':
       return t('Leave it as it is: curing it would save next to nothing here, or raise the bill.');
     case 'rare-trims':
-      return t(
-        'This is the price of a shorter history. Each trim frees about as much as it has to cache again, or more.',
-      );
+      return t('This is the price of a shorter history. The trims are already large, so rarer ones would save little.');
     case 'own-keys':
       return t(
         'The provider advises a key for each customer, so that none can probe another’s prompts. This is its price. Share a key only among requests that may see each other’s text.',

@@ -106,7 +106,8 @@ export const FILE_FAULTS: Record<FileFaultReason, () => string> = {
     t(
       'There is not enough memory to read this much. Take a sample of lines in a row, as with `tail -n 1000 LOG > sample.jsonl`, or use the command line with `NODE_OPTIONS=--max-old-space-size=8192`.',
     ),
-  'outside-folder': () => t('The file lies outside the log’s folder. Copy it in, and name it there.'),
+  'outside-folder': () =>
+    t('The file lies outside the log’s folder. Copy it into that folder, and change its path in the log.'),
   'beside-pipe': () => t('A pipe has no files beside it. Give the log’s path.'),
   'cut-or-garbled': () => t('The file is cut off or garbled. Get a new copy.'),
   'yaml-too-large': () =>

@@ -33,17 +33,20 @@ const WORDS: Record<ChangeName, ChangeWords> = {
     alsoWrong: () => t('The tools, or their order, differ too.'),
     fault: () =>
       t('The requests have different tools, or another order of them, so none can read what another cached.'),
-    advice({ causes }) {
+    advice({ causes, changes }) {
       const isOnly = (...some: Cause[]): boolean =>
         causes.some((cause) => some.includes(cause as Cause)) && !causes.includes('tools-changed');
-      if (isOnly('tools-reordered', 'key-order'))
+      const isOnlyReordered = isOnly('tools-reordered', 'key-order');
+      if (isOnlyReordered && changes.tools === 'of-conversation')
         return (['tools-reordered', 'key-order'] as const).map(
           (cause) => causes.includes(cause) && CAUSES[cause].advice(),
         );
       return [
+        isOnlyReordered && t('Sorting is not enough, since conversations also differ in which tools they have.'),
         t(
           'Always send all tools, unchanged and in the same order. Say in the newest message which apply, and give any changing value there.',
         ),
+        t('Have your code refuse a call to a tool that does not apply.'),
       ];
     },
   },
@@ -70,7 +73,7 @@ const WORDS: Record<ChangeName, ChangeWords> = {
   },
   edits: { fault: () => undefined, advice: () => [CAUSES['history-edited'].advice()] },
   trims: { fault: () => undefined, alsoWrong: () => t('The history is trimmed often, too.'), advice: trimAdvice },
-  steps: {
+  keepTranscript: {
     isClearest: true,
     fault: () =>
       t('The history is sent as one message, which drops its oldest step each time, so the rest is paid for again.'),
@@ -122,7 +125,7 @@ const WORDS: Record<ChangeName, ChangeWords> = {
           : undefined,
     advice: historyMarkAdvice,
   },
-  stepBlocks: {
+  splitTranscript: {
     isClearest: true,
     fault: () =>
       t('The history is sent as one block that grows, so no request can read what the one before it cached.'),
@@ -180,8 +183,8 @@ const WORDS: Record<ChangeName, ChangeWords> = {
         quoted(setup.cacheKeyField ?? ''),
       ),
     advice: ({ setup }) => [
-      t('Give requests that share a prefix the same {0}.', quoted(setup.cacheKeyField ?? '')),
-      !setup.marker && t('Above about 15 requests a minute, spread them over a few keys.'),
+      t('Give all these requests the same {0}, whichever user they are for.', quoted(setup.cacheKeyField ?? '')),
+      !setup.marker && t('Only above about 15 requests a minute do they need a few keys.'),
     ],
   },
   host: {
@@ -227,11 +230,11 @@ export function fixWarnings({ changes, details }: Fix): string[] {
   const actions = actionsOf(changes);
   return [
     details.moved?.texts.some(({ to }) => to === 'newest') &&
-      t('Putting it last in the system prompt is not enough, since the history comes after that.'),
-    changes.move && actions.includes('mark') && t('Breakpoints without the move can raise the bill.'),
+      t('Putting the text last in the system prompt is not enough, since the history comes after that.'),
+    changes.move && actions.includes('mark') && t('Adding the breakpoints without moving the text can raise the bill.'),
     changes.trims &&
       details.trims?.by === 'dropping' &&
-      t('Only making the window larger raises the bill, since it still slides on every turn.'),
+      t('A larger window that still slides on every turn raises the bill.'),
     changes.markShared === 'none' && t('With more traffic, the breakpoints pay again.'),
     actions.includes('move') && t('Moving text can change the answers, so test them afterwards.'),
   ].filter((warning) => typeof warning === 'string');
@@ -242,10 +245,10 @@ function trimAdvice({ changes, details }: Telling): string[] {
     return [
       details.trims?.by === 'shortening'
         ? t(
-            'Shorten old tool results rarely and all at once: leave them as they are until the history has doubled in size.',
+            'Shorten old tool results rarely and all at once: leave them as they are until shortening them would halve the length of the messages.',
           )
         : t(
-            'Trim the history rarely and in large steps: let it grow to twice the size that you keep now, and then cut it back at once.',
+            'Trim the history rarely and in large steps: let it grow to twice the size that you keep now, and then cut it back to that size at once.',
           ),
     ];
   }

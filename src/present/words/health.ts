@@ -28,7 +28,7 @@ function doubtClause(doubt: Doubt, reading: Reading): string {
     case 'too-short':
       return t('the prompts are stable, but too short to be cached');
     case 'predicted':
-      return t('the prompts are stable and no break is predicted, but the log lacks the usage to prove it');
+      return t('the prompts show nothing to fix, but the log lacks the usage to prove it');
     case 'reads-not-logged':
       return t('the prompts are stable, but the log does not say what this provider read from its cache');
   }
@@ -49,7 +49,7 @@ export function healthSentence(session: Reading, health = healthOf(session)): st
         ? t('Its sub-agents are losing money: {0}. Open their logs to see why.', lossFigure(inSubAgents))
         : t('Its sub-agents will lose money. Open their logs to see why.')),
     !hasOutlook(session) &&
-      session.plan?.applications.some(({ disagrees }) => disagrees) &&
+      session.plan?.applications.some(({ usageContradictsReplay }) => usageContradictsReplay) &&
       t('Cache hits were far fewer than expected, so no saving can be promised.'),
   ];
   return sentences.filter(Boolean).join(' ');

@@ -51,9 +51,9 @@ function billsOf(items: readonly Item[], { cost = 0, unit }: Spending): { bills:
 const promisedIn = (items: readonly Item[], unit: Unit): (Item & { saving: number })[] =>
   items.filter(isPromised).filter((item) => item.unit === unit);
 
-function applicationsIn(items: readonly Item[]): { name: ApplicationName; lines: number[] }[] {
+function applicationsIn(items: readonly Item[]): { name: ApplicationName; logLines: number[] }[] {
   const names = items.flatMap(({ application }) => application ?? []);
-  return [...groupBy(names, (name) => JSON.stringify(name)).values()].map(([name]) => ({ name, lines: [] }));
+  return [...groupBy(names, (name) => JSON.stringify(name)).values()].map(([name]) => ({ name, logLines: [] }));
 }
 
 export function linesOfList<One extends Item>(

@@ -50,7 +50,7 @@ function addingAdvice(place: MarkPlace, { setup, quotes }: Telling): string {
       : t('where the text that some calls share ends');
   return segment === 'system'
     ? t(
-        'Split the system prompt into separate text blocks {0}. Mark that part of the system prompt with {1}.',
+        'Split the system prompt into separate text blocks {0}. Mark the system block before the split with {1}.',
         where,
         marker,
       )
@@ -76,11 +76,11 @@ export function sharedMarkAdvice(telling: Telling): (string | false | undefined)
 
 export function historyMarkAdvice(telling: Telling): (string | false | undefined)[] {
   const { changes, details, setup } = telling;
-  const { replacesOne, ttl, isBeforePassingText, needsBridge } = details.historyMark ?? {};
+  const { replacesOne, wasTopLevel, ttl, isBeforeTextSentOnce, needsBridge } = details.historyMark ?? {};
   const marker = spelledMarker(setup, ttl);
   const placing = {
     newest: () =>
-      isBeforePassingText
+      isBeforeTextSentOnce
         ? t('On every request, put {0} on the block just before the text that is sent only once.', marker)
         : t('On every request, put {0} on the last block of the newest message.', marker),
     'last-reply': () =>
@@ -94,6 +94,9 @@ export function historyMarkAdvice(telling: Telling): (string | false | undefined
   return [
     placing[changes.markHistory ?? 'newest'](),
     replacesOne && changes.markHistory !== 'none' && t('It replaces the breakpoint that the history has now.'),
+    replacesOne &&
+      wasTopLevel &&
+      t('To take that one off, remove {0} from the top level of the request.', quoted(setup.marker?.field ?? '')),
     needsBridge && t('After many new blocks at once, also keep a breakpoint where the previous request had its last.'),
     onlyAtMarksAdvice(telling),
   ];

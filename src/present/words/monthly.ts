@@ -19,7 +19,9 @@ export function monthlyRemarks(projection: Projection | undefined, id: string): 
   const step = projection?.steps.find((one) => one.id === id);
   if (!projection || !step) return [];
   if (step.saving === undefined)
-    return [t('Left out of the projection: so many calls keep the cache warm, which can make this step needless.')];
+    return [
+      t('Left out of the projection: at that rate, calls keep the cache warm, which can make this step needless.'),
+    ];
   return [
     projection.steps.length > 1 && t('Saves about {0} a month.', roughMoney(step.saving)),
     step.isPartlyNeedless &&

@@ -84,7 +84,7 @@ export function patternWords(pattern: MissPattern): { summary: string; advice: s
     case 'one-cache-key':
       return {
         summary: t(
-          'Each of these misses sent another {0}, by which the host picks the server that answers.',
+          'Each of these misses sent a different {0}, by which the host picks the server that answers.',
           quoted(pattern.userField),
         ),
         advice: t(

@@ -91,7 +91,7 @@ function obstacleText({ obstacle }: NotRedirected): string {
       );
     case 'alias':
       return t(
-        'Some clients would prefer it to OPENAI_API_BASE, whose calls are recorded. To record both, set it to its host in your own environment before you record.',
+        'Some clients would prefer it to OPENAI_API_BASE, whose calls are recorded. To record both, export it yourself with the host that it should have, and record again.',
       );
     case 'claude-proxy':
       return t(

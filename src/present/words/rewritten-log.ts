@@ -34,7 +34,7 @@ export function rewritingSentences(outcome: RewritingOutcome, log: string, out: 
     case 'too-large':
       return [
         t(
-          'One application has {0}, and about {1} of that size can be rewritten at once. Use a part of the log.',
+          'One application has {0}, and only about {1} requests of that size can be rewritten at once. Use a part of the log.',
           counted.requests(outcome.requests),
           count(outcome.fitting),
         ),
@@ -48,7 +48,7 @@ function doneSentences(done: Done, out: string): string[] {
   const { requests, changed, masked, withoutPrompt, wasMasked, badLines } = done;
   return [
     t('Wrote {0}: {1}, {2} of them rewritten.', out, counted.requests(requests), count(changed)),
-    t('It holds your prompts, so only you can read it.'),
+    t('It holds your prompts, so its permissions let only you read it.'),
     masked > 0 && t('Text that looks like a credential is covered with dots in {0}.', counted.requests(masked)),
     wasMasked && t('Values that the log masks are masked here too.'),
     withoutPrompt > 0 &&

@@ -2,7 +2,7 @@ import type { Cause } from '../../analysis/causes/cause-table';
 import type { Divergence, Request } from '../../analysis/model';
 import type { Segment, Ttl } from '../../apis/terms';
 import type { Draft } from '../draft';
-import type { Host } from '../replay';
+import type { HostBehaviour } from '../replay';
 import type { TextName } from '../text-names';
 
 export type Action = 'move' | 'hold' | 'mark' | 'lifetime' | 'stagger' | 'route' | 'lengthen';
@@ -11,7 +11,7 @@ export type Action = 'move' | 'hold' | 'mark' | 'lifetime' | 'stagger' | 'route'
 export interface Traffic {
   readonly requests: readonly Request[];
   readonly drafts: readonly Draft[];
-  readonly host: Host;
+  readonly host: HostBehaviour;
 }
 
 /** A rule that a program could follow without knowing the future. `Value` names the ways to follow it. */
@@ -67,7 +67,9 @@ export interface Details {
     ttl: Ttl | undefined;
     /** The history had a breakpoint somewhere else. */
     replacesOne: boolean;
-    isBeforePassingText: boolean;
+    /** A field at the top of the request set that one. */
+    wasTopLevel: boolean;
+    isBeforeTextSentOnce: boolean;
     /** Some requests add so many blocks that they need a second breakpoint. */
     needsBridge: boolean;
   };

@@ -1,6 +1,6 @@
 import { type Block, type Draft, inOrder } from '../draft';
 import { type Change, when } from './change';
-import { cleared, replyStartsIn, rewriteOf, TRIMS, withHistory } from './history';
+import { cleared, replyStartsIn, historyDiffOf, TRIMS, withHistory } from './history';
 
 /** Earlier messages are sent again as they were. */
 export const edits: Change<'held'> = {
@@ -10,27 +10,29 @@ export const edits: Change<'held'> = {
 
   valuesFor: ({ drafts }) =>
     when(
-      drafts.some((draft) => draft.previous !== undefined && rewriteOf(drafts[draft.previous] as Draft, draft)?.edits),
+      drafts.some(
+        (draft) => draft.previous !== undefined && historyDiffOf(drafts[draft.previous] as Draft, draft)?.edits,
+      ),
       'held',
     ),
 
   apply: (drafts) =>
     inOrder(drafts, (draft, previous) => {
       const logged = drafts[draft.previous ?? -1];
-      const rewrite = logged && rewriteOf(logged, draft);
-      if (!previous || !rewrite || (previous === logged && !rewrite.edits)) return draft;
-      if (!rewrite.trims) return withHistory(draft, previous.messages, rewrite);
-      if (rewrite.trims === 'shortening') {
+      const diff = logged && historyDiffOf(logged, draft);
+      if (!previous || !diff || (previous === logged && !diff.edits)) return draft;
+      if (!diff.trims) return withHistory(draft, previous.messages, diff);
+      if (diff.trims === 'shortening') {
         const isAligned =
-          previous.messages.length === logged.messages.length && logged.messages.length === rewrite.newStart;
-        return isAligned ? withHistory(draft, shortenedLike(draft, logged, previous), rewrite) : draft;
+          previous.messages.length === logged.messages.length && logged.messages.length === diff.newStart;
+        return isAligned ? withHistory(draft, shortenedLike(draft, logged, previous), diff) : draft;
       }
 
       // The turns that the trim leaves are sent as they were. What comes before them may be a summary.
-      const own = replyStartsIn(draft.messages.slice(0, rewrite.newStart));
+      const own = replyStartsIn(draft.messages.slice(0, diff.newStart));
       const from = replyStartsIn(previous.messages).at(-own.length) ?? -1;
       if (own.length === 0 || previous.messages[from]?.key !== draft.messages[own[0] as number]?.key) return draft;
-      return withHistory(draft, [...draft.messages.slice(0, own[0]), ...previous.messages.slice(from)], rewrite);
+      return withHistory(draft, [...draft.messages.slice(0, own[0]), ...previous.messages.slice(from)], diff);
     }),
 };
 

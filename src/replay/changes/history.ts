@@ -8,7 +8,7 @@ const CLEARED = { lines: linesIn('[cleared]'), size: 100 };
 export const TRIMS: readonly Cause[] = ['history-dropped', 'compaction'];
 
 /** What a request did with the messages of its predecessor. */
-export interface Rewrite {
+export interface HistoryDiff {
   /** The number of blocks that both start with. */
   readonly shared: number;
   /** The index of its first new block. */
@@ -18,7 +18,7 @@ export interface Rewrite {
 }
 
 /** Undefined if it adds no reply, as when it only puts another question: then there is no history to keep. */
-export function rewriteOf({ messages: earlier }: Draft, { messages }: Draft): Rewrite | undefined {
+export function historyDiffOf({ messages: earlier }: Draft, { messages }: Draft): HistoryDiff | undefined {
   let shared = 0;
   while (shared < earlier.length && earlier[shared]?.key === messages[shared]?.key) shared++;
   if (shared === earlier.length) return { shared, newStart: shared, edits: false, trims: undefined };
@@ -40,7 +40,7 @@ export function rewriteOf({ messages: earlier }: Draft, { messages }: Draft): Re
 }
 
 /** The draft with another history before its new blocks. Its breakpoints stay as near to their places as they can. */
-export function withHistory(draft: Draft, history: readonly Block[], { shared, newStart }: Rewrite): Draft {
+export function withHistory(draft: Draft, history: readonly Block[], { shared, newStart }: HistoryDiff): Draft {
   const messages = history.map((block) => (block.mark ? { ...block, mark: undefined } : block));
   for (let index = 0; index < newStart; index++) {
     const { mark } = draft.messages[index] as Block;

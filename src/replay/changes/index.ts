@@ -13,7 +13,7 @@ import { settings } from './settings';
 import { stagger } from './stagger';
 import { system } from './system';
 import { tools } from './tools';
-import { stepBlocks, steps } from './transcript';
+import { keepTranscript, splitTranscript } from './transcript';
 import { trims } from './trims';
 
 /** In the order in which they are applied and explained: what is sent, in which order, how it is marked, when and where. */
@@ -23,13 +23,13 @@ const ALL = {
   settings,
   edits,
   trims,
-  steps,
+  keepTranscript,
   textField,
   order,
   move,
   lengthen,
   markHistory,
-  stepBlocks,
+  splitTranscript,
   markShared,
   lifetime,
   stagger,

@@ -1,6 +1,6 @@
-import { type Block, type Draft, FIXED, openingOf, sizeOf } from '../draft';
+import { type Block, type Draft, FIXED, startBlocksOf, sizeOf } from '../draft';
 import { minimumFor } from '../replay';
-import { addedText, joined, linesIn, type Piece, piecesOf, withLines } from '../text';
+import { addedText, joined, linesIn, type Run, runsOf, withLines } from '../text';
 import { nameOf } from '../text-names';
 import { type Change, when } from './change';
 
@@ -20,7 +20,7 @@ export const lengthen: Change<'to-minimum'> = {
   valuesFor({ drafts }) {
     // A move may still bring fixed text to the front.
     const isShort = (draft: Draft): boolean =>
-      lackOf(draft, fixedStartOf(draft)) > 0 || lackOf(draft, piecesAtStartOf(draft).filter(isFixed)) > 0;
+      lackOf(draft, fixedStartOf(draft)) > 0 || lackOf(draft, runsAtStartOf(draft).filter(isFixed)) > 0;
     const short = new Set(drafts.filter(isShort).map(({ conversation }) => conversation));
     return when(short.size >= MIN_CONVERSATIONS, 'to-minimum');
   },
@@ -56,21 +56,20 @@ export const lengthen: Change<'to-minimum'> = {
   },
 };
 
-const isFixed = ({ level }: Piece): boolean => level === FIXED;
+const isFixed = ({ level }: Run): boolean => level === FIXED;
 
-const piecesAtStartOf = (draft: Draft): Piece[] =>
-  [...draft.system, ...draft.messages.slice(0, openingOf(draft)[1])].flatMap(piecesOf);
+const runsAtStartOf = (draft: Draft): Run[] => startBlocksOf(draft).flatMap(runsOf);
 
-function fixedStartOf(draft: Draft): Piece[] {
-  const pieces = piecesAtStartOf(draft);
-  const end = pieces.findIndex((piece) => !isFixed(piece));
-  return end < 0 ? pieces : pieces.slice(0, end);
+function fixedStartOf(draft: Draft): Run[] {
+  const runs = runsAtStartOf(draft);
+  const end = runs.findIndex((piece) => !isFixed(piece));
+  return end < 0 ? runs : runs.slice(0, end);
 }
 
-/** In bytes. 0 if these pieces and the tools reach the minimum, or are far from it. */
-function lackOf({ tools, request }: Draft, pieces: readonly Piece[]): number {
+/** In bytes. 0 if these runs and the tools reach the minimum, or are far from it. */
+function lackOf({ tools, request }: Draft, runs: readonly Run[]): number {
   const { tokensPerByte, usage } = request;
-  const [tokens, minimum] = [(sizeOf(tools) + sizeOf(pieces)) * tokensPerByte, minimumFor(request)];
+  const [tokens, minimum] = [(sizeOf(tools) + sizeOf(runs)) * tokensPerByte, minimumFor(request)];
   const isNearly = tokens < minimum && tokens >= Math.min(NEARLY.tokens, NEARLY.share * minimum);
   // A read this small shows that the estimate is too low.
   const hasReadIt = usage !== undefined && usage.cacheRead > 0 && usage.cacheRead < minimum * MARGIN;

@@ -1,7 +1,7 @@
 import { USUAL_TTL } from '../../apis/terms';
 import type { Block, Draft } from '../draft';
 import { type Change, when } from './change';
-import { isShared, markedBlocksOf, placeOf, takesMarks, withMarks } from './marks';
+import { isShared, markedBlocksOf, placeOf, showsMarks, withMarks } from './marks';
 
 /** The host's longer lifetime, for the text that conversations share or for all, or only its usual one. */
 export const lifetime: Change<'longer-for-shared' | 'longer' | 'usual'> = {
@@ -20,7 +20,7 @@ export const lifetime: Change<'longer-for-shared' | 'longer' | 'usual'> = {
     const span = (requests.at(-1)?.exchange.time ?? 0) - (requests[0]?.exchange.time ?? 0);
     const asksLonger = choosing.some((draft) => markedBlocksOf(draft).some(({ block }) => block.mark !== USUAL_TTL));
     return [
-      ...when(hasPause && choosing.some(takesMarks), 'longer-for-shared'),
+      ...when(hasPause && choosing.some(showsMarks), 'longer-for-shared'),
       ...when(hasPause, 'longer'),
       // A shorter log cannot show that the longer lifetime is not needed.
       ...when(asksLonger && span >= rules.longerLifetime.lifetime, 'usual'),
@@ -44,7 +44,7 @@ export const lifetime: Change<'longer-for-shared' | 'longer' | 'usual'> = {
 
 function hasChoice(draft: Draft): boolean {
   const { rules } = draft.request;
-  return rules.longerLifetime !== undefined && (draft.ttlWithoutPrompt ? !rules.storesUnasked : takesMarks(draft));
+  return rules.longerLifetime !== undefined && (draft.ttlWithoutPrompt ? !rules.storesUnasked : showsMarks(draft));
 }
 
 function sharedStartOf({ tools, system, messages }: Draft): Set<Block> {

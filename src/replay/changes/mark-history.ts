@@ -2,7 +2,7 @@ import { startsPosition } from '../../analysis/prefix';
 import { USUAL_TTL } from '../../apis/terms';
 import { type Draft, lastReplyStart, openingOf } from '../draft';
 import { type Change, when } from './change';
-import { canMark, isShared, remarked, takesMarks, withinMarkLimit } from './marks';
+import { canMark, canStoreOnlyAtMarks, isShared, remarked, showsMarks, withinMarkLimit } from './marks';
 
 type Place = 'newest' | 'last-reply' | 'before-last-block' | 'none';
 
@@ -13,7 +13,7 @@ export const markHistory: Change<Place> = {
   cures: (cause, divergence) => cause === 'out-of-reach' || divergence?.segment === 'messages',
 
   valuesFor({ drafts }) {
-    const marking = drafts.filter(takesMarks);
+    const marking = drafts.filter(showsMarks);
     // Another place can pay only if some requests' last blocks are never sent again.
     const hasOtherEnd =
       new Set(marking.map(({ conversation }) => conversation)).size > 1 ||
@@ -34,8 +34,7 @@ export const markHistory: Change<Place> = {
 
   apply: (drafts, place) =>
     drafts.map((draft) => {
-      if (!takesMarks(draft)) return draft;
-      const { rules } = draft.request;
+      if (!showsMarks(draft)) return draft;
       const target = indexOf(place, draft);
       const [bridge, [, openingEnd]] = [bridgeOf(target, draft), openingOf(draft)];
       const ttl = draft.messages.findLast(({ mark }) => mark)?.mark ?? USUAL_TTL;
@@ -43,8 +42,8 @@ export const markHistory: Change<Place> = {
         if (at === target || at === bridge) return block.mark ?? ttl;
         return block.mark && at < openingEnd && isShared(block) ? block.mark : undefined;
       });
-      const storesOnlyAtMarks = rules.storesUnasked && rules.onlyAtMarks !== undefined;
-      const isSame = messages === draft.messages && !storesOnlyAtMarks;
+      const storesOnlyAtMarks = canStoreOnlyAtMarks(draft);
+      const isSame = messages === draft.messages && storesOnlyAtMarks === draft.storesOnlyAtMarks;
       return isSame ? draft : withinMarkLimit({ ...draft, messages, storesOnlyAtMarks });
     }),
 
@@ -52,7 +51,8 @@ export const markHistory: Change<Place> = {
     historyMark: {
       ttl: after.messages.findLast(({ mark }) => mark)?.mark,
       replacesOne: before.messages.some(({ mark }, at) => mark && !after.messages[at]?.mark),
-      isBeforePassingText: after.messages.at(-1)?.isPassing === true,
+      wasTopLevel: before.request.outline?.breakpoints.at(-1)?.isTopLevel === true,
+      isBeforeTextSentOnce: after.messages.at(-1)?.isSentOnce === true,
       needsBridge: drafts.some((draft) => bridgeOf(draft.messages.length - 1, draft) >= 0),
     },
     storesOnlyAtMarks: after.storesOnlyAtMarks,
@@ -62,7 +62,7 @@ export const markHistory: Change<Place> = {
 /** -1 if the draft has no such place. */
 function indexOf(place: Place, draft: Draft): number {
   const { messages } = draft;
-  const lastOwn = messages.findLastIndex(({ isPassing }) => !isPassing);
+  const lastOwn = messages.findLastIndex(({ isSentOnce }) => !isSentOnce);
   const limit = {
     newest: lastOwn,
     'last-reply': messages.findLastIndex(({ assistant }) => assistant),

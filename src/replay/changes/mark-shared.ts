@@ -2,9 +2,9 @@ import { USUAL_TTL } from '../../apis/terms';
 import { groupBy } from '../../util/maps';
 import { type Block, CHANGING, type Draft, FIXED, isSparse, openingOf, OWN, sizeOf, startBlocksOf } from '../draft';
 import { minimumFor } from '../replay';
-import { addedText, linesIn, piecesOf, splitBefore } from '../text';
+import { addedText, linesIn, runsOf, splitBefore } from '../text';
 import { type Change, when } from './change';
-import { canMark, isShared, markedBlocksOf, placeOf, takesMarks, withMarks } from './marks';
+import { canMark, isShared, markedBlocksOf, placeOf, showsMarks, withMarks } from './marks';
 import { withoutTextField } from './routes';
 
 /** A breakpoint this few tokens after the one before it is not worth its place. */
@@ -33,11 +33,11 @@ export const markShared: Change<'fixed' | 'groups' | 'none'> = {
   valuesFor({ drafts }) {
     const marking = drafts.filter(canGainMark);
     const isOfGroup = ({ level }: { level: number }): boolean => level > FIXED && level < OWN;
-    const hasGroups = marking.some((draft) => startBlocksOf(draft).flatMap(piecesOf).some(isOfGroup));
+    const hasGroups = marking.some((draft) => startBlocksOf(draft).flatMap(runsOf).some(isOfGroup));
     return [
       ...when(marking.length > 0, 'fixed'),
       ...when(hasGroups, 'groups'),
-      ...when(drafts.some(takesMarks) && isSparse(drafts), 'none'),
+      ...when(drafts.some(showsMarks) && isSparse(drafts), 'none'),
     ];
   },
 
@@ -68,7 +68,7 @@ export const markShared: Change<'fixed' | 'groups' | 'none'> = {
         after.system[0]?.origin === undefined &&
         before.system[0]?.key !== after.system[0]?.key,
       leavesTextField: hasField(before) && !hasField(after),
-      areMarksHidden: !takesMarks(before),
+      areMarksHidden: !showsMarks(before),
     };
   },
 };
@@ -87,7 +87,7 @@ function isOfStart(block: Block, draft: Draft): boolean {
 function withPlaceAfterTools(draft: Draft): Draft {
   const { tools, system, request } = draft;
   const areToolsWorthIt = sizeOf(tools) * request.tokensPerByte >= minimumFor(request);
-  const hasPlace = request.rules.marker?.standsOn.tools || startBlocksOf(draft).flatMap(piecesOf)[0]?.level === FIXED;
+  const hasPlace = request.rules.marker?.standsOn.tools || startBlocksOf(draft).flatMap(runsOf)[0]?.level === FIXED;
   return hasPlace || !areToolsWorthIt ? draft : { ...draft, system: [addedText(FIXED_SENTENCE), ...system] };
 }
 
@@ -106,7 +106,7 @@ function boundariesIn(draft: Draft): Boundary[] {
   let last: Boundary | undefined = lastTool && { block: lastTool, end: Infinity, size, level: FIXED };
   let highest = FIXED;
 
-  for (const { block, end, level, size: own } of startBlocksOf(draft).flatMap(piecesOf)) {
+  for (const { block, end, level, size: own } of startBlocksOf(draft).flatMap(runsOf)) {
     const isOwnMessage = level >= OWN && !system.includes(block);
     if (last && (level > highest || isOwnMessage)) boundaries.push(last);
     if (level === CHANGING || isOwnMessage) return boundaries;

@@ -1,22 +1,26 @@
 import { type Segment, SEGMENTS } from '../../apis/terms';
 import { type Block, type Draft, OWN } from '../draft';
-import { piecesOf } from '../text';
+import { runsOf } from '../text';
 import { nameOfEnd } from '../text-names';
 import type { MarkPlace } from './change';
 
 // What the changes that set breakpoints have in common.
 
-/** A retelling of a prompt leaves out the breakpoints that it had. */
-export const takesMarks = ({ request: { rules, exchange }, ttlWithoutPrompt }: Draft): boolean =>
+/** False if the host takes no breakpoints, or if the log lacks the prompt or, like a trace, leaves them out. */
+export const showsMarks = ({ request: { rules, exchange }, ttlWithoutPrompt }: Draft): boolean =>
   rules.marker !== undefined && !exchange.normalised && !ttlWithoutPrompt;
 
-export function canMark({ kind, assistant, isPassing }: Block, { request }: Draft): boolean {
+/** Whether the host stores the whole prompt unasked, and has a setting that stops that. */
+export const canStoreOnlyAtMarks = ({ request: { rules } }: Draft): boolean =>
+  rules.storesUnasked && rules.onlyAtMarks !== undefined;
+
+export function canMark({ kind, assistant, isSentOnce }: Block, { request }: Draft): boolean {
   const { replies = false, toolCalls = false } = request.rules.marker?.standsOn ?? {};
-  return !isPassing && kind !== 'thinking' && (kind === 'tool-call' ? toolCalls : replies || !assistant);
+  return !isSentOnce && kind !== 'thinking' && (kind === 'tool-call' ? toolCalls : replies || !assistant);
 }
 
 /** Whether other conversations have all of it too. */
-export const isShared = (block: Block): boolean => piecesOf(block).every(({ level }) => level < OWN);
+export const isShared = (block: Block): boolean => runsOf(block).every(({ level }) => level < OWN);
 
 export const markedBlocksOf = (draft: Draft): { segment: Segment; block: Block }[] =>
   SEGMENTS.flatMap((segment) => draft[segment].flatMap((block) => (block.mark ? { segment, block } : [])));
@@ -35,10 +39,8 @@ export function remarked(
 }
 
 /** Gives back the same draft if no breakpoint changes. */
-export function withMarks(draft: Draft, markOf: (block: Block, segment: Segment) => Block['mark']): Draft {
-  const [tools = [], system = [], messages = []] = SEGMENTS.map((segment) =>
-    remarked(draft[segment], (block) => markOf(block, segment)),
-  );
+export function withMarks(draft: Draft, markOf: (block: Block) => Block['mark']): Draft {
+  const [tools = [], system = [], messages = []] = SEGMENTS.map((segment) => remarked(draft[segment], markOf));
   const isSame = tools === draft.tools && system === draft.system && messages === draft.messages;
   return isSame ? draft : { ...draft, tools, system, messages };
 }
@@ -51,13 +53,13 @@ export function withinMarkLimit(draft: Draft): Draft {
 }
 
 export function placeOf({ segment, block }: { segment: Segment; block: Block }, draft: Draft): MarkPlace {
-  const pieces = piecesOf(block);
-  const { lines } = pieces.at(-1) ?? {};
+  const runs = runsOf(block);
+  const { lines } = runs.at(-1) ?? {};
   const next = draft[segment][draft[segment].indexOf(block) + 1];
   return {
     segment,
     ttl: block.mark,
-    after: lines && nameOfEnd(lines, pieces.at(-2)?.lines),
+    after: lines && nameOfEnd(lines, runs.at(-2)?.lines),
     splitsBlock: block.isRewritten === true && next?.isRewritten === true && next.origin === block.origin,
   };
 }

@@ -1,8 +1,8 @@
 import { type Block, CHANGING, type Draft, FIXED, type Line, openingOf, OWN, sizeOf } from '../draft';
-import { addedText, joined, type Piece, piecesOf, withLines } from '../text';
+import { addedText, joined, type Run, runsOf, withLines } from '../text';
 import { nameOf, nameOfEnd } from '../text-names';
 import { type Change, type Details, isDifferent, type MovedText, when } from './change';
-import { replyStartsIn, rewriteOf } from './history';
+import { replyStartsIn, historyDiffOf } from './history';
 
 //     system   You are a support bot.             system   You are a support bot.
 //              You are talking to Alice.                   Refunds take five days. …
@@ -41,39 +41,42 @@ export const move: Change<'kept' | 'passing'> = {
 
   apply(drafts, value) {
     // For each draft: the text that went into each of its user's messages, up to the newest.
-    const notesOf: (Block | undefined)[][] = [];
+    const movedTextsByDraft: (Block | undefined)[][] = [];
     const latestOf: (Block | undefined)[] = [];
     return drafts.map((logged, index) => {
       const { draft, note } = rearranged(logged);
       if (value === 'passing')
-        return note ? { ...draft, messages: [...draft.messages, { ...note, isPassing: true }] } : draft;
+        return note ? { ...draft, messages: [...draft.messages, { ...note, isSentOnce: true }] } : draft;
 
       const [previous = -1, { turnLine, line }] = [draft.previous, draft.request];
-      const isNews = note?.key !== latestOf[previous]?.key || turnLine === line;
+      const mustSendAgain = note?.key !== latestOf[previous]?.key || turnLine === line;
       latestOf[index] = note;
-      notesOf[index] = [...earlierNotesOf(logged, drafts[previous], notesOf[previous]), isNews ? note : undefined];
-      return notesOf[index].some(Boolean) ? withNotes(draft, notesOf[index]) : draft;
+      movedTextsByDraft[index] = [
+        ...earlierNotesOf(logged, drafts[previous], movedTextsByDraft[previous]),
+        mustSendAgain ? note : undefined,
+      ];
+      return movedTextsByDraft[index].some(Boolean) ? withNotes(draft, movedTextsByDraft[index]) : draft;
     });
   },
 
   detailsOf: (before, _, drafts) => detailsOfMove(before, drafts),
 };
 
-/** Where the pieces of a draft's start go, each list in its new order. */
+/** Where the runs of a draft's start go, each list in its new order. */
 interface Arrangement {
-  readonly system: readonly Piece[];
-  readonly opening: readonly Piece[];
-  readonly newest: readonly Piece[];
-  readonly logged: Readonly<Record<'system' | 'opening', readonly Piece[]>>;
+  readonly system: readonly Run[];
+  readonly opening: readonly Run[];
+  readonly newest: readonly Run[];
+  readonly logged: Readonly<Record<'system' | 'opening', readonly Run[]>>;
   /** The shared text after the system prompt, behind which the system prompt's other text has to go. */
   readonly behind: NonNullable<Details['moved']>['behind'];
 }
 
 function arrangementOf(draft: Draft): Arrangement {
   const { tools, messages, examples, request } = draft;
-  const system = draft.system.flatMap(piecesOf);
-  const opening = messages.slice(...openingOf(draft)).flatMap(piecesOf);
-  const byLevel = (pieces: readonly Piece[]): Piece[] => pieces.toSorted((a, b) => a.level - b.level);
+  const system = draft.system.flatMap(runsOf);
+  const opening = messages.slice(...openingOf(draft)).flatMap(runsOf);
+  const byLevel = (runs: readonly Run[]): Run[] => runs.toSorted((a, b) => a.level - b.level);
 
   const shared = opening.filter(({ level }) => level < OWN);
   const isOpeningShared =
@@ -87,13 +90,12 @@ function arrangementOf(draft: Draft): Arrangement {
       : isOpeningShared
         ? 'shared-text'
         : undefined;
-  const lastStaying =
-    behind === undefined ? OWN : behind === 'shared-text' ? (byLevel(shared)[0] as Piece).level : FIXED;
+  const lastStaying = behind === undefined ? OWN : behind === 'shared-text' ? (byLevel(shared)[0] as Run).level : FIXED;
 
   const steady = system.filter(({ level }) => level < CHANGING);
   const leaving = steady.filter(({ level, lines }) => level > lastStaying && lines && opening.length > 0);
   const staying = steady.filter((piece) => !leaving.includes(piece));
-  const isInTheWay = (piece: Piece): boolean =>
+  const isInTheWay = (piece: Run): boolean =>
     staying.slice(staying.indexOf(piece)).some(({ level }) => level < piece.level);
   // A message that is not reordered may start with a tool's result, which has to stay first.
   const startsWithResult = opening[0]?.block.kind === 'tool-result';
@@ -114,7 +116,7 @@ function arrangementOf(draft: Draft): Arrangement {
 /** The draft with its start in order, and the text that was taken out for its newest message. */
 function rearranged(draft: Draft): { draft: Draft; note: Block | undefined } {
   const { system, opening, newest, logged } = arrangementOf(draft);
-  const isSame = (a: readonly Piece[], b: readonly Piece[]): boolean =>
+  const isSame = (a: readonly Run[], b: readonly Run[]): boolean =>
     a.length === b.length && a.every((piece, at) => piece === b[at]);
   if (isSame(system, logged.system) && isSame(opening, logged.opening)) return { draft, note: undefined };
 
@@ -133,10 +135,10 @@ function rearranged(draft: Draft): { draft: Draft; note: Block | undefined } {
 }
 
 /** A piece stays in its block as long as the blocks stay in order. Any other joins the text that it now follows. */
-function blocksFor(pieces: readonly Piece[], logged: readonly Block[]): Block[] {
+function blocksFor(runs: readonly Run[], logged: readonly Block[]): Block[] {
   const parts: { home: Block | undefined; runs: (readonly Line[])[] }[] = [];
   let reached = -1;
-  for (const { block, lines } of pieces) {
+  for (const { block, lines } of runs) {
     const [place, last] = [logged.indexOf(block), parts.at(-1)];
     if (lines && last?.runs.length && (place <= reached || !last.home)) {
       last.runs.push(lines);
@@ -163,7 +165,7 @@ function earlierNotesOf(
   previous: Draft | undefined,
   notes: readonly (Block | undefined)[] = [],
 ): (Block | undefined)[] {
-  const rewrite = previous && rewriteOf(previous, draft);
+  const rewrite = previous && historyDiffOf(previous, draft);
   const newReplies = rewrite ? replyStartsIn(draft.messages.slice(rewrite.newStart)).length : 0;
   return newReplies === 0 ? notes.slice(0, -1) : [...notes, ...Array<undefined>(newReplies - 1)];
 }
@@ -186,7 +188,7 @@ function detailsOfMove(draft: Draft, drafts: readonly Draft[]): Details {
     [...logged.system, ...logged.opening],
     [...system, ...opening, ...newest],
   ];
-  const isOvertaken = (piece: Piece, at: number): boolean =>
+  const isOvertaken = (piece: Run, at: number): boolean =>
     before.slice(at + 1).some((later) => after.indexOf(later) < after.indexOf(piece));
   const moved = before.filter(
     (piece, at) =>
@@ -194,12 +196,12 @@ function detailsOfMove(draft: Draft, drafts: readonly Draft[]): Details {
   );
 
   // What the same place holds in other requests tells a label from its value.
-  const lineBefore = (pieces: readonly Piece[], at: number): Line | undefined => pieces[at - 1]?.lines?.at(-1);
-  const othersAt = (piece: Piece): Line[] =>
+  const lineBefore = (runs: readonly Run[], at: number): Line | undefined => runs[at - 1]?.lines?.at(-1);
+  const othersAt = (piece: Run): Line[] =>
     drafts.slice(0, MAX_COMPARED).flatMap((other) => {
-      const pieces = Object.values(arrangementOf(other).logged).flat();
+      const runs = Object.values(arrangementOf(other).logged).flat();
       const anchor = lineBefore(before, before.indexOf(piece))?.key;
-      const same = pieces.find(({ level }, at) => level === piece.level && lineBefore(pieces, at)?.key === anchor);
+      const same = runs.find(({ level }, at) => level === piece.level && lineBefore(runs, at)?.key === anchor);
       return same?.lines?.slice(0, 1) ?? [];
     });
 

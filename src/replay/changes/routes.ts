@@ -19,7 +19,7 @@ export const cacheKey: Change<'one'> = {
     return drafts.map((draft) =>
       draft.ttlWithoutPrompt || cacheKeyOf(draft.request) === cacheKeyOf(first)
         ? draft
-        : { ...draft, cacheKeyOf: first },
+        : { ...draft, cacheKeyFrom: first },
     );
   },
 };
@@ -34,7 +34,7 @@ export const host: Change<'one'> = {
   apply(drafts) {
     const { request: first } = drafts[0] as Draft;
     return drafts.map((draft) =>
-      draft.ttlWithoutPrompt || hostKeyOf(draft.request) === hostKeyOf(first) ? draft : { ...draft, hostOf: first },
+      draft.ttlWithoutPrompt || hostKeyOf(draft.request) === hostKeyOf(first) ? draft : { ...draft, hostFrom: first },
     );
   },
 };

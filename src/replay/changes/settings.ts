@@ -16,8 +16,8 @@ export const settings: Change<'held' | 'one'> = {
 
   apply: (drafts, value) =>
     inOrder(drafts, (draft, previous) => {
-      const { settingsOf } = value === 'one' ? (drafts[0] as Draft) : (previous ?? draft);
-      const isSame = draft.ttlWithoutPrompt ?? settingsKeyOf(settingsOf) === settingsKeyOf(draft.settingsOf);
-      return isSame ? draft : { ...draft, settingsOf };
+      const { settingsFrom } = value === 'one' ? (drafts[0] as Draft) : (previous ?? draft);
+      const isSame = draft.ttlWithoutPrompt ?? settingsKeyOf(settingsFrom) === settingsKeyOf(draft.settingsFrom);
+      return isSame ? draft : { ...draft, settingsFrom };
     }),
 };

@@ -1,8 +1,8 @@
 import { fold } from '../../prompt/fold';
-import { type Draft, FIXED, inOrder, openingOf, OWN } from '../draft';
+import { type Draft, FIXED, inOrder, startBlocksOf, OWN } from '../draft';
 import { ANSWER } from '../host';
 import { keyOfBlocks } from '../sharing/with-levels';
-import { piecesOf } from '../text';
+import { runsOf } from '../text';
 import { type Change, when } from './change';
 
 /** Of the requests that start together and share their start, one goes ahead. The others wait until its answer starts. */
@@ -54,9 +54,7 @@ function staggered(drafts: readonly Draft[], answerDelay: number): { drafts: Dra
 function sharedStartsOf(draft: Draft): number[] {
   const keys = new Map([[FIXED, keyOfBlocks(draft.tools)]]);
   let [key, highest] = [keyOfBlocks(draft.tools), FIXED];
-  for (const { level, lines, block } of [...draft.system, ...draft.messages.slice(0, openingOf(draft)[1])].flatMap(
-    piecesOf,
-  )) {
+  for (const { level, lines, block } of startBlocksOf(draft).flatMap(runsOf)) {
     if (level >= OWN) break;
     for (const unit of lines ?? [block]) key = fold(key, unit.key);
     keys.set((highest = Math.max(highest, level)), key);

@@ -1,7 +1,7 @@
 import { DEEP } from '../../analysis/trim';
 import { type Block, type Draft, inOrder, lastReplyStart, sizeOf, sizeOfDraft } from '../draft';
 import { type Change, when } from './change';
-import { cleared, replyStartsIn, type Rewrite, rewriteOf, sizeBefore, TRIMS, withHistory } from './history';
+import { cleared, replyStartsIn, type HistoryDiff, historyDiffOf, sizeBefore, TRIMS, withHistory } from './history';
 
 /** Between two trims, the history grows to this many times what a trim leaves. */
 const GROWTH = 2;
@@ -23,8 +23,8 @@ export const trims: Change<'rare' | 'deep'> = {
   valuesFor({ drafts }) {
     const shallow = drafts.filter((draft) => {
       const logged = drafts[draft.previous ?? -1];
-      const rewrite = logged && rewriteOf(logged, draft);
-      return rewrite?.trims && !isLarge(logged as Draft, draft, rewrite);
+      const diff = logged && historyDiffOf(logged, draft);
+      return diff?.trims && !isDeep(logged as Draft, draft, diff);
     });
     const hasRoom = shallow.every((draft) => sizeOfDraft(draft) * draft.request.tokensPerByte < SAFE_TOKENS);
     return when(shallow.length > 0, hasRoom ? 'rare' : 'deep');
@@ -33,43 +33,47 @@ export const trims: Change<'rare' | 'deep'> = {
   apply: (drafts, value) =>
     inOrder(drafts, (draft, previous) => {
       const logged = drafts[draft.previous ?? -1];
-      const rewrite = logged && rewriteOf(logged, draft);
-      if (!previous || !rewrite) return draft;
-      if (rewrite.trims ? isLarge(logged, draft, rewrite) : previous === logged) return draft;
-      if (!rewrite.trims && rewrite.shared < lastReplyStart(logged.messages)) return draft;
+      const diff = logged && historyDiffOf(logged, draft);
+      if (!previous || !diff) return draft;
+      if (diff.trims ? isDeep(logged, draft, diff) : previous === logged) return draft;
+      if (!diff.trims && diff.shared < lastReplyStart(logged.messages)) return draft;
 
-      const history = untrimmed(previous, draft, rewrite);
-      const held = withHistory(draft, history, rewrite);
-      if (!rewrite.trims) return held;
+      const history = untrimmed(previous, draft, diff);
+      const held = withHistory(draft, history, diff);
+      if (!diff.trims) return held;
       const limit = Math.max(value === 'rare' ? SAFE_TOKENS / draft.request.tokensPerByte : 0, sizeOfDraft(logged));
-      const hasGrown = sizeOf(history) > GROWTH * sizeBefore(draft, rewrite.newStart);
+      const hasGrown = sizeOf(history) > GROWTH * sizeBefore(draft, diff.newStart);
       if (sizeOfDraft(held) <= limit && !hasGrown) return held;
-      return value === 'rare' ? draft : withHistory(draft, halved(logged, draft, rewrite), rewrite);
+      return value === 'rare' ? draft : withHistory(draft, halved(logged, draft, diff), diff);
     }),
 
   detailsOf(before, _, drafts) {
     const ways = drafts.map((draft) => {
       const logged = draft.conversation === before.conversation ? drafts[draft.previous ?? -1] : undefined;
-      return logged && rewriteOf(logged, draft)?.trims;
+      return logged && historyDiffOf(logged, draft)?.trims;
     });
     return { trims: { by: ways.find(Boolean) ?? 'dropping' } };
   },
 };
 
 /** The predecessor's messages. An edit of the one that was its newest stays, since that is no trim. */
-function untrimmed({ messages: earlier }: Draft, { messages }: Draft, { edits, newStart }: Rewrite): readonly Block[] {
+function untrimmed(
+  { messages: earlier }: Draft,
+  { messages }: Draft,
+  { edits, newStart }: HistoryDiff,
+): readonly Block[] {
   if (!edits) return earlier;
   const history = messages.slice(0, newStart);
   return [...earlier.slice(0, lastReplyStart(earlier)), ...history.slice(lastReplyStart(history))];
 }
 
 /** The program cuts its history about as far as this change would. */
-function isLarge(logged: Draft, draft: Draft, rewrite: Rewrite): boolean {
-  return sizeOf(untrimmed(logged, draft, rewrite)) >= (1 + DEEP) * sizeBefore(draft, rewrite.newStart);
+function isDeep(logged: Draft, draft: Draft, diff: HistoryDiff): boolean {
+  return sizeOf(untrimmed(logged, draft, diff)) >= (1 + DEEP) * sizeBefore(draft, diff.newStart);
 }
 
 /** The history, trimmed further in the program's own way until half of it is left. The last round always stays. */
-function halved(logged: Draft, { messages, examples }: Draft, { newStart, trims: way, shared }: Rewrite): Block[] {
+function halved(logged: Draft, { messages, examples }: Draft, { newStart, trims: way, shared }: HistoryDiff): Block[] {
   const history = messages.slice(0, newStart);
   const lastRound = lastReplyStart(history);
   let excess = sizeOf(history) - sizeOf(logged.messages) / GROWTH;

@@ -51,7 +51,7 @@ export function* applicationsIn(requests: readonly Request[], promptOf: PromptSo
   }
 }
 
-/** The drafts of some requests of these conversations. A conversation is known by its first line. */
+/** The drafts of some requests of these conversations. A conversation's id is the log line of its first request. */
 export function draftsIn(
   conversations: readonly Conversation[],
   requests: readonly Request[],

@@ -10,7 +10,7 @@ import { repeatedKeysIn, withIds } from './line-ids';
 /** A later message of this size may hold text that other conversations send too, such as a handbook. */
 const LONG_MESSAGE_BYTES = 3000;
 
-/** Whether it has text that its predecessor lacks, and that a change may move or the account has to compare. */
+/** Whether it has text that its predecessor lacks, and that a change may move or `repeatsIn` has to compare. */
 export function needsText({ outline, previous }: WholeRequest): boolean {
   if (!previous || !isWhole(previous) || outline.blocksBeforeReply === undefined) return true;
   if (keyOfAll(outline.system) !== keyOfAll(previous.outline.system)) return true;
@@ -52,9 +52,9 @@ export function* draftsOf(
       conversation: conversationOf(request),
       examples: 0,
       time: exchange.time,
-      settingsOf: request,
-      cacheKeyOf: request,
-      hostOf: request,
+      settingsFrom: request,
+      cacheKeyFrom: request,
+      hostFrom: request,
       storesOnlyAtMarks: false,
       ttlWithoutPrompt: isWhole(request) ? undefined : isLonger ? rules.longerLifetime?.ttl : USUAL_TTL,
     };

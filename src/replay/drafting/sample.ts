@@ -18,6 +18,8 @@ const LEAST = { conversations: 6, requestsOfConversation: 24, conversationsOfKin
 /** A break that is added to the sample comes with its predecessor, and this many of the requests after it. */
 const FOLLOWERS_OF_BREAK = 8;
 const BYTES_PER_LINE = 100;
+/** The share of a token's price that a read usually saves. */
+const READ_DISCOUNT = 0.9;
 /** A system prompt of a few words, such as "You are a helpful assistant", is found in any application. */
 const MIN_TELLING_SYSTEM_BYTES = 200;
 
@@ -96,8 +98,8 @@ function addRareBreaks(
   );
   for (const same of groupBy(breaks, ({ request }) => keyOfBreak(request.break)).values()) {
     if (same.filter(({ request }) => taken.has(request)).length >= LEAST.breaksOfKind) continue;
-    const step = Math.ceil(same.length / LEAST.breaksOfKind);
-    for (const { request, at, requests } of same.filter((_, index) => index % step === 0)) {
+    const stride = Math.ceil(same.length / LEAST.breaksOfKind);
+    for (const { request, at, requests } of same.filter((_, index) => index % stride === 0)) {
       for (const one of [request.previous, ...requests.slice(at, at + 1 + FOLLOWERS_OF_BREAK)]) {
         if (!taken.has(one) && one.previous && !taken.has(one.previous)) untypical.add(one);
         taken.add(one);
@@ -114,12 +116,13 @@ export interface StandIn {
 
 /**
  * A stand-in for each request. One that is replayed stands for itself. Any other gets one of its own kind (an opening
- * request, a hit, or the same break) that has the same rank by size.
+ * request, a hit, or the same break) that has the same rank by size. If no typical request of its kind is replayed,
+ * it gets none.
  */
 export function standInsFor(requests: readonly Request[], sample: Sample): Map<Request, StandIn> {
   const standIns = new Map(sample.requests.map((request, index) => [request, { index, factor: 1 }]));
   const kindOf = ({ break: broke, previous }: Request): string => (broke ? keyOfBreak(broke) : `${!previous}`);
-  const bySize = (a: Request, b: Request): number => sizeOf(a) - sizeOf(b);
+  const bySize = (a: Request, b: Request): number => tokensAtStake(a) - tokensAtStake(b);
   const typical = groupBy(
     sample.requests.filter((request) => !sample.untypical.has(request)),
     kindOf,
@@ -131,14 +134,14 @@ export function standInsFor(requests: readonly Request[], sample: Sample): Map<R
     others.sort(bySize).forEach((request, rank) => {
       const standIn = candidates[Math.floor(((rank + 0.5) * candidates.length) / others.length)] as Request;
       const { index } = standIns.get(standIn) as StandIn;
-      standIns.set(request, { index, factor: sizeOf(request) / sizeOf(standIn) });
+      standIns.set(request, { index, factor: tokensAtStake(request) / tokensAtStake(standIn) });
     });
   }
   return standIns;
 }
 
 /** The tokens that a change can act on: those that a break lost, or else those that were not read. */
-function sizeOf({ break: broke, usage, outline, tokensPerByte }: Request): number {
-  const unread = usage ? promptTokensOf(usage) - 0.9 * usage.cacheRead : (outline?.size ?? 0) * tokensPerByte;
+function tokensAtStake({ break: broke, usage, outline, tokensPerByte }: Request): number {
+  const unread = usage ? promptTokensOf(usage) - READ_DISCOUNT * usage.cacheRead : (outline?.size ?? 0) * tokensPerByte;
   return Math.max(1, broke?.lostTokens ?? unread);
 }

@@ -51,20 +51,20 @@ export class BodyWriter {
   }
 
   private withSettings(logged: JsonObject, draft: Draft, prompt: Prompt): JsonObject {
-    const { request, settingsOf, cacheKeyOf, storesOnlyAtMarks } = draft;
+    const { request, settingsFrom, cacheKeyFrom, storesOnlyAtMarks } = draft;
     const { api } = request.exchange;
     let body = logged;
 
-    if (settingsOf !== request) {
-      const other = this.sources.promptOf(settingsOf);
+    if (settingsFrom !== request) {
+      const other = this.sources.promptOf(settingsFrom);
       for (const [path, setting] of Object.entries(api.settings)) {
         const [own, wanted] = [prompt, other].map(({ settingsByKind }) => sortedJson(settingsByKind.keyed[path]));
         if (setting !== 'cacheKey' && own !== wanted) body = withPath(body, path, digDotted(other.body, path));
       }
     }
     const keyField = cacheKeyFieldIn(api);
-    if (keyField && cacheKeyOf !== request)
-      body = withPath(body, keyField, digDotted(this.sources.promptOf(cacheKeyOf).body, keyField));
+    if (keyField && cacheKeyFrom !== request)
+      body = withPath(body, keyField, digDotted(this.sources.promptOf(cacheKeyFrom).body, keyField));
 
     const { onlyAtMarks } = request.rules;
     return storesOnlyAtMarks && onlyAtMarks ? withPath(body, onlyAtMarks.path, onlyAtMarks.value) : body;

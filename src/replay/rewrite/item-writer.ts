@@ -17,19 +17,20 @@ export class ItemWriter {
     private readonly rules: CacheRules,
   ) {}
 
-  /** `model` is the logged block whose item they are written into. Mostly this gives one item. */
-  itemsOf(group: readonly Piece[], model: Source | undefined): Json[] {
-    if (model && this.isAsLogged(group, model)) return [model.rawItem];
+  /** `template` is the logged block whose item they are written into. Mostly this gives one item. */
+  itemsOf(group: readonly Piece[], template: Source | undefined): Json[] {
+    if (template && this.isAsLogged(group, template)) return [template.rawItem];
     const pieces = this.joined(group);
-    if (model && fieldOf(model) !== '')
-      return pieces.every((piece) => this.isLabel(piece)) ? [] : [this.filled(model, pieces)];
+    if (template && fieldOf(template) !== '')
+      return pieces.every((piece) => this.isLabel(piece)) ? [] : [this.filled(template, pieces)];
 
     const { writing } = this.api;
     const [first] = pieces;
-    const staysString = typeof model?.raw === 'string' && pieces.length === 1 && !first?.mark;
-    if (staysString) return [first?.text ?? model.raw];
-    if (this.segment === 'system' && !model) return writing.systemItems(this.contentOf(pieces, writing.takesStrings));
-    const isMessage = this.segment === 'messages' && (!model || typeof model.raw === 'string');
+    const staysString = typeof template?.raw === 'string' && pieces.length === 1 && !first?.mark;
+    if (staysString) return [first?.text ?? template.raw];
+    if (this.segment === 'system' && !template)
+      return writing.systemItems(this.contentOf(pieces, writing.takesStrings));
+    const isMessage = this.segment === 'messages' && (!template || typeof template.raw === 'string');
     if (!isMessage) return pieces.flatMap((piece) => this.partsOf(piece));
     return [{ role: 'user', [writing.contentField]: this.contentOf(pieces, writing.takesStrings) }];
   }

@@ -5,7 +5,10 @@ import { OWN } from '../draft';
 /** Lines that the same conversations have, and that add up to less than this, set no group apart. */
 const MIN_GROUP_TEXT_BYTES = 120;
 const MAX_LEVEL = 4;
-/** Text makes a group only if nearly all who have it have nothing better. An article that is often retrieved does not. */
+/**
+ * A text makes a group only if it is the most valuable shared text of this share of the conversations that have it.
+ * An article that is often retrieved is not.
+ */
 const MIN_GROUP_SHARE = 0.8;
 /** A text of this share of another's size may be of the same kind. */
 const MIN_RIVAL_SHARE = 0.5;

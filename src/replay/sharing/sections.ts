@@ -58,7 +58,7 @@ export function withSectionLevels(lines: readonly Line[], endsMessage: boolean):
  * one list: a program cannot know which of them will be the same next time.
  */
 function withListsOfData(sections: readonly Section[], lines: readonly Line[]): Section[] {
-  const data = sections.filter(({ start }) => isLabel(lines[start] as Line) && !lines[start]?.isFixed);
+  const data = sections.filter(({ start }) => isLabel(lines[start] as Line) && !lines[start]?.isFixedByItself);
   const listStarts = new Map<number, number>();
   const lists = data.map(({ start, end }) => {
     listStarts.set(end, listStarts.get(start) ?? start);

@@ -88,7 +88,9 @@ function linkOf({ lines }: Candidate, firstSenders: ReadonlyMap<number, Candidat
   while (isSame(start - 1, start - 1 + shift)) start--;
   while (common < start && isSame(common, common)) common++;
 
-  const isOnlyShorter = sizeOf(lines.slice(common, start)) < MIN_STEP_BYTES && end < lines.length;
+  const continuesEarlier = sizeOf(lines.slice(common, start)) < MIN_STEP_BYTES && end < lines.length;
   const dropsSteps = start > 0 || shift > 0;
-  return isOnlyShorter ? { earlier, earlierStart: start + shift, earlierEnd: end + shift, end, dropsSteps } : undefined;
+  return continuesEarlier
+    ? { earlier, earlierStart: start + shift, earlierEnd: end + shift, end, dropsSteps }
+    : undefined;
 }

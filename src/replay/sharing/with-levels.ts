@@ -94,7 +94,7 @@ function leveled(
   const atLevels = (lines: readonly Line[], levelOf: (key: number) => number): Line[] =>
     lines.map((line) => {
       const level = levelOf(line.id);
-      return { ...line, level, isFixed: level === FIXED };
+      return { ...line, level, isFixedByItself: level === FIXED };
     });
 
   const ofSystem = (block: Block): Block => {
@@ -122,9 +122,10 @@ function leveled(
       const { lines, key } = block;
       const ofLines = (own: readonly Line[]): readonly Line[] =>
         at < start ? atLevels(own, () => FIXED) : withSectionLevels(atLevels(own, levelOf), at === end - 1);
-      messages[at] = lines
-        ? { ...block, lines: remembered(known.messages, key, () => ofLines(lines)) }
-        : { ...block, level: at < start ? FIXED : levelOf(key) };
+      const levelled = lines && remembered(known.messages, key, () => ofLines(lines));
+      messages[at] = levelled ? { ...block, lines: levelled } : { ...block, level: at < start ? FIXED : levelOf(key) };
+      // The lines of a block that was seen before do not pass through `levelOf` again.
+      isOwnFromHere ||= isKeptInOrder && !!levelled?.some(({ level }) => level !== FIXED);
     }
     return [draft, { ...draft, system: draft.system.map(ofSystem), messages }];
   });

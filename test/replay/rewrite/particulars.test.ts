@@ -136,7 +136,7 @@ test('settings and the cache key are taken from other requests, each by itself',
     { ...body, prompt_cache_key: 'b' },
     { ...body, text: { verbosity: 'low' }, prompt_cache_key: 'c' },
   ];
-  const change = (_, a, b) => ({ settingsOf: a.request, cacheKeyOf: b.request, storesOnlyAtMarks: true });
+  const change = (_, a, b) => ({ settingsFrom: a.request, cacheKeyFrom: b.request, storesOnlyAtMarks: true });
   const result = inResponses(bodies, change);
   expectValid('Responses', result);
   expect(result).toEqual({ ...bodies[1], reasoning: { effort: 'high' }, prompt_cache_options: { mode: 'explicit' } });

@@ -16,7 +16,7 @@ export function draftOf(request, promptOf) {
       return { key, size, kind, assistant, origin: { request, segment, index }, isInTextField, mark: marks.get(++end) };
     }),
   ]);
-  const own = { settingsOf: request, cacheKeyOf: request, hostOf: request, storesOnlyAtMarks: false };
+  const own = { settingsFrom: request, cacheKeyFrom: request, hostFrom: request, storesOnlyAtMarks: false };
   return { request, ...Object.fromEntries(segments), ...own };
 }
 

@@ -71,7 +71,7 @@ const SENTENCES = [
   [/at the very end of each request/, (app) => takenOut(app, { followsMarks: true })],
   [/Always send all tools|Sort the tools/, () => ({ toolChoice: 'same' })],
   [/Replay earlier/, withoutEdits],
-  [/let it grow to twice the size|until the history has doubled in size/, () => ({ trimsAt: 2 })],
+  [/let it grow to twice the size|would halve the length of the messages/, () => ({ trimsAt: 2 })],
   [/Take the breakpoint off the last tool/, () => ({ marksTools: false })],
   [/Take the breakpoint off the last block of the system prompt/, markSystemEnd(false)],
   [/Take the breakpoint off the block of the system prompt that ends with `… (.*?)`/, markAfter('system', false)],
