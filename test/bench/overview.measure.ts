@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../support/logs';
 import { median, print } from './figures';
-import { ROUNDS, seconds, times } from './runs';
+import { builtRelease, printAgainstRelease, ROUNDS, runOnce, seconds, times, totalsIn } from './runs';
 import { RESULTS, writeTranscript } from './transcripts';
 
 const SESSIONS = 400;
-const OURS = ['--require', './test/bench/peak-memory.cjs', 'dist/cli.js', 'overview', '--json'];
 
 /** Sessions of 1.5 MB in 20 projects over 28 days, each with ids of its own. */
 function writeSessions(home, shape) {
@@ -35,33 +34,38 @@ test.each([
 ])('overview of 400 transcripts %s', (kind, transcript) => {
   const home = temporaryFolder();
   const { size, ...expected } = writeSessions(home, transcript);
-  const options = { env: { HOME: home, PATH: process.env.PATH }, encoding: 'utf8', maxBuffer: 1 << 26 } as const;
-  const timed = (program, args) => {
+  const env = { HOME: home, PATH: process.env.PATH };
+  const output = join(home, 'overview.json');
+  const look = (cli) => ({ ...runOnce([cli, 'overview', '--json'], output, { env }), totals: totalsIn(output) });
+  const firstLook = (cli) => {
+    for (const cache of ['.cache', 'Library']) rmSync(join(home, cache), { recursive: true, force: true });
+    return look(cli);
+  };
+  const ccusage = (...args) => spawnSync('ccusage', args, { env, encoding: 'utf8', maxBuffer: 1 << 26 });
+  const theirLook = () => {
     const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(program, args, options);
-    const time = (performance.now() - start) / 1000;
+    const { status, stdout, stderr } = ccusage('daily', '--offline', '--json');
     expect(status, stderr).toBe(0);
-    return { time, totals: JSON.parse(stdout).totals, megabytes: (Number(stderr) * 1024) / 1e6 };
+    return { seconds: (performance.now() - start) / 1000, totals: JSON.parse(stdout).totals };
   };
 
-  const theirVersion = spawnSync('ccusage', ['--version'], options).stdout?.trim();
-  const rounds = Array.from({ length: ROUNDS }, () => {
-    rmSync(join(home, '.cache'), { recursive: true, force: true });
-    rmSync(join(home, 'Library'), { recursive: true, force: true });
-    return {
-      first: timed(process.execPath, OURS),
-      second: timed(process.execPath, OURS),
-      theirs: theirVersion && timed('ccusage', ['daily', '--offline', '--json']),
-    };
-  });
+  const theirVersion = ccusage('--version').stdout?.trim();
+  const release = builtRelease();
+  const rounds = Array.from({ length: ROUNDS }, () => ({
+    release: firstLook(release),
+    first: firstLook('dist/cli.js'),
+    second: look('dist/cli.js'),
+    theirs: theirVersion && theirLook(),
+  }));
   const [{ first, second, theirs }] = rounds;
   expect(first.totals).toMatchObject(expected);
   expect(second.totals).toEqual(first.totals);
 
-  const timeOf = (name) => median(rounds.map((round) => round[name].time));
+  const timeOf = (name) => median(rounds.map((round) => round[name].seconds));
   const megabytes = Math.max(...rounds.map((round) => round.first.megabytes));
   const shape = `Overview of ${SESSIONS} transcripts ${kind}, ${Math.round(size / 1e6)} MB`;
   print(shape, `${seconds(timeOf('first'))}, ${megabytes.toFixed(0)} MB`, 'under 512 MB', megabytes < 512);
+  printAgainstRelease({ report: timeOf('first'), release: timeOf('release') }, 0.6);
   print('  second look', seconds(timeOf('second')));
   if (!theirs)
     return print('  against ccusage', 'not measured: it is not on the PATH (npm install -g ccusage@20.0.24)');

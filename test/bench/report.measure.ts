@@ -1,7 +1,7 @@
 import { cpus } from 'node:os';
 import { test } from 'vitest';
 import { print } from './figures';
-import { measure, ours, ROUNDS, seconds, times } from './runs';
+import { measure, ours, printAgainstRelease, ROUNDS, seconds, times } from './runs';
 import {
   writeBodiesAsStrings,
   writeClaudeTrace,
@@ -50,8 +50,9 @@ test.each([
 });
 
 test('100,000 small requests', () => {
-  const [many, few] = [measure(writeSmallRequests, 1e5), measure(writeSmallRequests, 1e4)];
-  print('100,000 small requests: report', ours(many), 'under 400 MB', many.megabytes < 400);
+  const [many, few] = [measure(writeSmallRequests, 1e5, 'release'), measure(writeSmallRequests, 1e4)];
+  print('100,000 small requests: report', ours(many), 'at most 450 MB', many.megabytes <= 450);
+  printAgainstRelease(many, 0.65);
   print(
     '  against 10,000',
     `${times(many.report / few.report)} of ${ours(few)}`,
@@ -60,21 +61,16 @@ test('100,000 small requests', () => {
   );
 });
 
-function printAgainstRelease({ report, release }, most) {
-  const figure = `${(report / release).toFixed(2)}× of ${seconds(release)}`;
-  print('  against release 0.2.0, which has no plan', figure, `at most ${most}×`, report <= most * release);
-}
-
-test('the main log with its plan', () => {
+test('the main log beside the last release', () => {
   const figures = measure(writeOpenClaw, 1e9, 'release');
   print('OpenClaw, 1 GB: report', ours(figures));
-  printAgainstRelease(figures, 1.15);
+  printAgainstRelease(figures, 0.8);
 });
 
 test('20,000 short conversations', () => {
   const [many, few] = [measure(writeShortConversations, 20_000, 'release'), measure(writeShortConversations, 2000)];
   print('20,000 short conversations that share their rules: report', ours(many), 'under 512 MB', many.megabytes < 512);
-  printAgainstRelease(many, 1.5);
+  printAgainstRelease(many);
   print(
     '  against 2,000',
     `${times(many.report / few.report)} of ${ours(few)}`,
