@@ -26,19 +26,26 @@ function readOn(log, prices = PRICES) {
   return log.reading(prices, false);
 }
 
+/** The plan follows from the verdicts, and takes most of the time. So it is made only after the last line. */
+function judgeOn(log, prices = PRICES) {
+  Array.from(log.catchUp());
+  return log.readingWithoutPlan(prices, false);
+}
+
 /** What the report shows, and the state that it rests on. */
 const allOf = (reading) =>
   jsonOf(reading) +
   JSON.stringify(reading.requests.map((one) => [one.readFrom, one.blocksRead, one.cached, one.tokensPerByte]));
 
 /** Appends the lines one by one. After each, a log that follows the file must agree with `freshReading`. */
-function expectSameLineByLine(path, lines, unsettled, freshReading = () => readingAt(path)) {
+function expectSameLineByLine(path, lines, unsettled, freshReading = () => judgeOn(new Log(path))) {
   replaceFile(path, '');
   const log = new Log(path, unsettled);
   for (const line of lines) {
     appendFileSync(path, `${line}\n`);
-    expect(allOf(readOn(log))).toBe(allOf(freshReading()));
+    expect(allOf(judgeOn(log))).toBe(allOf(freshReading()));
   }
+  expect(allOf(readOn(log))).toBe(allOf(readingAt(path)));
   return log;
 }
 
@@ -46,7 +53,7 @@ function expectSameLineByLine(path, lines, unsettled, freshReading = () => readi
 function judgingAfresh(path) {
   const log = new Log(path, 0);
   let calls = 0;
-  return () => readOn(log, calls++ % 2 === 0 ? PRICES : OTHER_PRICES);
+  return () => judgeOn(log, calls++ % 2 === 0 ? PRICES : OTHER_PRICES);
 }
 
 test.each(FIXTURES)('$name gives a fresh analysis after each line, however much is settled', ({ name }) => {
@@ -92,8 +99,7 @@ test('so does any traffic, with failures, gaps in usage and lines out of order',
         const edit = fails ? (record) => (record.response = { status: 529 }) : undefined;
         MOVES[move](chats[who]).send(cache, { after, edit });
       }
-      const log = expectSameLineByLine(path, linesOf(records).trim().split('\n'), unsettled, judgingAfresh(path));
-      expect(allOf(readOn(log))).toBe(allOf(readingAt(path)));
+      expectSameLineByLine(path, linesOf(records).trim().split('\n'), unsettled, judgingAfresh(path));
     }),
     SEEDED,
   );

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { restoreViewState } from '../../src/present/view/state';
 import { Chat, JUST_CACHED, linesOf } from '../support/chat';
-import { diffOf, reportOn, sessionOn } from '../support/logs';
+import { diffOf, reportOn, requestsOn, sessionOn } from '../support/logs';
 import { SEEDED } from '../support/seeded';
 
 const text = fc.string({ unit: fc.constantFrom(...'ab 7\n"\\[末😀'), minLength: 1, maxLength: 30 });
@@ -48,7 +48,7 @@ test('moving markers or respelling JSON changes no hash', () => {
         system: system.map(respelledBlock),
         ...rest,
       }));
-      const hashesIn = (log) => reportOn(log).requests.map((request) => request.hashes);
+      const hashesIn = (log) => requestsOn(log).map((request) => request.hashes);
       expect(hashesIn(linesOf(others).replaceAll('末', '\\u672b').replaceAll('"role":', ' "role" : '))).toEqual(
         hashesIn(linesOf(records)),
       );
@@ -89,7 +89,7 @@ test('one changed character is found at its path and offset, and marked in the d
         holder[key] = characters.with(offset, character).join('');
 
         const { log } = chat;
-        const { line, break: broke } = reportOn(log).requests.at(-1);
+        const { line, break: broke } = requestsOn(log).at(-1);
         expect(broke.divergences).toMatchObject([{ path, offset }]);
         const [left, right] = diffOf(await sessionOn(log), `r${line}`);
         expect([left.marked, right.marked]).toEqual([characters[offset].replace('\n', ''), character]);

@@ -78,11 +78,18 @@ export function reportAt(path, ...flags) {
 
 let scratchLog;
 
-/** The report is all that is kept, so every call can use the same file. */
-export function reportOn(content, ...flags) {
+/** A report is all that is kept, so every call can use the same file. */
+function inScratchLog(content) {
   scratchLog ??= join(mkdtempSync(join(inject('runFolder'), 'log-')), 'log.jsonl');
   replaceFile(scratchLog, content);
-  return reportAt(scratchLog, ...flags);
+  return scratchLog;
+}
+
+export const reportOn = (content, ...flags) => reportAt(inScratchLog(content), ...flags);
+
+/** The report's `requests`. They need no plan, which takes most of a report's time. */
+export function requestsOn(content) {
+  return JSON.parse(jsonOf(readLog(inScratchLog(content)).readingWithoutPlan(PRICES, false))).requests;
 }
 
 export const verdictsOf = (report) => report.requests.map((request) => request.verdict);

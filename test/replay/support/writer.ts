@@ -36,8 +36,16 @@ function sentence(dice, style) {
 /** What parts two sentences, in each style of prompt. */
 export const SEPARATORS = { lines: '\n', 'one-line': ' ', chinese: '\n' };
 
-/** Text of about this many tokens. */
+const written = new Map();
+
+/** Text of about this many tokens. It is kept, since each request of an application asks for most of it again. */
 export function prose(style, tokens, ...names) {
+  const key = [style, tokens, ...names].join('/');
+  if (!written.has(key)) written.set(key, newProse(style, tokens, names));
+  return written.get(key);
+}
+
+function newProse(style, tokens, names) {
   const [dice, sentences] = [diceFor(...names), []];
   for (let left = tokens; left > 0; left -= sentences.at(-1).length / (style === 'chinese' ? 1 : 4))
     sentences.push(sentence(dice, style));
