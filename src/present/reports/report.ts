@@ -111,7 +111,8 @@ function costliestSections({ broken }: Reading, audience: Audience): Section[] {
 
 const headingOf = (request: Broken): string => explanationOf(request).heading;
 
-function explanation(request: Broken, { isShared, quotes }: Audience): Text[] {
+/** `lead` goes before its first sentence, on the same line. */
+function explanation(request: Broken, { isShared, quotes }: Audience, lead: string[] = []): Text[] {
   const { circumstance, divergences, compactionStage } = request.break;
   const [clause = '', ...remarks] = explanationOf(request).sentences;
   const isPrivate = namesHosts(circumstance) || (!circumstance && !compactionStage && divergences.length > 0);
@@ -120,7 +121,8 @@ function explanation(request: Broken, { isShared, quotes }: Audience): Text[] {
     const [place, change] = [placeOf(divergence), shownChange(divergence)];
     return { place: isShared ? quoted(place) : place, sides: change && sidesOf(change) };
   });
-  return [...(quotes || !isPrivate ? [clause] : []), ...differences, ...remarks.map((text) => toned('aside', text))];
+  const opening = quotes || !isPrivate ? [[...lead, clause].join(' ')] : lead;
+  return [...opening, ...differences, ...remarks.map((text) => toned('aside', text))];
 }
 
 /** Single calls and side calls have a row each only with `all`. */
@@ -148,8 +150,7 @@ function requestSections(reading: Reading, all: boolean, audience: Audience): Se
   const margins = requests.map((request) => {
     const above = headings.get(request) ?? [];
     if (!isBroken(request)) return { above, below: [] };
-    const [clause, ...rest] = explanation(request, audience);
-    const below = [`${sentence(headingOf(request))} ${clause as string}`, ...rest];
+    const below = explanation(request, audience, [sentence(headingOf(request))]);
     return { above, below, tone: 'warning' as const };
   });
   return [{ blocks: [{ table: { ...requestTable(requests, audience), margins } }] }, { blocks: folded }];
