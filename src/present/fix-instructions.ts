@@ -19,7 +19,7 @@ export function fixInstructions(line: ListLine<LoggedItem>, reading: Reading, lo
   const { item, summary, advice, remarks, amount } = line;
   const log = /^[\w./:-]+$/.test(logPath) ? logPath : `'${printable(logPath).replaceAll("'", "'\\''")}'`;
   return [
-    `# ${t('Fix the prompt cache')} (${amount})`,
+    `# ${t('Fix the prompt cache ({0} in this log)', amount)}`,
     item.application && t('The application: {0}.', quoted(applicationCalled(item.application))),
     `## ${t('What happens')}`,
     summary,

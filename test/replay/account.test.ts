@@ -176,7 +176,7 @@ test('a breakpoint that a top-level field sets is taken off there', () => {
     cache_control: { type: 'ephemeral' },
     messages: [user(block(text(1500, call)))],
   }));
-  expect(reportOf(calls).plan.steps[0].advice).toContain('remove `cache_control` from the top level');
+  expect(reportOf(calls).plan.steps[0].advice).toMatch(/^Remove `cache_control` from the top level/);
 });
 
 /** A log of three conversations of two turns with an automatic cache, from a mock that reports no usage. */

@@ -44,7 +44,7 @@ const WORDS: Record<ChangeName, ChangeWords> = {
       return [
         isOnlyReordered && t('Sorting is not enough, since conversations also differ in which tools they have.'),
         t(
-          'Always send all tools, unchanged and in the same order. Say in the newest message which apply, and give any changing value there.',
+          'Always send all tools, unchanged and in the same order. Say in the newest message which apply. If a tool’s description has a value that changes, give that there too.',
         ),
         t('Have your code refuse a call to a tool that does not apply.'),
       ];

@@ -89,14 +89,17 @@ export function historyMarkAdvice(telling: Telling): (string | false | undefined
         : t('On every request, put {0} on the last user message or tool result before the last reply.', marker),
     'before-last-block': () =>
       t('On every request, put {0} on the second-to-last block, before the text that is sent only once.', marker),
-    none: () => replacesOne && t('Take the breakpoint off the newest message.'),
+    none: () => replacesOne && !wasTopLevel && t('Take the breakpoint off the newest message.'),
   };
   return [
     placing[changes.markHistory ?? 'newest'](),
     replacesOne && changes.markHistory !== 'none' && t('It replaces the breakpoint that the history has now.'),
     replacesOne &&
       wasTopLevel &&
-      t('To take that one off, remove {0} from the top level of the request.', quoted(setup.marker?.field ?? '')),
+      t(
+        'Remove {0} from the top level of the request, since it marks the newest message.',
+        quoted(setup.marker?.field ?? ''),
+      ),
     needsBridge && t('After many new blocks at once, also keep a breakpoint where the previous request had its last.'),
     onlyAtMarksAdvice(telling),
   ];
