@@ -66,7 +66,7 @@ test('on a laptop the first three lines are in sight, and the tree keeps its hal
 
 test('a long piece of advice leaves the timeline in sight', async () => {
   await code.openSample();
-  await code.view.locator('.finding', { hasText: 'keeps changing' }).click();
+  await code.view.locator('.finding', { hasText: 'changes between requests' }).click();
   await code.view.locator('.finding[aria-pressed=true] .advice').waitFor();
   await code.resizeView(720, 520);
   expect(await code.view.locator('.bars').isVisible()).toBe(true);

@@ -222,3 +222,27 @@ test('sorting is not advised where the step also gives every conversation the sa
   });
   expect(plan.steps.map(({ advice }) => advice).join(' ')).toContain('Always send all tools');
 });
+
+test('a tool whose description changes is to be kept the same, with no word of tools that are missing', () => {
+  const tool = (call) => ({ name: 'send', description: `Actions: ${text(10, 'actions', call)}`, input_schema: {} });
+  const { plan } = reportOf(range(8).map((call) => ({ tools: [tool(call)], messages: [user(block(text(30, call)))] })));
+  expect(plan.steps[0].advice).toMatch(/^Keep each tool’s definition the same[^.]*\.$/);
+});
+
+test('ids that are sent as they were stay so when old results are shortened', async () => {
+  // From call 6 on, the first ids lose their underscore. From call 14 on, most of the later results are short.
+  const round = (number, call) => {
+    const id = call >= 6 && number < 4 ? `call${number}` : `call_${number}`;
+    const result = text(call >= 14 && number >= 3 && number < 12 ? 20 : 1500, 'result', number);
+    return [
+      { role: 'assistant', content: [{ type: 'tool_use', id, name: 'read', input: { page: number } }] },
+      user({ type: 'tool_result', tool_use_id: id, content: result }),
+    ];
+  };
+  const prompts = range(18).map((call) => ({
+    cache_control: { type: 'ephemeral' },
+    messages: [user(block('Read the book.')), ...range(call).flatMap((number) => round(number, call))],
+  }));
+  expect(reportOf(prompts).plan.steps).not.toEqual([]);
+  expect((await followed(prompts)).report.plan.steps).toEqual([]);
+});

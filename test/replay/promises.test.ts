@@ -162,7 +162,6 @@ test.each([
     'support bot',
     ['a turn counter', 'a stalled breakpoint', 'quiet hours'],
   ],
-  ['a held history survives the shortening of results', 'agent', ['an edited history', 'articles that are not kept']],
   ['a block’s index counts the split before it', 'bot with tenants', ['no breakpoints']],
   ['text goes from the system prompt behind shared instructions', 'batch', ['a job number before the instructions']],
 ])('%s', (_, kind, faults) => {

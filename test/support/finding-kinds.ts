@@ -66,7 +66,7 @@ function uncachedChange() {
 export const FINDING_KINDS = [
   { name: 'break', log: logWithChange('id: 1', 'id: 2'), summary: /from 1 to 2/, marked: /^2$/ },
   { name: 'expiry', log: transcript('paused', PAUSED), summary: /after a pause/, explained: /after a pause/ },
-  { name: 'hidden', log: behindTools(), summary: /keeps changing/, marked: /removed/ },
+  { name: 'hidden', log: behindTools(), summary: /changes between requests/, marked: /removed/ },
   { name: 'latent', log: uncachedChange(), summary: /Ticket/, marked: /^2$/ },
   { name: 'never-read', log: oneOffCalls(), summary: /shared text after it/, marked: /^\d$/ },
   {

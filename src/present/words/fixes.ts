@@ -33,22 +33,7 @@ const WORDS: Record<ChangeName, ChangeWords> = {
     alsoWrong: () => t('The tools, or their order, differ too.'),
     fault: () =>
       t('The requests have different tools, or another order of them, so none can read what another cached.'),
-    advice({ causes, changes }) {
-      const isOnly = (...some: Cause[]): boolean =>
-        causes.some((cause) => some.includes(cause as Cause)) && !causes.includes('tools-changed');
-      const isOnlyReordered = isOnly('tools-reordered', 'key-order');
-      if (isOnlyReordered && changes.tools === 'of-conversation')
-        return (['tools-reordered', 'key-order'] as const).map(
-          (cause) => causes.includes(cause) && CAUSES[cause].advice(),
-        );
-      return [
-        isOnlyReordered && t('Sorting is not enough, since conversations also differ in which tools they have.'),
-        t(
-          'Always send all tools, unchanged and in the same order. Say in the newest message which apply. If a tool’s description has a value that changes, give that there too.',
-        ),
-        t('Have your code refuse a call to a tool that does not apply.'),
-      ];
-    },
+    advice: toolsAdvice,
   },
   system: {
     fault: () => undefined,
@@ -238,6 +223,25 @@ export function fixWarnings({ changes, details }: Fix): string[] {
     changes.markShared === 'none' && t('With more traffic, the breakpoints pay again.'),
     actions.includes('move') && t('Moving text can change the answers, so test them afterwards.'),
   ].filter((warning) => typeof warning === 'string');
+}
+
+function toolsAdvice({ causes, details }: Telling): (string | false)[] {
+  const { areAdded = false, areEdited = false } = details.tools ?? {};
+  const isOnly = (cause: Cause): boolean => causes.includes(cause) && !causes.includes('tools-changed');
+  return [
+    areAdded &&
+      isOnly('tools-reordered') &&
+      t('Sorting is not enough, since conversations also differ in which tools they have.'),
+    areAdded
+      ? t(
+          'Always send all tools, in the same order. Say in the newest message which apply, and have your code refuse a call to any other.',
+        )
+      : (!areEdited || causes.includes('tools-reordered')) && CAUSES['tools-reordered'].advice(),
+    causes.includes('key-order') && CAUSES['key-order'].advice(),
+    areEdited &&
+      !isOnly('key-order') &&
+      t('Keep each tool’s definition the same in every request, and give what changes in the newest message.'),
+  ];
 }
 
 function trimAdvice({ changes, details }: Telling): string[] {

@@ -15,7 +15,8 @@ export function movedSentence({ details: { moved }, causes, quotes }: Telling): 
     quotes && (first.name.label ?? first.name.follows) ? textCalled(first.name, 'short') : unquotedText(first),
   );
   if (moved.count > 1) return t('{0} varies, as does more text, so the rest is paid for again.', what);
-  if (first.differsBy === 'request') return t('{0} keeps changing, so all that follows is paid for again.', what);
+  if (first.differsBy === 'request')
+    return t('{0} changes between requests, so all that follows is paid for again.', what);
   return moved.behind === 'tools'
     ? t('{0} varies, so the tools, which this host reads after it, are paid for again.', what)
     : t('{0} varies, so the shared text after it is paid for again.', what);

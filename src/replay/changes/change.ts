@@ -81,6 +81,8 @@ export interface Details {
   storesOnlyAtMarks?: boolean;
   /** The breakpoints that get the longer lifetime, if not all do. */
   longerMarks?: MarkPlace[];
+  /** Whether some requests get tools that they lacked, and whether a tool has several versions. Else only orders differ. */
+  tools?: { areAdded: boolean; areEdited: boolean };
   trims?: { by: 'dropping' | 'shortening' };
   lengthened?: { tokens: number; minimum: number; added: number; after: TextName | undefined };
   /** Whether some requests share more text than all do, and whether several such groups start at once. */

@@ -48,6 +48,22 @@ export const tools: Change<'of-conversation' | 'of-application'> = {
       return { ...draft, tools: union.with(-1, { ...(union.at(-1) as Block), mark }) };
     });
   },
+
+  detailsOf(_, after, __, traffic) {
+    const sent = new Set(
+      after.tools.flatMap(({ origin }) => (origin && namedToolsOf(origin.request)[origin.index]?.name) ?? []),
+    );
+    const lists = [...listsIn(traffic).values()]
+      .map(namedToolsOf)
+      .filter((list) => list.every(({ name }) => sent.has(name)));
+    const versions = [...groupBy(lists.flat(), ({ name }) => name).values()];
+    return {
+      tools: {
+        areAdded: lists.some(({ length }) => length < sent.size),
+        areEdited: versions.some((same) => same.some(({ block }) => block.key !== same[0].block.key)),
+      },
+    };
+  },
 };
 
 function listsIn({ requests }: Traffic): Lists {
