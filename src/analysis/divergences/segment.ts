@@ -2,6 +2,7 @@ import type { Segment } from '../../apis/terms';
 import { blocksOf, commonLength } from '../../prompt/block-list';
 import { type Prompt, toolNameOf } from '../../prompt/prompt';
 import type { Outline } from '../../providers/outlined-request';
+import { withFields } from '../../util/json';
 import { causeOf } from '../causes/cause-rules';
 import type { Cause } from '../causes/cause-table';
 import { subjectOf } from '../causes/subject';
@@ -53,7 +54,7 @@ export function segmentDivergence(
   const first = firstFrom(common);
   if (!first) return undefined;
   const described = describe(first, scope);
-  return { ...described, further: furtherDivergence(first, described.cause, firstFrom, scope) };
+  return withFields(described, { further: furtherDivergence(first, described.cause, firstFrom, scope) });
 }
 
 /** The text is read from disk only when a block of it is asked for. */
