@@ -12,7 +12,9 @@ export const ANSWER = { slowest: 3000, fastest: 300, fastestOfMock: 5 };
 
 export function hostBehaviourOf(drafts: readonly Draft[], survivedPauses: SurvivedPauses): HostBehaviour {
   const host = { survivedPauses, settingsComeFirst: doSettingsComeFirst(drafts), answerDelay: 0 };
-  return { ...host, answerDelay: answerDelayIn(drafts, replay(drafts, host)) };
+  // The replay shows who read another conversation's entry, so a single conversation needs none.
+  const isSingle = drafts.every(({ conversation }) => conversation === drafts[0]?.conversation);
+  return { ...host, answerDelay: answerDelayIn(drafts, isSingle ? [] : replay(drafts, host)) };
 }
 
 /** `uses` are those of a host that answers at once. */
@@ -21,7 +23,7 @@ function answerDelayIn(drafts: readonly Draft[], uses: readonly Use[]): number {
   // A mock that never caches shows no race.
   const caches = drafts.some(({ request: { measured } }) => measured && measured.cacheRead + measured.cacheWrite > 0);
   drafts.forEach(({ request: { usage, previous }, time = Infinity, conversation }, index) => {
-    const { writer, read } = uses[index] as Use;
+    const { writer, read = 0 } = uses[index] ?? {};
     const sinceWriter = writer?.conversation === conversation ? Infinity : time - (writer?.time ?? -Infinity);
     const hasRead = (usage?.cacheRead ?? 0) * SCALING_ERROR >= read;
     // An answer had started by the time that another request read its entry, or went on from it.

@@ -40,7 +40,9 @@ export function prefixesOfDraft(draft: Draft, settingsComeFirst: boolean): Draft
   let key = fold(fold(keyOfName(exchange.model), hostKeyOf(draft.hostFrom)), cacheKeyOf(draft.cacheKeyFrom));
   let size = 0;
 
-  const add = (blocks: readonly Block[]): void => {
+  const head = headOf(draft);
+  for (const blocks of [head, draft.messages]) {
+    if (settingsComeFirst || blocks !== head) key = fold(key, settingsKeyOf(draft.settingsFrom));
     let before: Block | undefined;
     for (const block of blocks) {
       const { lines, mark } = block;
@@ -59,14 +61,7 @@ export function prefixesOfDraft(draft: Draft, settingsComeFirst: boolean): Draft
       before = block;
       if (mark) entryEnds.push({ end: keys.length - 1, ttl: mark });
     }
-  };
-
-  const settings = settingsKeyOf(draft.settingsFrom);
-  const head = headOf(draft);
-  if (settingsComeFirst) key = fold(key, settings);
-  add(head);
-  key = fold(key, settings);
-  add(draft.messages);
+  }
 
   const length = keys.length - 1;
   if (rules.storesUnasked && !draft.storesOnlyAtMarks && entryEnds.at(-1)?.end !== length)

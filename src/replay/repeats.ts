@@ -1,6 +1,6 @@
 import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import { dependableLifetimeOf } from '../providers/cache-rules';
-import { pushAll, remembered } from '../util/maps';
+import { remembered } from '../util/maps';
 import type { Bill } from './bill';
 import { type Block, type Draft, isWhole, lastReplyStart, type Line, sizeOf } from './draft';
 import { onlyAppends } from './prefixes';
@@ -94,13 +94,28 @@ const longestLifetimeOf = ({ rules }: Draft['request']): number =>
 
 function unitsIn({ tools, system, messages }: Draft): Stretch[] {
   const units: Stretch[] = [];
-  for (const block of [...tools, ...system, ...messages]) pushAll<Stretch>(units, block.lines ?? [block]);
+  for (const block of [...tools, ...system, ...messages]) {
+    if (!block.lines) units.push(block);
+    else for (const line of block.lines) units.push(line);
+  }
   return units;
 }
 
-/** Knows which requests have sent which lines. */
+/** A whole prompt, in order and by key. */
+interface Sent {
+  readonly units: readonly Stretch[];
+  readonly keys: Set<number>;
+}
+
+/**
+ * Knows which requests have sent which lines. Most requests only append to their predecessor. Such a one takes over what
+ * is known of that, so that a long history is not indexed again for each request.
+ */
 class Senders {
+  private readonly sent = new Map<Draft, Sent>();
   private readonly latestByLine = new Map<number, Draft>();
+  /** These go into `latestByLine` only when it is needed, which is at the start of a conversation. */
+  private readonly unindexed = new Set<Draft>();
   private readonly depths = new Map<Draft | undefined, number>();
   /** By the number of requests before them in their conversation: the new text of the latest two. */
   private readonly latestAtDepth = new Map<number, { source: Draft; keys: Set<number> }[]>();
@@ -113,18 +128,37 @@ class Senders {
       other.request.exchange.model === draft.request.exchange.model &&
       (draft.time ?? 0) - (other.time ?? Infinity) <= longestLifetimeOf(draft.request);
     const candidates = draft.request.break ? [] : (previous ? [previous] : this.likeliestFor(units)).filter(isRecent);
+    const kept = previous ? commonStartOf(units, this.sentBy(previous).units) : 0;
     const [best] = candidates
-      .map((source) => overlapOf(units, source, new Set(unitsIn(source).map(({ key }) => key))))
+      .map((source) => overlapOf(units, source, this.sentBy(source).keys, kept))
       .sort((a, b) => b.bytes - a.bytes);
-    for (const { key } of units) this.latestByLine.set(key, draft);
 
     const depth = previous ? (this.depths.get(previous) ?? 0) + 1 : 0;
     this.depths.set(draft, depth);
     const late = previous && this.lateOverlapOf(draft, previous, depth);
+    if (previous && kept === this.sentBy(previous).units.length) this.takeOver(previous, draft, units);
+    this.unindexed.add(draft);
     return best && late && isRecent(late.source) ? { ...late, bytes: best.bytes + late.bytes } : best;
   }
 
+  private sentBy(draft: Draft): Sent {
+    return remembered(this.sent, draft, () => {
+      const units = unitsIn(draft);
+      return { units, keys: new Set(units.map(({ key }) => key)) };
+    });
+  }
+
+  private takeOver(previous: Draft, draft: Draft, units: readonly Stretch[]): void {
+    const { units: earlier, keys } = this.sentBy(previous);
+    for (const { key } of units.slice(earlier.length)) keys.add(key);
+    this.sent.set(draft, { units, keys });
+    this.sent.delete(previous);
+    this.unindexed.delete(previous);
+  }
+
   private likeliestFor(units: readonly Stretch[]): (Draft | undefined)[] {
+    for (const draft of this.unindexed) for (const { key } of unitsIn(draft)) this.latestByLine.set(key, draft);
+    this.unindexed.clear();
     const bytes = new Map<Draft | undefined, number>();
     for (const { key, size } of units) {
       const sender = this.latestByLine.get(key);
@@ -147,7 +181,7 @@ class Senders {
     if (!first || !second || units.length === 0) return undefined;
 
     // Two others must have it, since one may have retrieved the same passages by chance.
-    const known = new Set(unitsIn(previous).map(({ key }) => key));
+    const known = this.sentBy(previous).keys;
     const common = new Set([...second.keys].filter((key) => first.keys.has(key) && !known.has(key)));
     const overlap = overlapOf(units, second.source, common);
     // It is new in its conversation, so all of it comes after the read.
@@ -155,11 +189,17 @@ class Senders {
   }
 }
 
-function overlapOf(units: readonly Stretch[], source: Draft, keys: ReadonlySet<number>): Overlap {
+function commonStartOf(units: readonly Stretch[], others: readonly Stretch[]): number {
+  const end = units.findIndex(({ key }, at) => key !== others[at]?.key);
+  return end < 0 ? units.length : end;
+}
+
+/** The first `kept` units are known to be among the keys. */
+function overlapOf(units: readonly Stretch[], source: Draft, keys: ReadonlySet<number>, kept = 0): Overlap {
   let [bytes, runFrom, runTo] = [0, 0, 0];
   for (let start = 0, end; start < units.length; start = end + 1) {
     let size = 0;
-    for (end = start; end < units.length && keys.has((units[end] as Stretch).key); end++)
+    for (end = start; end < units.length && (end < kept || keys.has((units[end] as Stretch).key)); end++)
       size += (units[end] as Stretch).size;
     if (size >= MIN_RUN_BYTES || start === 0) bytes += size;
     if (size >= MIN_RUN_BYTES) [runFrom, runTo] = [start, end];
