@@ -20,6 +20,8 @@ export interface Command<Options> {
   /** One line, for the list in `prefixbreak --help`. */
   summary: string;
   usage: string;
+  /** How far the heap may grow before its garbage is collected. More takes less time, and more memory. */
+  heapGrowthPercent?: number;
   /** Takes the arguments without the command's name. Throws an Error that says what is wrong with them. */
   parse(args: string[]): Options | 'help' | 'version';
   run(options: Options, screen: Screen): Result | Promise<Result>;

@@ -52,6 +52,8 @@ interface Options {
 export const overview: Command<Options> = {
   summary: 'Show what all sessions spent and lost, and what to change',
   usage: USAGE,
+  // Its threads keep nothing of a log, so their heaps are small and would be collected all the time.
+  heapGrowthPercent: 100,
   parse: parseOptions,
   async run({ paths, since, form, excerpts, prices }, screen) {
     const where = { home: homedir(), env: process.env, workspaces: [process.cwd()] };

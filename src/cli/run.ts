@@ -17,9 +17,9 @@ const COMMANDS = new Map<string, () => Promise<Command<unknown>>>([
   ['redact', async () => (await import('./redact')).redact],
 ]);
 
-const V8_FLAGS = [
+const v8FlagsFor = ({ heapGrowthPercent = 40 }: Command<unknown>): string[] => [
   // By default the heap grows to four times what is in use.
-  '--heap-growing-percent=40',
+  `--heap-growing-percent=${heapGrowthPercent}`,
   // V8 would guess which objects live long. Its wrong guesses keep the text of old requests alive.
   '--no-allocation-site-pretenuring',
 ];
@@ -36,7 +36,7 @@ export async function run([name = '', ...args]: string[], screen: Screen = PLAIN
   const command = await COMMANDS.get(name)?.();
   if (!command) return { status: 2, message: `${await noSuchCommand(name)}\nSee prefixbreak --help.` };
   // This comes after the command has loaded, because Node's own modules load more slowly once a flag is set.
-  setFlagsFromString(V8_FLAGS.join(' '));
+  setFlagsFromString(v8FlagsFor(command).join(' '));
   let options;
   try {
     options = command.parse(args);
