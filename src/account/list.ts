@@ -9,6 +9,7 @@ import { type Claim, Claims } from './claims';
 import { inListOrder, isPromised, type LoggedItem } from './item';
 import { ItemMaker } from './item-maker';
 import type { Fate } from './standing';
+import { withEstimates } from './with-estimates';
 
 /** An analysis, with its account and its list. Health, the gate and all reports read the list, and nothing else. */
 export interface Listing extends Analysis {
@@ -24,12 +25,13 @@ export interface Listing extends Analysis {
 
 /** Only the log of a ready-made agent has a `description`. */
 export function listingOf(
-  analysis: Analysis,
+  judged: Analysis,
   plan: Plan | undefined,
   differ: Differ,
   description: Description | undefined,
 ): Listing {
   const agent = description?.agent;
+  const analysis = withEstimates(judged, plan);
   const claims = new Claims(analysis, plan);
   const maker = new ItemMaker(analysis, claims, plan?.unit ?? 'dollars', differ, agent);
   const applications = plan?.applications ?? [];

@@ -81,10 +81,12 @@ export class RunCoverage {
   }
 
   /** The least coverage at which the item showed in this run. */
-  neededFor({ story, lines, example }: LoggedItem): Coverage {
+  neededFor({ story, lines, example, step }: LoggedItem): Coverage {
     const { cause, kind, blame } = story;
     const { provenBy } = CAUSE_TABLE[cause];
-    const measuredReads = provenBy === 'a-logged-read' || showsOnlyInUsage(story) ? 1 : 0;
+    // Against a fast mock, calls that are sent at once can look like calls in a row.
+    const needsUsage = provenBy === 'a-logged-read' || showsOnlyInUsage(story) || step?.changes.stagger !== undefined;
+    const measuredReads = needsUsage ? 1 : 0;
     if (kind === 'habit') {
       const isBetweenConversations =
         cause !== 'fork-missed' && !this.requests.find(({ line }) => line === example.line)?.previous;

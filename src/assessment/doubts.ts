@@ -42,7 +42,9 @@ export function doubtAbout({ requests, problemCount, plan, items }: Reading): Do
   const isExplained =
     items.some(({ reason }) => reason === 'pause' || reason === 'own-keys') ||
     plan?.applications.some(({ isSparse }) => isSparse) === true;
-  if (answered.length === 1 || (continuing.length === 0 && !hasRead && !isExplained)) return 'nothing-repeated';
+  const mayHaveRead = answered.some(({ usage }) => !usage) && plan?.applications.some(({ couldRead }) => couldRead);
+  const repeats = continuing.length > 0 || hasRead || mayHaveRead === true;
+  if (answered.length === 1 || (!repeats && !isExplained)) return 'nothing-repeated';
 
   const unmeasured = answered.filter((request) => !request.measured && !couldNotBeCached(request));
   if (unmeasured.some(({ outline }) => outline?.cut !== false)) return 'too-little-shown';

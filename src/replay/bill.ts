@@ -4,8 +4,9 @@ import { SCALING_ERROR } from '../analysis/token-scale';
 import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import { dollars, listCost } from '../providers/cost';
 import type { Rates } from '../providers/rates';
-import type { Draft } from './draft';
+import { type Draft, isWhole } from './draft';
 import type { Application } from './drafting/applications';
+import type { Shares } from './plan';
 import { type HostBehaviour, MAX_OVERESTIMATE, replay, type Use } from './replay';
 
 /** For a plan in tokens: what each kind of token usually costs, in tokens of plain input. */
@@ -125,6 +126,19 @@ export class Bill {
     return figures.reduce((sum, figure, index) => sum + figure * (this.weights[index] as number), 0);
   }
 
+  /** Undefined unless the replay's estimate replaces the judge's. */
+  betterEstimateAt(index: number): Shares | undefined {
+    const [use, request] = [this.unchanged[index] as Use, this.requestAt(index)];
+    if (!isEstimatedBetter(request, use)) return undefined;
+    const writtenUpTo = (end: number): number =>
+      request.rules.reportsWrites ? Math.max(0, end - use.read) / use.whole : 0;
+    return {
+      read: use.read / use.whole,
+      written: writtenUpTo(use.cached),
+      writtenLonger: writtenUpTo(use.cachedLonger),
+    };
+  }
+
   /** By the log. */
   readAt(index: number): number {
     return (this.logged[index] as Use).read;
@@ -221,9 +235,22 @@ const hasKnownBreak = (request: Request): boolean => !!request.break && !isUnkno
 const longerPart = (replayed: Use, cached: number): number =>
   replayed.cached > 0 && replayed.cachedLonger >= replayed.cached ? cached : replayed.cachedLonger;
 
+/** The first request of a conversation, of whose read and write the log says nothing. */
+export const isEstimatedOpening = (request: Request): boolean =>
+  !request.measured &&
+  !request.previous &&
+  isWhole(request) &&
+  request.rules.isPredictable &&
+  (request.exchange.partialUsage?.cacheWrite ?? request.exchange.partialUsage?.input) === undefined;
+
+/** The judge goes by whole blocks. The replay also sees a shared start within one, cache keys, and calls sent at once. */
+const isEstimatedBetter = (request: Request, { read, whole }: Use): boolean =>
+  isEstimatedOpening(request) && Math.abs(read - (request.usage?.cacheRead ?? read)) > whole * REPRODUCED_WITHIN;
+
 /** By the log. Where that says nothing of the cache and the rules promise nothing either, the replay stands in. */
-function loggedUse({ usage, measured, rules }: Request, replayed: Use): Use {
-  if (!usage || !(measured ?? rules.isPredictable)) return replayed;
+function loggedUse(request: Request, replayed: Use): Use {
+  const { usage, measured, rules } = request;
+  if (!usage || !(measured ?? rules.isPredictable) || isEstimatedBetter(request, replayed)) return replayed;
   const counts = firstPassOf(usage);
   const cached = counts.cacheRead + counts.cacheWrite;
   const [read, whole] = [counts.cacheRead, promptTokensOf(counts)];

@@ -22,13 +22,13 @@ function answerDelayIn(drafts: readonly Draft[], uses: readonly Use[]): number {
   let [delay, hasRaced] = [ANSWER.slowest, false];
   // A mock that never caches shows no race.
   const caches = drafts.some(({ request: { measured } }) => measured && measured.cacheRead + measured.cacheWrite > 0);
-  drafts.forEach(({ request: { usage, previous }, time = Infinity, conversation }, index) => {
+  drafts.forEach(({ request: { measured, previous }, time = Infinity, conversation }, index) => {
     const { writer, read = 0 } = uses[index] ?? {};
     const sinceWriter = writer?.conversation === conversation ? Infinity : time - (writer?.time ?? -Infinity);
-    const hasRead = (usage?.cacheRead ?? 0) * SCALING_ERROR >= read;
+    const hasRead = (measured?.cacheRead ?? 0) * SCALING_ERROR >= read;
     // An answer had started by the time that another request read its entry, or went on from it.
     delay = Math.min(delay, time - (previous?.exchange.time ?? -Infinity), hasRead ? sinceWriter : Infinity);
-    hasRaced ||= caches && !hasRead && sinceWriter < ANSWER.slowest;
+    hasRaced ||= caches && !!measured && !hasRead && sinceWriter < ANSWER.slowest;
   });
 
   // With no sign of a race, calls that usually leave time for an answer came one after another.

@@ -51,11 +51,20 @@ export interface PaidAgain {
   fate: Step | 'unread' | 'pause' | 'own-keys' | 'curable' | 'unknown';
 }
 
+/** What the cache does with a prompt, in shares of its tokens. `writtenLonger` is a part of `written`. */
+export interface Shares {
+  read: number;
+  written: number;
+  writtenLonger: number;
+}
+
 export interface ApplicationPlan {
   name: ApplicationName;
   /** The lines of the log that hold its requests, and those that hold the replayed ones. */
   logLines: number[];
   replayedLogLines: number[];
+  /** By line: what the replay estimates for a request with no usage, where it knows better than the judge. */
+  estimates: ReadonlyMap<number, Shares>;
   /** What its prompts cost. */
   promptCost: number;
   /** It read what calls before the log had cached. */
@@ -64,6 +73,8 @@ export interface ApplicationPlan {
   extraIfCold: number;
   /** The usage bears out too few of the replay's reads, so no saving can be promised. */
   usageContradictsReplay: boolean;
+  /** In the replay, some of its requests read from the cache. */
+  couldRead: boolean;
   /** Its calls come too seldom for one to read what another cached. */
   isSparse: boolean;
   steps: Step[];

@@ -2,14 +2,14 @@ import { WORTHWHILE_SHARE } from '../analysis/minor';
 import type { Analysis, PromptSource, Request } from '../analysis/model';
 import { promptTokensOf } from '../apis/outcome';
 import { sumKnown } from '../providers/cost';
-import { Bill, type Unit } from './bill';
+import { Bill, isEstimatedOpening, type Unit } from './bill';
 import { CHANGE_NAMES, Changer, CHANGES, type Changes, namesIn } from './changes';
 import type { Traffic } from './changes/change';
 import { type Draft, FIXED, isSparse, startBlocksOf } from './draft';
 import { type Application, applicationsIn } from './drafting/applications';
 import { hostBehaviourOf } from './host';
 import { paidAgainIn } from './paid-again';
-import type { ApplicationName, ApplicationPlan, PaidAgain, Plan, Step } from './plan';
+import type { ApplicationName, ApplicationPlan, PaidAgain, Plan, Shares, Step } from './plan';
 import { type Repeat, repeatsIn } from './repeats';
 import { type Options, plainestOf, type Working } from './search';
 import { type Chosen, StepChooser, type Trial } from './steps';
@@ -109,10 +109,12 @@ function* planOfApplication(
     name: nameOf(drafts),
     logLines: requests.map(({ line }) => line),
     replayedLogLines: drafts.map(({ request }) => request.line),
+    estimates: estimatesOf(application, bill),
     promptCost: bill.cost,
     isWarm: bill.isWarm,
     extraIfCold: bill.extraIfCold,
     usageContradictsReplay: bill.usageContradictsReplay,
+    couldRead: bill.unchanged.some(({ read }) => read > 0),
     isSparse: isSparse(drafts),
     steps: steps.map(({ step }) => step),
     latentSteps: inEmptyCache.steps.filter(isLatent).map(stepOf),
@@ -159,6 +161,15 @@ function everyCureAmong(options: Options): Changes {
 function byLine(figures: readonly number[], { standIns }: Application): Map<number, number> {
   const all = new Map<number, number>();
   for (const [{ line }, { index, factor }] of standIns) if (figures[index]) all.set(line, figures[index] * factor);
+  return all;
+}
+
+function estimatesOf({ standIns }: Application, bill: Bill): Map<number, Shares> {
+  const all = new Map<number, Shares>();
+  for (const [request, { index }] of standIns) {
+    const shares = isEstimatedOpening(request) && bill.betterEstimateAt(index);
+    if (shares) all.set(request.line, shares);
+  }
   return all;
 }
 

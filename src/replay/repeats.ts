@@ -2,8 +2,9 @@ import { firstPassOf, promptTokensOf } from '../apis/outcome';
 import { dependableLifetimeOf } from '../providers/cache-rules';
 import { remembered } from '../util/maps';
 import type { Bill } from './bill';
-import { type Block, type Draft, isWhole, lastReplyStart, type Line, sizeOf } from './draft';
+import { type Block, type Draft, isWhole, lastReplyStart, type Line, sizeOf, textOf } from './draft';
 import { onlyAppends } from './prefixes';
+import { scatteredShareOf } from './scattered';
 
 // What a request paid again is measured here from the text alone, with no idea of causes, so that a fault which no
 // change foresees is still seen. It is the most that the request shares with ONE earlier request, less what it read.
@@ -11,6 +12,8 @@ import { onlyAppends } from './prefixes';
 
 /** Shared lines count only in runs of this many bytes. */
 const MIN_RUN_BYTES = 600;
+/** Text that is shared in shorter pieces counts from this many bytes on. */
+const MIN_SCATTERED_BYTES = 4000;
 /** So many of the likeliest earlier requests are compared in full. */
 const CANDIDATES = 4;
 
@@ -138,6 +141,7 @@ class Senders {
     const late = previous && this.lateOverlapOf(draft, previous, depth);
     if (previous && kept === this.sentBy(previous).units.length) this.takeOver(previous, draft, units);
     this.unindexed.add(draft);
+    if (best && !previous) return withScattered(best, units);
     return best && late && isRecent(late.source) ? { ...late, bytes: best.bytes + late.bytes } : best;
   }
 
@@ -195,6 +199,19 @@ function commonStartOf(units: readonly Stretch[], others: readonly Stretch[]): n
 }
 
 /** The first `kept` units are known to be among the keys. */
+/** With what the lines that the source lacks have in common with it, in pieces too short to be runs. */
+function withScattered(overlap: Overlap, units: readonly Stretch[]): Overlap {
+  const linesOf = (all: readonly Stretch[]): Line[] => all.filter((unit): unit is Line => 'text' in unit);
+  const own = linesOf(units);
+  if (sizeOf(own) - overlap.bytes < MIN_SCATTERED_BYTES) return overlap;
+  const earlier = linesOf(unitsIn(overlap.source));
+  const keys = new Set(earlier.map(({ key }) => key));
+  const others = own.filter(({ key }) => !keys.has(key));
+  const bytes = sizeOf(others) * scatteredShareOf(textOf(others), textOf(earlier));
+  if (bytes < MIN_SCATTERED_BYTES) return overlap;
+  return { bytes: overlap.bytes + bytes, source: overlap.source, run: others, runStart: Infinity };
+}
+
 function overlapOf(units: readonly Stretch[], source: Draft, keys: ReadonlySet<number>, kept = 0): Overlap {
   let [bytes, runFrom, runTo] = [0, 0, 0];
   for (let start = 0, end; start < units.length; start = end + 1) {

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { run as command } from '../../src/cli/run';
 import { linesOf } from '../support/chat';
-import { recordsIn, reportOn, saved } from '../support/logs';
+import { recordsIn, reportAt, reportOn, saved } from '../support/logs';
 import { at } from '../support/sessions';
 import { sendAll } from './support/application';
 import { HOSTS } from './support/hosts';
-import { prose } from './support/writer';
+import { diceFor, prose } from './support/writer';
 
 // Programs that no rule about breaks sees through. Each is run against the simulated cache.
 
@@ -183,7 +183,7 @@ test('a breakpoint that a top-level field sets is taken off there', () => {
 function unmeteredReportOf(partsOf) {
   const records = range(6).map((call) => {
     const [chat, turn] = [call >> 1, call % 2];
-    const { system, tools } = partsOf(chat, turn);
+    const { system, ...fields } = partsOf(chat, turn);
     const history = turn
       ? [
           { role: 'assistant', content: 'Yes.' },
@@ -195,7 +195,7 @@ function unmeteredReportOf(partsOf) {
       { role: 'user', content: text(30, 'question', chat) },
       ...history,
     ];
-    return { timestamp: at(call * 10), request: { model: 'gpt-4.1', messages, tools } };
+    return { timestamp: at(call * 10), request: { model: 'gpt-4.1', messages, ...fields } };
   });
   return reportOn(linesOf(records));
 }
@@ -207,8 +207,72 @@ test('with no usage, a new conversation is taken to read the system prompt of th
 });
 
 test('a host is not blamed for a read that was only estimated', () => {
-  const { items } = unmeteredReportOf((chat) => ({ system: `${text(4000, 'rules')}\n${text(50, 'tenant', chat)}` }));
+  const { items, requests, totals } = unmeteredReportOf((chat) => ({
+    system: `${text(4000, 'rules')}\n${text(50, 'tenant', chat)}`,
+  }));
   expect(items).toEqual([]);
+  expect(requests[2].usage.cacheRead).toBeGreaterThan(3000);
+  expect(requests.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(totals.cost, 9);
+});
+
+test('with no usage, a cache key for each conversation is still a fault', () => {
+  const { plan } = unmeteredReportOf((chat) => ({ system: text(6000, 'rules'), prompt_cache_key: `chat-${chat}` }));
+  expect(plan.steps).toMatchObject([{ actions: ['route'] }]);
+});
+
+test('equal calls sent at once are found with no usage, stay apart when rewritten, and take usage to be fixed', async () => {
+  const prompts = Array(6).fill({ messages: [user(marked(text(4000, 'document')))] });
+  const records = recordsOf(prompts, { seconds: 0.02 });
+  const path = saved(linesOf(records.map(({ response, ...sent }) => sent)));
+  expect(reportAt(path).plan.steps).toMatchObject([{ actions: ['stagger'] }]);
+  await command(['preview', path, '--out', `${path}.out`]);
+  expect(reportAt(`${path}.out`).requests).toHaveLength(6);
+  const { findings } = JSON.parse((await command(['compare', path, `${path}.out`, '--json'])).output);
+  expect(findings).toMatchObject([{ status: 'untested' }]);
+});
+
+test('single calls to a cache that promises nothing pass with no usage, if they share their start', async () => {
+  const records = range(4).map((call) => ({
+    timestamp: at(call * 10),
+    url: 'https://generativelanguage.googleapis.com/v1beta/models/gemini-2.5-pro:generateContent',
+    request: { contents: [{ role: 'user', parts: [{ text: text(6000, 'document') }, { text: text(30, call) }] }] },
+  }));
+  expect((await command(['check', saved(linesOf(records))])).status).toBe(0);
+});
+
+const ROWS = range(300).map((row) => ({ sku: 1000 + row, name: text(5, 'name', row) }));
+const withCatalogue = (catalogueOf) =>
+  reportOf(range(6).map((call) => ({ messages: [user(block(`${catalogueOf(call)}\n${text(30, call)}`))] })));
+
+test.each([
+  ['a time on each row', (call) => ROWS.map(({ sku, name }) => `${sku} | ${name} | as of 09:0${call}`).join('\n')],
+  ['one line of shuffled rows', (call) => JSON.stringify(diceFor(call).shuffled(ROWS))],
+])('a catalogue that is sent again with %s is not healthy', (_, catalogueOf) => {
+  expect(withCatalogue(catalogueOf).health).toBe('losing');
+});
+
+test('rows that share only their template are new text', () => {
+  const rowOf = (call, row) =>
+    `The parcel with the number ${call}${row} has left the depot, and is on its way to the customer.`;
+  expect(
+    withCatalogue((call) =>
+      range(300)
+        .map((row) => rowOf(call + 11, row + 100))
+        .join('\n'),
+    ).health,
+  ).toBe('healthy');
+});
+
+test('a list with its newest entry first is to have its oldest first', () => {
+  const records = range(10).map((call) => {
+    const events = range(call + 1).map((event) => text(700, 'event', event));
+    const messages = [
+      { role: 'system', content: RULES },
+      { role: 'user', content: `Events:\n${events.toReversed().join('\n\n')}\nDecide.` },
+    ];
+    return { timestamp: at(call * 10), request: { model: 'gpt-5', messages } };
+  });
+  expect(reportOn(linesOf(records)).plan.steps[0].advice).toMatch(/^[^.]*a list has its oldest entry first\. Moving/);
 });
 
 test('sorting is not advised where the step also gives every conversation the same tools', () => {

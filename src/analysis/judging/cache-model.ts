@@ -2,7 +2,7 @@ import type { Counts, Usage } from '../../apis/outcome';
 import type { Outline } from '../../providers/outlined-request';
 import { countsUnder, type Entry, longestInReach, type Prefixes, PromptCache } from '../cache';
 import type { CachedPrefix, LinkedRequest, Request } from '../model';
-import { blocksWithin, cachedLength, headLength, prefixesOf, sharedLength, sizeBetween, wholeLength } from '../prefix';
+import { blocksWithin, cachedLength, prefixesOf, sharedLength, sizeBetween, wholeLength } from '../prefix';
 import type { UndoLog } from '../undo-log';
 import type { WholeLogFacts } from '../whole-log-facts';
 
@@ -111,9 +111,7 @@ export class CacheAccess {
     const read = this.entryAt(blocksRead);
     if (read) this.cache.renew(read, lastUsed);
     let last = { key: undefined as number | undefined, lifetime };
-    // Where reads have to be estimated, the next conversation finds the head in a cache that reads any prefix.
-    const head = !measured && request.rules.readsAnyPrefix ? [{ end: headLength(outline), ttl: undefined }] : [];
-    for (const breakpoint of cachedTokens > 0 ? [...head, ...outline.entryEnds] : []) {
+    for (const breakpoint of cachedTokens > 0 ? outline.entryEnds : []) {
       const known = this.entryAt(breakpoint.end);
       const isLast = breakpoint.end === cachedLength(outline);
       const tokens = isLast

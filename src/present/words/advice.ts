@@ -37,7 +37,7 @@ export function itemAdvice(item: Item, quotes: boolean): string {
       return t('It lost too little to act on.');
     case 'unexplained':
       return t(
-        'No known change would win this back. The diff shows where the two requests part: only text before that place can be read from the cache.',
+        'No change was found that wins this back. The diff shows where the two requests part: only text before that place can be read from the cache.',
       );
     default:
       if (story.pattern) return patternWords(story.pattern).advice;

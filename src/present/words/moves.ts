@@ -38,6 +38,10 @@ export function moveAdvice(telling: Telling): (string | false | undefined)[] {
     const isOrdered = quotes && new Set(some.map(({ differsBy }) => differsBy)).size > 1;
     return some[0] && say(isOrdered ? t('{0}, in this order,', listed(what)) : listed(what), some.at(-1) as MovedText);
   };
+  // Several texts with no fixed words at or above them are entries of a list, which no source names one by one.
+  const isGrowingList =
+    texts.every(({ from }) => from === 'opening') &&
+    texts.filter(({ name, differsBy }) => differsBy === 'group' && !(name.label ?? name.follows)).length > 2;
 
   return [
     about('system', 'system', (what) => t('Move {0} to the end of the system prompt.', what)),
@@ -49,21 +53,30 @@ export function moveAdvice(telling: Telling): (string | false | undefined)[] {
           : t('Move {0} from the system prompt to the start of the first user message.', what),
     ),
     about('opening', 'opening', (what, { goesAfter }) =>
-      goesAfter && quotes
+      isGrowingList
         ? t(
-            'In the first user message, move {0} down, to after {1}.',
-            what,
-            goesAfter.isFixed && !goesAfter.isSection ? endOf(goesAfter) : textCalled(goesAfter, 'short'),
+            'In the first user message, put new text after the text that earlier calls sent, so that a list has its oldest entry first.',
           )
-        : t('In the first user message, move {0} down, to after the text that calls share.', what),
+        : goesAfter && quotes
+          ? t(
+              'In the first user message, move {0} down, to after {1}.',
+              what,
+              goesAfter.isFixed && !goesAfter.isSection ? endOf(goesAfter) : textCalled(goesAfter, 'short'),
+            )
+          : t('In the first user message, move {0} down, to after the text that calls share.', what),
     ),
     about(
       'system',
       'newest',
       (what) => `${t('Take {0} out of the system prompt.', what)} ${newestAdvice(changes.move, setup)}`,
     ),
-    quotes && texts.some(({ name }) => name.isSection) && t('Move each section whole, with its label.'),
-    all > texts.length && t('The preview shows all {0} places that vary, and each has to move.', count(all)),
+    quotes &&
+      !isGrowingList &&
+      texts.some(({ name }) => name.isSection) &&
+      t('Move each section whole, with its label.'),
+    all > texts.length &&
+      !isGrowingList &&
+      t('The preview shows all {0} places that vary, and each has to move.', count(all)),
     details.keepsSystemMark && !changes.markShared && t('Keep a breakpoint at the end of the system prompt.'),
   ];
 }

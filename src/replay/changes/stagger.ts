@@ -39,7 +39,8 @@ function staggered(drafts: readonly Draft[], answerDelay: number): { drafts: Dra
     let time = logged + (previous?.time ?? 0) - (previous?.request.exchange.time ?? 0);
     for (const start of request.previous ? [] : sharedStartsOf(draft)) {
       const ahead = aheadAt.get(start) ?? -Infinity;
-      if (time - ahead < answerDelay) time = Math.max(time, ahead + ANSWER.slowest);
+      // Those that wait keep their distance, so that equal requests stay apart in a rewritten log.
+      if (time - ahead < answerDelay) time = Math.max(time, ahead) + ANSWER.slowest;
       else {
         aheadAt.set(start, time);
         hasWaves ||= time > logged;
