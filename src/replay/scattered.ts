@@ -5,6 +5,8 @@ const WORD = /[\p{L}\p{N}]+/gu;
 const PHRASE_WORDS = 4;
 /** Less than this share can be common by chance, as when two requests retrieve some of the same passages. */
 const MIN_SHARE = 2 / 3;
+/** With more template than this, too few words are left to go by. */
+const MAX_TEMPLATE_SHARE = 2 / 3;
 
 const wordsIn = (text: string): string[] => text.match(WORD) ?? [];
 
@@ -25,5 +27,6 @@ export function scatteredShareOf(text: string, earlier: string): number {
   };
   const [isShared, isOfTemplate] = [wordsWithin(known), wordsWithin(template)];
   const shareOf = (flags: readonly boolean[]): number => flags.filter(Boolean).length / Math.max(1, flags.length);
-  return shareOf(isShared.filter((_, at) => !isOfTemplate[at])) >= MIN_SHARE ? shareOf(isShared) : 0;
+  const isMostlyShared = shareOf(isShared.filter((_, at) => !isOfTemplate[at])) >= MIN_SHARE;
+  return isMostlyShared && shareOf(isOfTemplate) <= MAX_TEMPLATE_SHARE ? shareOf(isShared) : 0;
 }

@@ -6,11 +6,27 @@ import { type Block, type Line, OWN, sizeOf } from './draft';
 
 /** The bytes that a text block has beside its text. */
 const ENVELOPE_SIZE = 25;
+/** A longer text is past a million tokens. It is taken in passages, since its lines would take many times its size. */
+const MAX_LENGTH_BY_LINE = 8 * 1024 * 1024;
+const PASSAGE = { usualLines: 1024, maxLength: 256 * 1024 };
 const REPLY_KEY = keyOf('assistant');
+
+/** Runs of lines, in the form of matches. A line's own text decides whether it ends one, so an edit shifts no others. */
+function passagesIn(text: string): { 0: string; index: number }[] {
+  const passages: { 0: string; index: number }[] = [];
+  let [start, end]: [number | undefined, number] = [undefined, 0];
+  for (const { 0: line, index } of text.matchAll(LINE)) {
+    [start, end] = [start ?? index, index + line.length];
+    if (keyOf(line) % PASSAGE.usualLines !== 0 && end - start < PASSAGE.maxLength) continue;
+    passages.push({ 0: text.slice(start, end), index: start });
+    start = undefined;
+  }
+  return start === undefined ? passages : [...passages, { 0: text.slice(start, end), index: start }];
+}
 
 /** Empty lines at the very start belong to the first line, so that the lines hold the whole text. */
 export function linesIn(text: string, level = OWN): Line[] {
-  const found = [...text.matchAll(LINE)];
+  const found = text.length > MAX_LENGTH_BY_LINE ? passagesIn(text) : [...text.matchAll(LINE)];
   return found.map(({ 0: line, index }, nth) => {
     const own = nth === 0 ? text.slice(0, index) + line : line;
     const [key, gap] = [keyOf(own), text.slice(index + line.length, found[nth + 1]?.index)];

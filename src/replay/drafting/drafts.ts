@@ -9,8 +9,6 @@ import { repeatedKeysIn, withIds } from './line-ids';
 
 /** A later message of this size may hold text that other conversations send too, such as a handbook. */
 const LONG_MESSAGE_BYTES = 3000;
-/** A longer text is past a million tokens. It stays one piece, since its lines would take many times its size. */
-const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 
 /** Whether it has text that its predecessor lacks, and that a change may move or `repeatsIn` has to compare. */
 export function needsText({ outline, previous }: WholeRequest): boolean {
@@ -67,8 +65,8 @@ export function* draftsOf(
 function readTexts(request: WholeRequest, promptOf: PromptSource, texts: Map<number, Text | undefined>): void {
   let prompt: Prompt | undefined;
   for (const segment of ['system', 'messages'] as const) {
-    for (const [index, { key, size, kind, assistant }] of blocksOf(request.outline[segment]).entries()) {
-      if (kind !== 'other' || assistant || size > MAX_TEXT_BYTES || texts.has(key)) continue;
+    for (const [index, { key, kind, assistant }] of blocksOf(request.outline[segment]).entries()) {
+      if (kind !== 'other' || assistant || texts.has(key)) continue;
       const block = (prompt ??= promptOf(request)).blocks(segment)[index];
       const lines = linesIn((block && plainTextOf(block)) ?? '');
       const { isInTextField } = block ?? {};
