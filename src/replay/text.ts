@@ -24,12 +24,17 @@ function passagesIn(text: string): { 0: string; index: number }[] {
   return start === undefined ? passages : [...passages, { 0: text.slice(start, end), index: start }];
 }
 
-/** Empty lines at the very start belong to the first line, so that the lines hold the whole text. */
-export function linesIn(text: string, level = OWN): Line[] {
+/**
+ * Empty lines at the very start belong to the first line, so that the lines hold the whole text. `similar` are the lines
+ * of a text that is likely to be nearly the same, which need not be hashed or kept again.
+ */
+export function linesIn(text: string, level = OWN, similar: readonly Line[] = []): Line[] {
   const found = text.length > MAX_LENGTH_BY_LINE ? passagesIn(text) : [...text.matchAll(LINE)];
   return found.map(({ 0: line, index }, nth) => {
     const own = nth === 0 ? text.slice(0, index) + line : line;
-    const [key, gap] = [keyOf(own), text.slice(index + line.length, found[nth + 1]?.index)];
+    const [known, gap] = [similar[nth], text.slice(index + line.length, found[nth + 1]?.index)];
+    if (known?.text === own && known.gap === gap) return known;
+    const key = keyOf(own);
     return { text: own, gap, key, id: key, size: Buffer.byteLength(own) + gap.length, level, isFixedByItself: false };
   });
 }

@@ -12,7 +12,11 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | un
 }
 
 /** Map.getOrInsertComputed, which Node 20 lacks. */
-export function remembered<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+export function remembered<Key, Value>(
+  map: Pick<Map<Key, Value>, 'get' | 'has'> & { set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => Value,
+): Value {
   let value = map.get(key);
   if (value === undefined && !map.has(key)) map.set(key, (value = make()));
   return value as Value;

@@ -1,3 +1,4 @@
+import { remembered } from '../../util/maps';
 import { type Block, CHANGING, type Draft, FIXED, type Line, openingOf, OWN, sizeOf } from '../draft';
 import { addedText, joined, type Run, runsOf, withLines } from '../text';
 import { nameOf, nameOfEnd } from '../text-names';
@@ -94,14 +95,13 @@ function arrangementOf(draft: Draft): Arrangement {
 
   const steady = system.filter(({ level }) => level < CHANGING);
   const leaving = steady.filter(({ level, lines }) => level > lastStaying && lines && opening.length > 0);
-  const staying = steady.filter((piece) => !leaving.includes(piece));
-  const isInTheWay = (piece: Run): boolean =>
-    staying.slice(staying.indexOf(piece)).some(({ level }) => level < piece.level);
+  const staying = steady.filter((run) => !leaving.includes(run));
+  const isInTheWay = (run: Run): boolean => staying.slice(staying.indexOf(run)).some(({ level }) => level < run.level);
   // A message that is not reordered may start with a tool's result, which has to stay first.
   const startsWithResult = opening[0]?.block.kind === 'tool-result';
   return {
     // Text that has to move goes behind what is in its place already.
-    system: byLevel([...staying.filter((piece) => !isInTheWay(piece)), ...staying.filter(isInTheWay)]),
+    system: byLevel([...staying.filter((run) => !isInTheWay(run)), ...staying.filter(isInTheWay)]),
     opening: isOpeningShared
       ? byLevel([...leaving, ...opening])
       : startsWithResult
@@ -113,11 +113,21 @@ function arrangementOf(draft: Draft): Arrangement {
   };
 }
 
-/** The draft with its start in order, and the text that was taken out for its newest message. */
-function rearranged(draft: Draft): { draft: Draft; note: Block | undefined } {
+/** A draft with its start in order. A `note` is the text that was taken out of it for its newest message. */
+interface Rearranged {
+  readonly draft: Draft;
+  readonly note: Block | undefined;
+}
+
+/** A search applies the move to the same drafts many times. */
+const KNOWN = new WeakMap<Draft, Rearranged>();
+
+const rearranged = (draft: Draft): Rearranged => remembered(KNOWN, draft, () => rearrange(draft));
+
+function rearrange(draft: Draft): Rearranged {
   const { system, opening, newest, logged } = arrangementOf(draft);
   const isSame = (a: readonly Run[], b: readonly Run[]): boolean =>
-    a.length === b.length && a.every((piece, at) => piece === b[at]);
+    a.length === b.length && a.every((run, at) => run === b[at]);
   if (isSame(system, logged.system) && isSame(opening, logged.opening)) return { draft, note: undefined };
 
   const [start, end] = openingOf(draft);
@@ -134,7 +144,7 @@ function rearranged(draft: Draft): { draft: Draft; note: Block | undefined } {
   };
 }
 
-/** A piece stays in its block as long as the blocks stay in order. Any other joins the text that it now follows. */
+/** A run stays in its block as long as the blocks stay in order. Any other joins the text that it now follows. */
 function blocksFor(runs: readonly Run[], logged: readonly Block[]): Block[] {
   const parts: { home: Block | undefined; runs: (readonly Line[])[] }[] = [];
   let reached = -1;
@@ -188,35 +198,34 @@ function detailsOfMove(draft: Draft, drafts: readonly Draft[]): Details {
     [...logged.system, ...logged.opening],
     [...system, ...opening, ...newest],
   ];
-  const isOvertaken = (piece: Run, at: number): boolean =>
-    before.slice(at + 1).some((later) => after.indexOf(later) < after.indexOf(piece));
+  const isOvertaken = (run: Run, at: number): boolean =>
+    before.slice(at + 1).some((later) => after.indexOf(later) < after.indexOf(run));
   const moved = before.filter(
-    (piece, at) =>
-      piece.lines && (isOvertaken(piece, at) || (logged.system.includes(piece) && !system.includes(piece))),
+    (run, at) => run.lines && (isOvertaken(run, at) || (logged.system.includes(run) && !system.includes(run))),
   );
 
   // What the same place holds in other requests tells a label from its value.
   const lineBefore = (runs: readonly Run[], at: number): Line | undefined => runs[at - 1]?.lines?.at(-1);
-  const othersAt = (piece: Run): Line[] =>
+  const othersAt = (run: Run): Line[] =>
     drafts.slice(0, MAX_COMPARED).flatMap((other) => {
       const runs = Object.values(arrangementOf(other).logged).flat();
-      const anchor = lineBefore(before, before.indexOf(piece))?.key;
-      const same = runs.find(({ level }, at) => level === piece.level && lineBefore(runs, at)?.key === anchor);
+      const anchor = lineBefore(before, before.indexOf(run))?.key;
+      const same = runs.find(({ level }, at) => level === run.level && lineBefore(runs, at)?.key === anchor);
       return same?.lines?.slice(0, 1) ?? [];
     });
 
   const texts = moved
     .slice(0, MAX_NAMED)
     .sort((a, b) => after.indexOf(a) - after.indexOf(b))
-    .map((piece): MovedText => {
-      const { lines = [], level } = piece;
-      const from = logged.system.includes(piece) ? 'system' : 'opening';
-      const shared = after.slice(0, after.indexOf(piece)).findLast((other) => other.level < level)?.lines;
+    .map((run): MovedText => {
+      const { lines = [], level } = run;
+      const from = logged.system.includes(run) ? 'system' : 'opening';
+      const shared = after.slice(0, after.indexOf(run)).findLast((other) => other.level < level)?.lines;
       return {
-        name: nameOf(lines, logged[from][logged[from].indexOf(piece) - 1]?.lines, othersAt(piece)),
+        name: nameOf(lines, logged[from][logged[from].indexOf(run) - 1]?.lines, othersAt(run)),
         differsBy: level === CHANGING ? 'request' : level === OWN ? 'conversation' : 'group',
         from,
-        to: newest.includes(piece) ? 'newest' : system.includes(piece) ? 'system' : 'opening',
+        to: newest.includes(run) ? 'newest' : system.includes(run) ? 'system' : 'opening',
         goesAfter: shared && nameOfEnd(shared),
       };
     });

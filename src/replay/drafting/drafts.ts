@@ -3,7 +3,7 @@ import { type Segment, SEGMENTS, USUAL_TTL } from '../../apis/terms';
 import { blocksOf, keyOfAll, sizeOfAll, sizeUpTo } from '../../prompt/block-list';
 import { EMPTY_KEY, fold } from '../../prompt/fold';
 import { plainTextOf, type Prompt } from '../../prompt/prompt';
-import { type Block, type Draft, isWhole, type Line, type WholeRequest } from '../draft';
+import { type Block, type Draft, isWhole, type Line, OWN, type WholeRequest } from '../draft';
 import { keyOfLines, linesIn } from '../text';
 import { repeatedKeysIn, withIds } from './line-ids';
 
@@ -33,9 +33,9 @@ export function* draftsOf(
 ): Generator<void, Draft[]> {
   const texts = new Map<number, Text | undefined>();
   const indexes = new Map<Request | undefined, number>(requests.map((request, index) => [request, index]));
-  for (const request of requests) {
+  for (const [index, request] of requests.entries()) {
     if (!isWhole(request) || (indexes.has(request.previous) && !needsText(request))) continue;
-    readTexts(request, promptOf, texts);
+    readTexts(request, request.previous ?? requests[index - 1], promptOf, texts);
     yield;
   }
 
@@ -62,13 +62,20 @@ export function* draftsOf(
   return withExamples(drafts);
 }
 
-function readTexts(request: WholeRequest, promptOf: PromptSource, texts: Map<number, Text | undefined>): void {
+/** `similar` is a request that was read before, and probably has much the same text in the same places. */
+function readTexts(
+  request: WholeRequest,
+  similar: Request | undefined,
+  promptOf: PromptSource,
+  texts: Map<number, Text | undefined>,
+): void {
   let prompt: Prompt | undefined;
   for (const segment of ['system', 'messages'] as const) {
+    const earlier = similar?.outline ? blocksOf(similar.outline[segment]) : [];
     for (const [index, { key, kind, assistant }] of blocksOf(request.outline[segment]).entries()) {
       if (kind !== 'other' || assistant || texts.has(key)) continue;
       const block = (prompt ??= promptOf(request)).blocks(segment)[index];
-      const lines = linesIn((block && plainTextOf(block)) ?? '');
+      const lines = linesIn((block && plainTextOf(block)) ?? '', OWN, texts.get(earlier[index]?.key ?? NaN)?.lines);
       const { isInTextField } = block ?? {};
       texts.set(key, lines.length > 0 ? { lines, key: keyOfLines(lines, false), isInTextField } : undefined);
     }

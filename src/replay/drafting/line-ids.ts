@@ -10,17 +10,20 @@ const TELLING_RUN_LENGTH = 600;
 
 /** The keys of the lines that any one of these texts repeats. They count as repeated in all, or their ids would differ. */
 export function repeatedKeysIn(texts: Iterable<readonly Line[]>): Set<number> {
-  const repeated = new Set<number>();
+  const repeated = new Map<number, Line>();
   for (const lines of texts) {
     const seen = new Set<number>();
-    for (const { key } of lines) (seen.has(key) ? repeated : seen).add(key);
+    for (const line of lines) {
+      if (seen.has(line.key)) repeated.set(line.key, line);
+      seen.add(line.key);
+    }
   }
-  return repeated;
+  // A label belongs with the lines below it, so the line above it does not tell it from its repeats.
+  return new Set([...repeated.values()].filter((line) => !isLabel(line)).map(({ key }) => key));
 }
 
 export function withIds(lines: readonly Line[], repeatedKeys: ReadonlySet<number>): Line[] {
-  // A label belongs with the lines below it, so the line above it does not tell it from its repeats.
-  const needsContext = (line: Line | undefined): line is Line => !!line && repeatedKeys.has(line.key) && !isLabel(line);
+  const needsContext = (line: Line | undefined): line is Line => !!line && repeatedKeys.has(line.key);
   const startsTellingRun = (start: number): boolean => {
     let length = 0;
     for (let at = start, line; needsContext((line = lines[at])) && length < TELLING_RUN_LENGTH; at++)
