@@ -7,6 +7,8 @@ import { scatteredShareOf } from './scattered';
 const MIN_RUN_BYTES = 600;
 /** Text that is shared in shorter pieces counts from this many bytes on. */
 const MIN_SCATTERED_BYTES = 4000;
+/** Phrases take many times the memory of their text, so in a very long one the start stands for the whole. */
+const MAX_COMPARED_BYTES = 500_000;
 /** So many of the likeliest earlier requests are compared in full. */
 const CANDIDATES = 4;
 
@@ -123,6 +125,16 @@ export class Senders {
   }
 }
 
+function linesNotIn(known: readonly Line[], lines: readonly Line[]): Line[] {
+  const keys = new Set(known.map(({ key }) => key));
+  return lines.filter(({ key }) => !keys.has(key));
+}
+
+function startOfText(lines: readonly Line[]): string {
+  let size = 0;
+  return textOf(lines.filter((line) => (size += line.size) - line.size < MAX_COMPARED_BYTES));
+}
+
 function commonStartOf(units: readonly Stretch[], others: readonly Stretch[]): number {
   const end = units.findIndex(({ key }, at) => key !== others[at]?.key);
   return end < 0 ? units.length : end;
@@ -135,9 +147,8 @@ function withScattered(overlap: Overlap, units: readonly Stretch[]): Overlap {
   const own = linesOf(units);
   if (sizeOf(own) - overlap.bytes < MIN_SCATTERED_BYTES) return overlap;
   const earlier = linesOf(unitsIn(overlap.source));
-  const keys = new Set(earlier.map(({ key }) => key));
-  const others = own.filter(({ key }) => !keys.has(key));
-  const bytes = sizeOf(others) * scatteredShareOf(textOf(others), textOf(earlier));
+  const others = linesNotIn(earlier, own);
+  const bytes = sizeOf(others) * scatteredShareOf(startOfText(others), startOfText(linesNotIn(own, earlier)));
   if (bytes < MIN_SCATTERED_BYTES) return overlap;
   return { bytes: overlap.bytes + bytes, source: overlap.source, run: others, runStart: Infinity };
 }

@@ -267,15 +267,17 @@ function* unrelatedRequests() {
 
 export const writeUnrelated = (path, bytes) => write(path, unrelatedRequests(), (so) => so.bytes >= bytes);
 
-/** Three requests with a document of 60 MB. If `isEdited`, a word in its middle changes each time. */
+/** Three requests with a document of 60 MB. If `isEdited`, a word in its middle changes each time, so each is a new call. */
 function* hugeRequests(isEdited) {
   const prose = new Prose(9);
   const half = prose.manual(100_000).repeat(300);
   for (let index = 0; ; index++) {
-    const isBreak = isEdited && index > 0;
     const document = says('user', `${half}\n${isEdited ? prose.id('') : 'Draft'}\n${half}`);
-    const [written, read] = isBreak || index === 0 ? [900_000, 0] : [0, 900_000];
-    yield { text: plainLine(START + index * 2000, 'You help a ferry company.', [document], written, read), isBreak };
+    const [written, read] = isEdited || index === 0 ? [900_000, 0] : [0, 900_000];
+    yield {
+      text: plainLine(START + index * 2000, 'You help a ferry company.', [document], written, read),
+      isBreak: false,
+    };
   }
 }
 
