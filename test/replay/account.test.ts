@@ -223,7 +223,7 @@ test('with no usage, a cache key for each conversation is still a fault', () => 
 test('equal calls sent at once are found with no usage, stay apart when rewritten, and take usage to be fixed', async () => {
   const prompts = Array(6).fill({ messages: [user(marked(text(4000, 'document')))] });
   const records = recordsOf(prompts, { seconds: 0.02 });
-  const path = saved(linesOf(records.map(({ response, ...sent }) => sent)));
+  const path = saved(linesOf(records.map((record) => ({ ...record, response: undefined }))));
   expect(reportAt(path).plan.steps).toMatchObject([{ actions: ['stagger'] }]);
   await command(['preview', path, '--out', `${path}.out`]);
   expect(reportAt(`${path}.out`).requests).toHaveLength(6);
