@@ -2,7 +2,8 @@ import type { Analysis, Finding, Request } from '../analysis/model';
 import { totalsOf } from '../analysis/totals';
 import { promptTokensOf } from '../apis/outcome';
 import { costOf } from '../providers/cost';
-import type { Plan, Shares } from '../replay/plan';
+import type { Shares } from '../replay/bill';
+import type { Plan } from '../replay/plan';
 
 /** The analysis, with the plan's estimates for the first requests of conversations that have no usage. */
 export function withEstimates(analysis: Analysis, plan: Plan | undefined): Analysis {

@@ -6,7 +6,6 @@ import { dollars, listCost } from '../providers/cost';
 import type { Rates } from '../providers/rates';
 import { type Draft, isWhole } from './draft';
 import type { Application } from './drafting/applications';
-import type { Shares } from './plan';
 import { type HostBehaviour, MAX_OVERESTIMATE, replay, type Use } from './replay';
 
 /** For a plan in tokens: what each kind of token usually costs, in tokens of plain input. */
@@ -19,6 +18,13 @@ const REPRODUCED_WITHIN = 0.05;
 const SMALL_START = 0.25;
 
 export type Unit = 'dollars' | 'tokens';
+
+/** What the cache does with a prompt, in shares of its tokens. `writtenLonger` is a part of `written`. */
+export interface Shares {
+  read: number;
+  written: number;
+  writtenLonger: number;
+}
 
 /** What changes do to one replayed request. */
 export interface Effect {

@@ -1,4 +1,4 @@
-import type { Unit } from './bill';
+import type { Shares, Unit } from './bill';
 import type { Changes } from './changes';
 import type { Details } from './changes/change';
 
@@ -49,13 +49,6 @@ export interface PaidAgain {
    * - `unknown`: no change would. A break that no step takes is `unknown` too.
    */
   fate: Step | 'unread' | 'pause' | 'own-keys' | 'curable' | 'unknown';
-}
-
-/** What the cache does with a prompt, in shares of its tokens. `writtenLonger` is a part of `written`. */
-export interface Shares {
-  read: number;
-  written: number;
-  writtenLonger: number;
 }
 
 export interface ApplicationPlan {
